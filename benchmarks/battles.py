@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from studies.generation.client import complete
+from providers.client import complete
 from tests.installation import Installation
 from tests.providers.fake import Behaviour, FakeProvider
 from tests.services import Postgres, wait_until

@@ -14,10 +14,10 @@ from scipy.special import expit
 
 from accounts.people import add_person
 from accounts.tokens import issue_token
+from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
-from exchange.storing.bundles import store_bundle
-from palate.database import prepare_database
-from studies.example import load_example
+from palate.example.texts import load_example
+from palate.operations.database import prepare_database
 from studies.models import Answer, Study
 from studies.revisions import advance
 from voting.models import Ballot, Exposure, Vote, Voter

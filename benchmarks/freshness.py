@@ -84,10 +84,10 @@ def measure_processor_time() -> None:
     from accounts.models import Person
     from jobs.leases import Run
     from jobs.models import Job
-    from rankings.snapshots import refresh
+    from rankings.refresh import refresh
     from studies.models import Study
     from tests.making import next_ballot
-    from voting.casting import cast_vote
+    from voting.ballots.casting import cast_vote
 
     study, seconds = Study.objects.get(), []
     for _ in range(6):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from exchange.readers import Options, ReadError, Source, read_files, read_vote_log
-from tests.readers.files import archive, chat, ods, ods_cell, ods_row, unpacked, xlsx
+from tests.exchange.readers.files import archive, chat, ods, ods_cell, ods_row, unpacked, xlsx
 
 TEXTS = [
     b"voter,model_a,model_b,winner,time,turn\nu,p,q,tie,2025-01-31,1\nv,q,p,left,13/01/2025,2\n",

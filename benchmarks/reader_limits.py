@@ -20,7 +20,7 @@ from pathlib import Path
 import xlsxwriter
 
 from exchange.readers import ReadError, Source, read_files
-from tests.readers.files import ods, ods_cell, ods_row, unpacked, xlsx
+from tests.exchange.readers.files import ods, ods_cell, ods_row, unpacked, xlsx
 
 MB = 2**20
 SHEET = "xl/worksheets/sheet1.xml"

@@ -13,7 +13,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from studies import rendering
+from studies.markdown import rendering
 from tests.services import Postgres, create_database
 
 TARGET_MS = 300
@@ -24,7 +24,7 @@ def prepare(people: int, votes: int, folder: Path) -> tuple[Client, dict[str, st
     """An admin, who is shown the most, and the address of each report. Models load only once Django is set up."""
     from accounts.models import Group, Person
     from benchmarks.crowded_study import fill
-    from rankings.sharing.records import request_freeze
+    from reports.sharing.records import request_freeze
     from studies.models import Study
     from tests.making import make_person, run_jobs, signed_in
 

@@ -9,7 +9,7 @@ import choix
 import numpy as np
 from scipy.special import expit
 
-from exchange.rank_input import votes_of, with_discovered_topics
+from exchange.rank.tables import votes_of, with_discovered_topics
 from exchange.readers import read_vote_log
 from rankings.stats.pooling import fit_pooled
 from rankings.stats.prediction import log_loss, predict

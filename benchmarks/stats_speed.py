@@ -21,7 +21,7 @@ from rankings.stats.results import people_results, team_result
 from rankings.stats.table import VoteTable
 
 # What `palate rank --json` runs, and the script that it is measured against.
-RANK = "import sys, pathlib, exchange.rank as r; print(r.run(pathlib.Path(sys.argv[1]), as_json=True))"
+RANK = "import sys, pathlib, exchange.rank.ranking as r; print(r.run(pathlib.Path(sys.argv[1]), as_json=True))"
 CHOIX_SCRIPT = """
 import collections, csv, sys, choix
 models, people = {}, collections.defaultdict(list)

@@ -1,9 +1,10 @@
 from django.urls import path
 
-from exchange.views import exports, imports, prompts, uploads, voters, win_rates
+from exchange.exports import views as exports
+from exchange.exports import win_rates
+from exchange.importing.views import imports, prompts, uploads, voters
 
 urlpatterns = [
-    path("example/", imports.add_example, name="add_example"),
     path("studies/<slug:slug>/setup/upload/", uploads.upload, name="upload"),
     path("studies/<slug:slug>/setup/upload/<uuid:upload_id>/", uploads.preview, name="preview"),
     path("studies/<slug:slug>/setup/upload/<uuid:upload_id>/discard/", uploads.discard_upload, name="discard_upload"),

@@ -10,18 +10,18 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Swagger, errors
 
-import exchange.api.exports
-import exchange.api.imports
-import exchange.api.studies
-import rankings.api
-import rankings.instructions.api
-import rankings.judging.api
-import voting.api
-import voting.task_api
+import exchange.exports.api
+import exchange.importing.api
+import judges.win_rates.api
+import plans.instructions.api
+import reports.api
+import studies.api
+import voting.ballots.api
+import voting.tasks.api
 from accounts.api import TokenAuth
 from accounts.limits import TooManyRequests
-from studies.generation.budget import OverBudget
-from voting.casting import Conflict
+from studies.live.budget import OverBudget
+from voting.ballots.casting import Conflict
 
 api = NinjaAPI(
     title="Palate",
@@ -32,14 +32,14 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": -1}),
     docs_decorator=csp_update({"img-src": ["'self'", "data:"]}),  # Swagger's stylesheet embeds its icons.
 )
-api.add_router("", voting.api.router)
-api.add_router("", voting.task_api.router)
-api.add_router("", rankings.api.router)
-api.add_router("", rankings.judging.api.router)
-api.add_router("", rankings.instructions.api.router)
-api.add_router("", exchange.api.studies.router)
-api.add_router("", exchange.api.imports.router)
-api.add_router("", exchange.api.exports.router)
+api.add_router("", voting.ballots.api.router)
+api.add_router("", voting.tasks.api.router)
+api.add_router("", reports.api.router)
+api.add_router("", judges.win_rates.api.router)
+api.add_router("", plans.instructions.api.router)
+api.add_router("", studies.api.router)
+api.add_router("", exchange.importing.api.router)
+api.add_router("", exchange.exports.api.router)
 
 REFUSALS: dict[type[Exception], int] = {
     errors.AuthenticationError: 401,

@@ -9,4 +9,6 @@ class PalateConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("palate.celery")
-        pre_migrate.connect(import_module("palate.backups").back_up_before_migrating, apps.get_app_config("jobs"))
+        pre_migrate.connect(
+            import_module("palate.operations.backups").back_up_before_migrating, apps.get_app_config("jobs")
+        )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from palate.logs import route_of
+from palate.operations.logs import route_of
 
 logger = logging.getLogger("palate.requests")
 

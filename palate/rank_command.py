@@ -20,7 +20,7 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     # Imported late, so that other commands do not wait for numpy and choix.
-    from exchange.rank import run
+    from exchange.rank.ranking import run
     from exchange.readers.records import ReadError
 
     try:

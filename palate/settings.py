@@ -8,7 +8,7 @@ import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
-from palate.secret import stored_secret
+from palate.operations.secret import stored_secret
 
 env = environ.Env()
 
@@ -50,9 +50,11 @@ if BEHIND_HTTPS:
 INSTALLED_APPS = [
     "palate",
     "exchange",
-    "rankings.instructions",
+    "reports",
+    "plans.instructions",
+    "plans",
+    "judges",
     "rankings",
-    "voting.judges",
     "voting",
     "studies",
     "accounts",
@@ -224,7 +226,9 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"safe": {"()": "palate.logs.Formatter", "as_json": env.bool("PALATE_LOG_JSON", PRODUCTION)}},
+    "formatters": {
+        "safe": {"()": "palate.operations.logs.Formatter", "as_json": env.bool("PALATE_LOG_JSON", PRODUCTION)}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": env.str("PALATE_LOG_LEVEL", "WARNING").upper()},
     "loggers": {

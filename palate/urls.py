@@ -2,20 +2,22 @@ from django.urls import include, path
 
 from palate import views
 from palate.api import api_urls
+from palate.example.views import add_example
 
 urlpatterns = [
     path("healthz", views.healthz, name="healthz"),
     path("metrics", views.metrics, name="metrics"),
     path("status/", views.status, name="status"),
+    path("example/", add_example, name="add_example"),
     path("api/v1/", api_urls()),
     path("", include("accounts.urls")),
     path("", include("studies.urls")),
     path("", include("voting.urls")),
-    path("", include("voting.judges.urls")),
-    path("", include("rankings.urls")),
-    path("", include("rankings.decision.urls")),
-    path("", include("rankings.judging.urls")),
-    path("", include("rankings.instructions.urls")),
+    path("", include("rankings.topics.urls")),
+    path("", include("judges.urls")),
+    path("", include("plans.decision.urls")),
+    path("", include("plans.instructions.urls")),
+    path("", include("reports.urls")),
     path("", include("exchange.urls")),
 ]
 

@@ -14,7 +14,7 @@ from jobs import broker
 from jobs.health import check_health
 from jobs.leases import recent_heartbeats
 from jobs.models import Job
-from palate.metrics import Metrics
+from palate.operations.metrics import Metrics
 
 
 @login_not_required

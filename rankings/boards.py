@@ -11,6 +11,7 @@ from studies.models import Contestant, Study, Topic
 from voting.models import Voter
 
 Json = dict[str, Any]
+Context = dict[str, Any]  # What a template is given.
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankings.stats.table import VoteTable
-from rankings.topics import with_topics
+from rankings.topics.placements import with_topics
 from rankings.vote_rows import OUTCOMES, Ids, VoteRows, positions, read_rows, turn_keys
 from studies.models import Study
 from voting.models import Choice, Voter
 
+LIGHT_VOTES = 1000  # So few take less time to analyse than a process takes to start.
 _SCORES = np.array([{Choice.LEFT: 1.0, Choice.RIGHT: 0.0}.get(choice, 0.5) for choice in OUTCOMES])
 
 
@@ -19,6 +20,10 @@ class Votes:
     ids: Ids  # Of the vote in each row.
     excluded: frozenset[str]  # From the team's result: pass it to `fit_pooled`.
     members: frozenset[str]  # The voters who can be dealt ballots, with votes or without.
+
+
+def is_heavy(study: Study) -> bool:
+    return study.votes.all()[LIGHT_VOTES:].exists()
 
 
 def load_votes(study: Study) -> Votes:

@@ -67,7 +67,7 @@ class Slice(models.Model):
     """The team's ranking from the votes that one filter lets through."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="slices", db_index=False)
-    key = models.CharField(max_length=100)  # Both from rankings.team.filters.Filter.
+    key = models.CharField(max_length=100)  # Both from rankings.filters.Filter.
     basis = models.CharField(max_length=32, blank=True)
     revision = models.PositiveBigIntegerField(default=0)
     result = models.JSONField(null=True)

@@ -11,8 +11,8 @@ from rankings.stats.plain import to_plain
 from rankings.stats.pooling import PooledFit
 from rankings.stats.results import each_person
 from studies.models import Study
+from voting.ballots.pairing import pack_priorities
 from voting.models import PairPriorities, Voter
-from voting.pairing import pack_priorities
 
 T = TypeVar("T")
 Json = dict[str, Any]

@@ -11,7 +11,7 @@ from django.utils.text import slugify
 
 from accounts import audit
 from accounts.models import Person
-from studies.generation.runs import cancel_run
+from studies.answering.runs import cancel_run
 from studies.models import Study
 
 study_closed = Signal()  # With `study`.

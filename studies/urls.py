@@ -1,6 +1,9 @@
 from django.urls import path
 
-from studies.views import endpoints, generation, live_models, setup
+from studies.answering import views as generation
+from studies.live.views import endpoints
+from studies.live.views import models as live_models
+from studies.views import setup
 
 urlpatterns = [
     path("new-study/", setup.new_study, name="new_study"),

@@ -6,7 +6,7 @@ from django.core.cache import caches
 from tests.installation import installation_under_test
 from tests.making import make_person, make_study
 from tests.providers.llama import minilm_scorer, smollm_135m, smollm_360m  # noqa: F401
-from voting import pairing
+from voting.ballots import pairing
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -124,7 +124,7 @@ class Installation:
 @cache
 def _migrated_sqlite():
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder)) as palate:
-        palate.run("shell", "--command", "from palate.database import prepare_database; prepare_database()")
+        palate.run("shell", "--command", "from palate.operations.database import prepare_database; prepare_database()")
         with closing(sqlite3.connect(Path(folder, "data", "palate.sqlite3"))) as database:
             database.execute("PRAGMA journal_mode=DELETE")
             return database.serialize()

@@ -4,15 +4,15 @@ from django.test import Client
 
 from accounts.people import add_person
 from accounts.tokens import issue_token
+from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
-from exchange.storing.bundles import store_bundle
 from jobs.models import Job
 from jobs.registry import sweeps
 from jobs.running import run_job
 from studies.contestants import add_contestant
 from studies.models import Endpoint, Study
-from voting.casting import cast_vote, get_ballot
-from voting.dealing import deal_ballot
+from voting.ballots.casting import cast_vote, get_ballot
+from voting.ballots.dealing import deal_ballot
 from voting.voters import voter_for
 
 # Distinctive, so that a test can search a page for them. Each writes at greater length than the one before.

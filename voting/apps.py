@@ -7,4 +7,4 @@ class VotingConfig(AppConfig):
     name = "voting"
 
     def ready(self) -> None:
-        import_module("voting.forgetting")  # It listens for leavers, and itself imports voting.background.
+        import_module("voting.tasks.forgetting")  # It listens for leavers, and itself imports voting.jobs.

@@ -1,9 +1,9 @@
 from django import forms
 from django.core.exceptions import ValidationError
 
-from voting.attachments import with_attachment
-from voting.casting import MAX_COMMENT
+from voting.ballots.casting import MAX_COMMENT
 from voting.models import Choice, Reason
+from voting.tasks.attachments import with_attachment
 
 
 class VoteForm(forms.Form):
@@ -14,7 +14,7 @@ class VoteForm(forms.Form):
 
 
 class MessageForm(forms.Form):
-    """A task or a follow-up. `voting.own_tasks` checks the text itself."""
+    """A task or a follow-up. `voting.tasks.battles` checks the text itself."""
 
     prompt = forms.Field(required=False)
     file = forms.FileField(required=False, allow_empty_file=True)

@@ -1,6 +1,8 @@
 from django.urls import path
 
-from voting.views import ballots, battles, history, home, reminders, tasks
+from voting.ballots import views as ballots
+from voting.tasks.views import battles, tasks
+from voting.views import history, home, reminders
 
 urlpatterns = [
     path("", home.home, name="home"),

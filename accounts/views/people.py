@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 
 from accounts import audit, leavers
 from accounts.access import Request, admin_only
-from accounts.background import MAIL_INVITATIONS
 from accounts.forms import GroupForm, InviteForm, PersonForm
+from accounts.jobs import MAIL_INVITATIONS
 from accounts.links import issue_link
 from accounts.models import Group, Person
 from accounts.people import add_person, change_role, set_active

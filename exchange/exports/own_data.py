@@ -6,9 +6,9 @@ from accounts.models import Person
 from exchange.exports.tables import Row, pages, prompt_cells
 from exchange.exports.voters import readable_voters
 from exchange.exports.votes import vote_rows
-from rankings.instructions.models import Instructions, Trial
+from plans.instructions.models import Instructions, Trial
 from studies.models import Reply, Study
-from voting.blinding import blind_turns, reveal
+from voting.blinding.ballots import blind_turns, reveal
 from voting.models import Ballot, Battle
 
 

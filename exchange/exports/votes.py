@@ -11,7 +11,7 @@ from exchange.exports.voters import readable_voters, voter_name
 from exchange.readers.records import Winner
 from studies.access import takes_part
 from studies.models import Reply, Study
-from voting.casting import is_revealed
+from voting.ballots.casting import is_revealed
 from voting.models import Ballot, Choice, Vote, Voter
 
 COLUMNS = (

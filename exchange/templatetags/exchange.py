@@ -1,6 +1,6 @@
 from django import template
 
-from exchange.storing.bundles import counted
+from exchange.importing.storing.bundles import counted
 
 register = template.Library()
 register.filter(counted)

@@ -9,7 +9,7 @@ from django.db import OperationalError
 
 from accounts import links
 from exchange.readers.records import ReadError
-from palate.database import prepare_database
+from palate.operations.database import prepare_database
 from studies.models import Study
 
 DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color"}

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from jobs.broker import is_embedded
 from jobs.leases import has_worker
 from jobs.models import Job
-from palate.processes import background_work
+from palate.operations.processes import background_work
 
 # A heartbeat outlives its worker, so a job that nobody has taken by now also counts as having none.
 PICKUP_S = 3.0

@@ -1,15 +1,13 @@
 from django import template
 
-from rankings import topics, wording
+from rankings import wording
 from rankings.boards import Entry
-from rankings.decision.wording import count_points, signed
+from rankings.topics import placements
 
 register = template.Library()
 register.filter(wording.chance)
 register.filter(wording.count_votes)
-register.filter(count_points)
-register.filter(signed)
-register.filter(topics.topic_sizes)
+register.filter(placements.topic_sizes)
 
 
 @register.filter

@@ -51,7 +51,7 @@ class Contestant(models.Model):
     system_prompt = models.TextField(blank=True)
     settings = models.JSONField(default=dict, blank=True)
     extra_body = models.JSONField(default=dict, blank=True)
-    encrypted_headers = models.TextField(blank=True)  # Read and written through studies.keys.
+    encrypted_headers = models.TextField(blank=True)  # Read and written through studies.live.keys.
     # In US dollars for a million tokens.
     input_price = models.FloatField(null=True, blank=True)
     output_price = models.FloatField(null=True, blank=True)

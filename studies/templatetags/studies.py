@@ -4,9 +4,9 @@ from django.utils.safestring import SafeString, mark_safe
 
 from jobs.leases import has_worker
 from studies import access
-from studies.generation.planning import dollars
+from studies.answering.planning import dollars
+from studies.markdown.rendering import render_markdown
 from studies.models import Contestant, Study
-from studies.rendering import render_markdown
 
 register = template.Library()
 register.filter(access.sees_results)

@@ -9,11 +9,11 @@ from django.views.decorators.http import require_POST
 from accounts.access import Request, admin_only
 from studies import lifecycle
 from studies.access import get_study_to_manage
+from studies.answering.runs import latest_run
 from studies.contestants import set_retired
 from studies.forms import StudyForm
-from studies.generation.budget import spent
-from studies.generation.runs import latest_run
-from studies.health import health_by_contestant
+from studies.live.budget import spent
+from studies.live.health import health_by_contestant
 
 
 @admin_only

@@ -6,8 +6,8 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from exchange.exports.catalogue import Kind, export
 from exchange.exports.formats import Format
-from exchange.exports.offering import Kind, export
 
 
 def import_files(slug, *arguments):

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from accounts.models import ApiToken
-from exchange.uploads import files
+from exchange.importing.uploads import files
 from studies.models import Study
 from tests.exchange.files import file, records
 from tests.making import Api, make_study, run_jobs, signed_in

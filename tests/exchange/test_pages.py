@@ -4,16 +4,16 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from exchange.importing.uploads import files, processing
 from exchange.models import Chunk, Upload
 from exchange.readers import limits
-from exchange.storing.bundles import study_totals
-from exchange.uploads import files, processing
 from jobs.leases import Run
 from jobs.models import Job
 from rankings.boards import Results
+from studies.totals import study_totals
 from tests.exchange.files import exported, file, records
 from tests.making import MODELS, add_answers, make_study, next_ballot, run_jobs, signed_in, vote_for
-from voting.casting import cast_vote
+from voting.ballots.casting import cast_vote
 from voting.models import Vote
 from voting.voters import voter_for
 

@@ -10,8 +10,8 @@ from django.core.exceptions import ValidationError
 from django.core.management import call_command
 
 from exchange.exports import formats
+from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow, Winner
-from exchange.storing.bundles import store_bundle
 from studies.models import Study
 from tests.exchange.files import exported, import_files, records, totals
 from tests.making import MODELS, make_study, vote_for

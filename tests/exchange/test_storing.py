@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import pytest
 
+from exchange.importing.storing import bundles
+from exchange.importing.storing.bundles import store_bundle
+from exchange.importing.storing.planning import Plan
+from exchange.importing.storing.undoing import undo_import
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, ReadError, VoteRow, Winner
-from exchange.storing import bundles
-from exchange.storing.bundles import store_bundle, study_totals
-from exchange.storing.planning import Plan
-from exchange.storing.undoing import undo_import
 from studies.models import Answer, Reply
+from studies.totals import study_totals
 from tests.making import make_study
 from voting.models import Vote
 

@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 from django.utils import timezone
 
-from jobs import background
+from jobs import upkeep
 from jobs.leases import claim, keeper
 from jobs.models import Job
 from jobs.queueing import cancel, enqueue
@@ -24,7 +24,7 @@ def echo(run, word):
 
 def let_leases_lapse():
     Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
-    background.reclaim_lapsed_jobs()
+    upkeep.reclaim_lapsed_jobs()
 
 
 def test_a_burst_collapses_into_one_job_which_runs_once_however_often_it_is_sent():
@@ -65,7 +65,7 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up():
     while claim(job.pk):
         let_leases_lapse()
     job.refresh_from_db()
-    assert (job.state, job.attempts) == ("failed", background.MAX_ATTEMPTS)
+    assert (job.state, job.attempts) == ("failed", upkeep.MAX_ATTEMPTS)
 
 
 def test_a_lapsed_job_gives_way_to_the_one_that_waits_behind_it():
@@ -90,5 +90,5 @@ def test_a_job_queued_while_the_broker_is_down_is_sent_later(django_capture_on_c
     ):
         enqueue(ECHO, 1, word="hi")
     assert Job.objects.get().sent_at is None
-    background.send_waiting_jobs()
+    upkeep.send_waiting_jobs()
     assert Job.objects.get().sent_at is not None

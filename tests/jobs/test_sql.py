@@ -2,7 +2,7 @@
 
 from jobs.sql import fetch
 from tests.making import next_ballot
-from voting.casting import cast_vote
+from voting.ballots.casting import cast_vote
 from voting.models import Ballot, Vote
 
 

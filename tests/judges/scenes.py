@@ -1,11 +1,11 @@
 import json
 
+from judges.editing import add_judge
+from judges.judging.planning import Scope
+from judges.judging.runs import start_run
 from studies.models import Endpoint
 from tests.making import run_jobs
 from tests.providers.fake import Behaviour
-from voting.judges.planning import Scope
-from voting.judges.roster import add_judge
-from voting.judges.runs import start_run
 
 
 def by_length(messages):

@@ -1,11 +1,12 @@
 import pytest
 from django.core.exceptions import ValidationError
 
+from judges import profiles
+from judges.trust import habits
 from studies.contestants import add_contestant
-from studies.endpoints import add_live_model
-from studies.versions import add_version
+from studies.live.endpoints import add_live_model
+from studies.live.versions import add_version
 from tests.making import signed_in
-from voting.judges import habits, profiles
 from voting.models import Voter
 
 LAYOUT = [("prose", "Write in paragraphs."), ("bullets", "Write in bullet points.")]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from voting.judges.comparisons import choose
-from voting.judges.rubric import material, read_pick
+from judges.judging.comparisons import choose
+from judges.judging.rubric import material, read_pick
 
 A, TIE, B = 1, 0, -1
 

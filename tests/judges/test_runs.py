@@ -4,21 +4,22 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.db import connection
 
+from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
-from exchange.storing.bundles import store_bundle
+from judges.editing import edit_judge, remove_judge
+from judges.judging import planning
+from judges.judging.planning import Scope, plan_verdicts
+from judges.profiles import add_profile
+from judges.trust import habits
 from studies.contestants import add_contestant
-from studies.generation.budget import spent
-from studies.keys import encrypt_headers
 from studies.lifecycle import delete_study
+from studies.live.budget import spent
+from studies.live.keys import encrypt_headers
 from studies.models import Study
 from tests.judges.scenes import by_length, judge_at, run, winners
 from tests.making import MODELS, add_answers, make_study, signed_in
 from tests.providers.fake import Behaviour
-from voting.judges import habits, planning
-from voting.judges.planning import Scope, plan_verdicts
-from voting.judges.profiles import add_profile
-from voting.judges.roster import edit_judge, remove_judge
-from voting.task_privacy import erase_task
+from voting.tasks.privacy import erase_task
 
 pytestmark = pytest.mark.django_db(transaction=True)
 SHORT, MIDDLE, LONG = MODELS

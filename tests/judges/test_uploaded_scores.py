@@ -1,13 +1,13 @@
 import pytest
 
+from exchange.importing.storing.bundles import store_bundle
+from exchange.importing.storing.undoing import obstacle, undo_import
 from exchange.readers.options import Options, Source
 from exchange.readers.reading import read_files
 from exchange.readers.records import ReadError
-from exchange.storing.bundles import store_bundle
-from exchange.storing.undoing import obstacle, undo_import
+from judges.editing import remove_judge
 from tests.judges.scenes import run, winners
 from tests.making import make_study, signed_in
-from voting.judges.roster import remove_judge
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from studies.generation import client, transport
+from providers import client, transport
 from tests.providers.fake import FakeProvider
 
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from studies.generation.calls import Target
+from providers.calls import Target
 from tests.providers import quirks
 
 # Quirks that depend on the request; the others are in quirks.STREAMS and quirks.RESPONSES.

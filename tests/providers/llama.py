@@ -17,7 +17,7 @@ import httpx2
 import platformdirs
 import pytest
 
-from studies.generation.calls import Target
+from providers.calls import Target
 from tests import needs
 
 CHAT_MODELS = {

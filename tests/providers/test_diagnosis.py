@@ -8,9 +8,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from studies.generation import transport
-from studies.generation.calls import CallError, Fault, Target
-from studies.generation.diagnosis import Diagnosis, check_connection, list_models
+from providers import transport
+from providers.calls import CallError, Fault, Target
+from providers.diagnosis import Diagnosis, check_connection, list_models
 from tests.providers import quirks
 from tests.providers.fake import Behaviour, FakeProvider
 

@@ -1,8 +1,8 @@
 import pytest
 
-from studies.generation import client
-from studies.generation.calls import Fault, Outcome
-from studies.generation.client import complete
+from providers import client
+from providers.calls import Fault, Outcome
+from providers.client import complete
 from tests.providers import quirks
 from tests.providers.fake import OTHER_QUIRKS, Behaviour, FakeProvider
 

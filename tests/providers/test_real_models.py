@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from studies.generation.calls import Fault, Outcome
-from studies.generation.client import complete
-from studies.generation.diagnosis import check_connection, list_models
-from studies.generation.scoring import score
+from providers.calls import Fault, Outcome
+from providers.client import complete
+from providers.diagnosis import check_connection, list_models
+from providers.scoring import score
 
 pytestmark = pytest.mark.real_model
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studies.generation.reasoning import Split, split_reasoning
+from providers.reasoning import Split, split_reasoning
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from studies.generation.calls import Fault, Outcome
-from studies.generation.client import complete
-from studies.generation.presets import PRESETS
+from providers.calls import Fault, Outcome
+from providers.client import complete
+from providers.presets import PRESETS
 from tests import needs
 from tests.providers import quirks
 from tests.providers.fake import Behaviour, FakeProvider
@@ -117,5 +117,5 @@ def test_a_server_that_rejects_stream_options_is_offered_them_once(provider):
 
 
 def test_calls_and_presets_import_without_the_sdk():
-    code = "import sys, studies.generation.calls, studies.generation.presets; sys.exit('openai' in sys.modules)"
+    code = "import sys, providers.calls, providers.presets; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=needs.ROOT).returncode == 0

@@ -1,8 +1,8 @@
 import pytest
 
-from studies.generation.calls import Fault
-from studies.generation.presets import SCORING_ROUTES
-from studies.generation.scoring import score
+from providers.calls import Fault
+from providers.presets import SCORING_ROUTES
+from providers.scoring import score
 from tests.providers.fake import Behaviour
 
 ASK = [{"role": "user", "content": "Why?"}]

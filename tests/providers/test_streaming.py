@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studies.generation import replies, transport
-from studies.generation.calls import CallError, Fault, Outcome, Target
-from studies.generation.client import complete
+from providers import replies, transport
+from providers.calls import CallError, Fault, Outcome, Target
+from providers.client import complete
 from tests.providers import quirks
 from tests.providers.fake import Behaviour, FakeProvider
 from tests.providers.quirks import DONE, END, STOP, delta

@@ -7,19 +7,20 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import Group
+from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, PromptRow, VoteRow, Winner
-from exchange.storing.bundles import store_bundle
-from rankings import snapshots, vote_rows
+from rankings import refresh as snapshots
+from rankings import vote_rows
+from rankings.analysis.slicing import fit_slices
 from rankings.boards import Results
+from rankings.filters import Filter
 from rankings.loading import load_votes
 from rankings.models import Standing
 from rankings.standings import store_rows
-from rankings.team.filters import Filter
-from rankings.team.slicing import fit_slices
-from rankings.topics import merge_topics
+from rankings.topics.placements import merge_topics
 from studies.revisions import advance
 from tests.making import MODELS, make_study, next_ballot, run_jobs, vote_for
-from voting.casting import cast_vote
+from voting.ballots.casting import cast_vote
 from voting.models import Vote, Voter
 
 

@@ -3,9 +3,9 @@ from collections import Counter
 from itertools import combinations
 
 from tests.making import MODELS, make_study, next_ballot, run_jobs, vote_for
-from voting.casting import cast_vote
+from voting.ballots.casting import cast_vote
+from voting.ballots.pairing import PairChooser, pack_priorities, pair_key
 from voting.models import PairPriorities
-from voting.pairing import PairChooser, pack_priorities, pair_key
 from voting.voters import voter_for
 
 

@@ -1,4 +1,4 @@
-from rankings.aside import LIGHT_VOTES
+from jobs.isolation import LIGHT_VOTES
 from tests.services import wait_until
 
 TASKS = ("Refund this customer's order", "Fix this python bug")

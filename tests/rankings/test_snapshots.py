@@ -1,13 +1,13 @@
 import pytest
 
-from exchange.example import create_example_study
+from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, VoteRow, Winner
-from exchange.storing.bundles import store_bundle
 from jobs.models import Job
+from palate.example.study import create_example_study
 from rankings.models import Snapshot, Standing
 from studies.models import Study
 from tests.making import MODELS, Api, make_study, next_ballot, run_jobs, signed_in, vote_for
-from voting.casting import cast_vote, undo_vote
+from voting.ballots.casting import cast_vote, undo_vote
 
 
 def ranking(person, whose="me"):

@@ -1,8 +1,8 @@
 import pytest
 
+from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, PromptRow
-from exchange.storing.bundles import store_bundle
-from rankings.topics import topic_sizes, with_topics
+from rankings.topics.placements import topic_sizes, with_topics
 from studies.models import Study
 from tests.access.roles import SECRET
 from tests.making import run_jobs, signed_in

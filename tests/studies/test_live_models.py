@@ -2,13 +2,13 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from accounts.models import AuditEvent
-from studies.endpoints import add_live_model
-from studies.generation.answering import write_answer
-from studies.keys import KeyUnavailable, headers_of, key_of
+from studies.answering.writing import write_answer
+from studies.live.endpoints import add_live_model
+from studies.live.keys import KeyUnavailable, headers_of, key_of
 from studies.models import Contestant, Endpoint
-from tests.generation.scenes import prompt_set, serve
 from tests.making import signed_in
 from tests.providers.fake import Behaviour, FakeProvider
+from tests.studies.answering.scenes import prompt_set, serve
 
 NEW = "/studies/set/setup/models/new/"
 KEY = "sk-planted-key"

@@ -1,5 +1,5 @@
 from accounts.models import Group
-from studies.keys import key_of
+from studies.live.keys import key_of
 from studies.models import Contestant, Endpoint, Study
 from tests.making import MODELS, Api, make_person, make_study, signed_in, vote_for
 from voting.models import Vote

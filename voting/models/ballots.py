@@ -10,7 +10,7 @@ from voting.models.voters import Voter
 
 
 class Ballot(models.Model):
-    """Two answers to one prompt, dealt to one person. Never hand one to a template: see voting.blinding."""
+    """Two answers to one prompt, dealt to one person. Never hand one to a template: see voting.blinding.ballots."""
 
     class Kind(models.TextChoices):
         PROMPT_SET = "prompt_set"
@@ -71,7 +71,7 @@ class PairTally(models.Model):
     """How often a voter has been dealt each pair of contestants."""
 
     voter = models.OneToOneField(Voter, models.CASCADE, primary_key=True, related_name="+")
-    counts = models.JSONField(default=dict)  # By voting.pairing.pair_key.
+    counts = models.JSONField(default=dict)  # By voting.ballots.pairing.pair_key.
 
     def __str__(self) -> str:
         return f"Pairs dealt to voter {self.voter_id}"
@@ -81,7 +81,7 @@ class PairPriorities(models.Model):
     """Which pairs would teach most about a voter. The ranking job writes these; dealing only reads them."""
 
     voter = models.OneToOneField(Voter, models.CASCADE, primary_key=True, related_name="+")
-    weights = models.JSONField(default=dict)  # By voting.pairing.pair_key.
+    weights = models.JSONField(default=dict)  # By voting.ballots.pairing.pair_key.
 
     class Meta:
         verbose_name_plural = "pair priorities"

@@ -13,8 +13,8 @@ from django.shortcuts import render
 from accounts.access import Request
 from studies.access import get_study_to_vote
 from studies.models import Study
-from voting.blinding import Reveal
-from voting.casting import is_revealed
+from voting.ballots.casting import is_revealed
+from voting.blinding.ballots import Reveal
 from voting.models import Ballot, Choice
 
 

@@ -10,7 +10,7 @@ from accounts.access import Request
 from jobs.models import Job
 from jobs.queueing import enqueue, latest_job
 from studies.access import get_study_to_manage
-from voting.background import MAIL_REMINDERS
+from voting.jobs import MAIL_REMINDERS
 from voting.mailing import short_of_goal
 
 PAUSE = timedelta(hours=20)

@@ -6,10 +6,10 @@ from typing import Any
 from django.db import transaction
 
 from palate.management.base import DatabaseCommand
-from studies.endpoints import add_live_model, save_endpoint
-from studies.generation.presets import PRESETS
+from providers.presets import PRESETS
 from studies.lifecycle import find_or_create_study
-from studies.live_checks import SETTING_RANGES, parse_extra_body
+from studies.live.checks import SETTING_RANGES, parse_extra_body
+from studies.live.endpoints import add_live_model, save_endpoint
 
 
 class Command(DatabaseCommand):

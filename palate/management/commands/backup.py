@@ -6,8 +6,8 @@ from django.core.management.base import CommandError
 from django.utils import timezone
 
 from accounts import audit
-from palate.backups import write_backup
 from palate.management.base import DatabaseCommand
+from palate.operations.backups import write_backup
 
 
 class Command(DatabaseCommand):

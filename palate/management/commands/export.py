@@ -10,13 +10,13 @@ from django.core.management.base import CommandError
 from django.utils.module_loading import import_string
 from tqdm import tqdm
 
+from exchange.exports.catalogue import Kind, export
 from exchange.exports.formats import Format
-from exchange.exports.offering import Kind, export
 from jobs.leases import Run
 from jobs.models import Job
 from palate.management.base import DatabaseCommand, find_study
-from rankings.background import ANALYSE, REFRESH
 from rankings.boards import Results
+from rankings.jobs import ANALYSE, REFRESH
 from rankings.models import Standing
 from studies.models import Study
 

@@ -6,14 +6,15 @@ from typing import Any
 from django.core.management.base import CommandError
 from tqdm import tqdm
 
-from exchange.mapping import column_roles
+from exchange.importing.mapping import column_roles
+from exchange.importing.storing.bundles import Stored, counted, store_bundle
+from exchange.importing.storing.planning import Plan
+from exchange.importing.uploads.previews import file_summary
 from exchange.readers import Bundle, Options, Role, Source, read_files
-from exchange.storing.bundles import Stored, counted, store_bundle, study_totals
-from exchange.storing.planning import Plan
-from exchange.uploads.previews import file_summary
 from palate.management.base import DatabaseCommand
 from studies.lifecycle import check_slug, find_or_create_study
 from studies.models import Study
+from studies.totals import study_totals
 
 WARNINGS_SHOWN = 100
 NOTHING = {"prompts": 0, "answers": 0, "models": 0, "votes": 0}

@@ -6,19 +6,19 @@ from django.core.management.base import CommandError
 from django.db import transaction
 
 from jobs.models import Job
+from judges.editing import add_judge
+from judges.judging import runs
+from judges.judging.planning import Scope, plan_verdicts
+from judges.models import Judge
+from judges.profiles import add_profile
+from judges.trust.habits import failure_count
 from palate.management.base import DatabaseCommand, find_study
 from palate.management.waiting import confirm, wait_for
-from studies.endpoints import draft_endpoint, keep_endpoint
-from studies.generation.budget import spent
-from studies.generation.presets import SCORING_ROUTES
-from studies.live_checks import parse_extra_body
+from providers.presets import SCORING_ROUTES
+from studies.live.budget import spent
+from studies.live.checks import parse_extra_body
+from studies.live.endpoints import draft_endpoint, keep_endpoint
 from studies.models import Contestant, Study, name_key
-from voting.judges import runs
-from voting.judges.habits import failure_count
-from voting.judges.models import Judge
-from voting.judges.planning import Scope, plan_verdicts
-from voting.judges.profiles import add_profile
-from voting.judges.roster import add_judge
 
 DEFINING = ("url", "model", "key_env", "preset", "prefer", "route", "extra_body")
 SETTINGS = ("max_tokens", "temperature")

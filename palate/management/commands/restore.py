@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from accounts.models import Person
-from palate.backups import restore_backup
 from palate.management.base import DatabaseCommand
+from palate.operations.backups import restore_backup
 from studies.models import Study
 
 

@@ -14,7 +14,7 @@ from waitress.server import create_server
 
 from accounts import links
 from palate.management.base import DatabaseCommand, add_address_arguments, greeting
-from palate.processes import background_work
+from palate.operations.processes import background_work
 
 
 class Command(DatabaseCommand):

@@ -2,9 +2,9 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from judges.win_rates.asking import ask
+from judges.win_rates.counting import JUDGES, PEOPLE
 from palate.management.base import DatabaseCommand, find_study
-from rankings.judging.asking import ask
-from rankings.judging.win_rates import JUDGES, PEOPLE
 from rankings.stats.win_rates import Ties
 
 HEADINGS = ["Model", "Win rate", "95% interval", "Wins", "Ties", "Losses"]

@@ -11,7 +11,7 @@ from jobs.leases import keeper
 from jobs.registry import Queue, load_handlers
 from palate.celery import app
 from palate.management.base import DatabaseCommand
-from palate.processes import exit_when_stdin_closes
+from palate.operations.processes import exit_when_stdin_closes
 
 
 class Command(DatabaseCommand):

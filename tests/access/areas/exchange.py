@@ -3,10 +3,10 @@
 from django.core.files.base import ContentFile
 
 from accounts.tokens import issue_token
+from exchange.importing.storing.bundles import store_bundle
+from exchange.importing.uploads.files import keep
+from exchange.importing.uploads.processing import start
 from exchange.readers.records import Bundle, VoteRow, Winner
-from exchange.storing.bundles import store_bundle
-from exchange.uploads.files import keep
-from exchange.uploads.processing import start
 from tests.access.roles import ADMIN, IN_STUDY, OWNER, PUBLIC, SIGNED_IN
 from tests.making import MODELS
 

@@ -1,7 +1,7 @@
 """Models, endpoints and generation."""
 
 from studies.contestants import set_retired
-from studies.endpoints import add_live_model
+from studies.live.endpoints import add_live_model
 from tests.access.roles import ADMIN, SECRET
 
 ROUTES = {

@@ -1,10 +1,10 @@
 """Profiles and automatic judges."""
 
-from studies.keys import encrypt, encrypt_headers
+from judges.editing import add_judge
+from judges.profiles import add_dimension, add_profile
+from studies.live.keys import encrypt, encrypt_headers
 from studies.models import Endpoint
 from tests.access.roles import ADMIN, SECRET
-from voting.judges.profiles import add_dimension, add_profile
-from voting.judges.roster import add_judge
 
 OF_A_JUDGE = ("run_judge", "judging_progress", "cancel_judging", "edit_judge", "remove_judge")
 OTHERS = (

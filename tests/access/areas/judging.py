@@ -1,7 +1,7 @@
 """Win rates, judges' trust pages, and personal instructions."""
 
+from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, VoteRow, Winner
-from exchange.storing.bundles import store_bundle
 from tests.access.roles import IN_STUDY
 from tests.making import MODELS
 

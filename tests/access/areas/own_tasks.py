@@ -2,7 +2,7 @@
 
 from studies.models import Answer, Prompt, Reply, Status
 from tests.access.roles import IN_STUDY, OWNER, SECRET
-from voting.casting import cast_vote
+from voting.ballots.casting import cast_vote
 from voting.models import Ballot, Battle
 from voting.voters import voter_for
 

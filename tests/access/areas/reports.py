@@ -1,6 +1,6 @@
 """The team's reports, and sharing."""
 
-from rankings.sharing.records import request_freeze
+from reports.sharing.records import request_freeze
 from tests.access.roles import ADMIN, IN_STUDY, MANAGERS, REPORT
 from tests.making import MODELS
 

@@ -1,1 +1,0 @@
-"""The API's routes for studies, models, imports and exports."""

@@ -1,0 +1,1 @@
+"""Bringing files into a study: uploads, their previews, and storing what was read."""

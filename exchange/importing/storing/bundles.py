@@ -1,0 +1,90 @@
+"""Storing everything that was read from one set of files."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from django.db import IntegrityError, connection, transaction
+
+from accounts.models import Person
+from exchange.importing.storing.planning import Plan, batches_of
+from exchange.importing.storing.writing import Outdated, write
+from exchange.readers.records import Bundle, ReadError
+from studies.models import Study
+from studies.revisions import advance, restock
+from voting.models import Voter
+
+ATTEMPTS = 4
+
+
+@dataclass(frozen=True)
+class Stored:
+    added: dict[str, int]  # How many prompts, answers, models and votes are new; and scores, if any.
+    completed: int  # Stored prompts that gain their text, an id or a topic.
+    warnings: list[str]
+    batch_id: int | None = None
+
+    @classmethod
+    def foreseen(cls, plan: Plan, batch_id: int | None = None) -> "Stored":
+        return cls(plan.added, len(plan.prompts.changed), plan.warnings, batch_id)
+
+    @property
+    def changes_anything(self) -> bool:
+        return any(self.added.values()) or self.completed > 0
+
+    def describe(self, *, done: bool = True) -> str:
+        sentences = []
+        if any(self.added.values()):
+            sentences.append(f"{'Added' if done else 'This adds'} {counted(self.added)}.")
+        if self.completed:
+            prompts = counted({"prompts": self.completed})
+            sentences.append(f"{'Filled' if done else 'It fills'} in the text, id or topic of {prompts}.")
+        return " ".join(sentences) or f"Nothing {'was' if done else 'is'} new: the study has all of this already."
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    """Such as "2 prompts, 1 model"."""
+    kinds = [kind for kind in ("prompts", "answers", "models", "votes", "scores") if counts.get(kind)]
+    return ", ".join(f"{counts[kind]:,} {kind if counts[kind] > 1 else kind[:-1]}" for kind in kinds)
+
+
+def store_bundle(
+    study: Study,
+    bundle: Bundle,
+    *,
+    name: str,
+    by: Person | None = None,
+    voter_kind: str = Voter.Kind.IMPORTED,
+    before_commit: Callable[[Stored], None] = lambda stored: None,
+) -> Stored:
+    """All or nothing. The plan is made outside the transaction, and made again if the study changes meanwhile."""
+    for _ in range(ATTEMPTS):
+        plan = Plan(study.pk, bundle, voter_kind)
+        try:
+            with transaction.atomic():
+                stored = _carry_out(plan, study, name, by)
+                before_commit(stored)
+                return stored
+        except (Outdated, IntegrityError):
+            if not Study.objects.filter(pk=study.pk).exists():
+                raise ReadError("The study was removed during the import.") from None
+    raise ReadError("The study kept changing during the import, so nothing was imported. Try again when it is quiet.")
+
+
+def lock_imports(study: Study) -> None:
+    """One import or undo at a time, until the transaction ends. Not the study's own row, which every vote needs."""
+    if connection.vendor == "postgresql":  # SQLite has only one writer anyway.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"palate import {study.pk}"])
+
+
+def _carry_out(plan: Plan, study: Study, name: str, by: Person | None) -> Stored:
+    lock_imports(study)
+    if batches_of(study.pk) != plan.batches:
+        raise Outdated
+    if not Stored.foreseen(plan).changes_anything:
+        return Stored.foreseen(plan)
+    batch = study.batches.create(name=name[:300], added=plan.added, created_by=by)
+    write(plan, batch)
+    restock(study.pk)
+    advance(study.pk)
+    return Stored.foreseen(plan, batch.pk)

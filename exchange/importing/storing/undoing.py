@@ -1,0 +1,85 @@
+"""Taking an import back, while nothing that people did depends on it."""
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, RestrictedError
+
+from accounts import audit
+from accounts.models import Person
+from exchange.importing.storing.bulk import delete
+from exchange.importing.storing.bundles import counted, lock_imports
+from judges.models import Judge, Opinion
+from studies.models import Answer, Batch
+from studies.revisions import advance, restock
+from voting.models import Ballot, Vote, Voter
+from voting.models.votes import VoteQuerySet
+
+
+def _answers_that_go(batch: Batch) -> QuerySet[Answer]:
+    """With the import's own go those that live models gave to its prompts."""
+    return Answer.objects.filter(
+        Q(batch=batch) | Q(prompt__in=batch.prompts.values("pk")) | Q(contestant__in=batch.contestants.values("pk"))
+    )
+
+
+def _other_votes_on(batch: Batch) -> VoteQuerySet:
+    on_rows = Q(prompt__batch=batch) | Q(left__batch=batch) | Q(right__batch=batch)
+    on_answers = Q(left_answer__batch=batch) | Q(right_answer__batch=batch)
+    # An earlier import's votes only borrowed these answers' texts, and count without them.
+    return Vote.objects.filter(on_rows | on_answers, study=batch.study_id).filter(Q(batch=None) | Q(batch__gt=batch.pk))
+
+
+def _judge_of(batch: Batch) -> Voter | None:
+    """One that has reached verdicts here on the import's answers, or by its scores."""
+    verdicts = Vote.objects.filter(study=batch.study_id, source=Vote.Source.JUDGE, batch=None)
+    scores = Opinion.objects.filter(batch=batch, judge__voter=OuterRef("voter"))
+    scored = scores.filter(Q(answer=OuterRef("left_answer")) | Q(answer=OuterRef("right_answer")))
+    resting = verdicts.filter(Q(Exists(scored)) | Q(pk__in=_other_votes_on(batch).values("pk"))).first()
+    return resting.voter if resting else None
+
+
+def obstacle(batch: Batch) -> str:
+    """Why the import cannot be undone; empty if it can."""
+    if not any(batch.added.values()):
+        return "It only filled in prompts that were there already."
+    votes = _other_votes_on(batch)
+    if votes.filter(batch=None).counted().exclude(source=Vote.Source.JUDGE).exists():
+        return "It has been voted on."
+    if judge := _judge_of(batch):
+        return f"Remove the judge “{judge}” first, whose verdicts rest on it."
+    uses_it = Q(pk__in=votes.values("batch")) | Q(pk__in=_answers_that_go(batch).values("batch"))
+    if builder := batch.study.batches.filter(uses_it, pk__gt=batch.pk).first():
+        return f"Undo “{builder}” first, which builds on it."
+    if batch.contestants.exclude(endpoint=None).exists():
+        return "One of its models has become a live model."
+    return ""
+
+
+def undo_import(batch: Batch, *, by: Person | None) -> None:
+    try:
+        with transaction.atomic():
+            lock_imports(batch.study)
+            if reason := obstacle(batch):
+                raise ValidationError(f"This import cannot be undone. {reason}")
+            _remove(batch)
+            audit.record("import undone", by=by, detail=f"{counted(batch.added)} from {batch.study.slug}")
+            restock(batch.study_id)
+            advance(batch.study_id)
+    except (IntegrityError, RestrictedError):
+        raise ValidationError("This import cannot be undone: something in the study has just used it.") from None
+
+
+def _remove(batch: Batch) -> None:
+    study, answers = batch.study, _answers_that_go(batch)
+    _other_votes_on(batch).delete()  # Only skips and undone votes are left.
+    Ballot.objects.filter(Q(left__in=answers) | Q(right__in=answers)).delete()
+    delete(batch.votes.all())
+    for side in ("left_answer", "right_answer"):
+        study.votes.filter(**{f"{side}__batch": batch}).update(**{side: None})
+    delete(answers)
+    delete(batch.prompts.all())
+    batch.contestants.all().delete()
+    study.voters.filter(kind=Voter.Kind.IMPORTED, votes=None).delete()
+    study.topics.filter(discovered=False, prompts=None).delete()
+    Batch.objects.filter(pk=batch.pk).delete()
+    study.voters.filter(judge__kind=Judge.Kind.UPLOADED, judge__opinions=None, votes=None).delete()

@@ -1,0 +1,153 @@
+"""Carrying out a plan, inside the import's one transaction. Nothing slow belongs here."""
+
+import json
+import random
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from django.db import connection
+from django.db.models import Max, OuterRef, QuerySet
+
+from exchange.importing.storing.bulk import insert, update
+from exchange.importing.storing.drafts import AnswerDraft, Named, PromptDraft, VoteDraft
+from exchange.importing.storing.planning import CHOICES, Plan
+from exchange.importing.storing.scores import write_scores
+from studies.answers import summarise
+from studies.models import Answer, Batch, Contestant, Prompt, Reply, Topic, name_key
+from studies.style import Style
+from voting.models import Reason, Vote, Voter
+
+Draft = Named | PromptDraft | AnswerDraft
+REASONS = set(Reason.values)
+
+
+class Outdated(Exception):
+    """The study has changed since the plan was made."""
+
+
+def write(plan: Plan, batch: Batch) -> None:
+    """Afterwards every draft has its `pk`."""
+    _write_names(plan, batch)
+    _write_prompts(plan, batch)
+    _write_answers(plan, batch)
+    write_scores(plan.scores, batch)
+    fields = ["key", "voter", "source", "prompt", "left", "right", "left_answer", "right_answer", "turns", "choice"]
+    fields += ["reasons", "comment", "dimension", "cast_at"]
+    insert(Vote, fields, map(_vote_row, plan.votes), study=plan.study_id, batch=batch.pk)
+
+
+def _pk(draft: Draft | None) -> int | None:
+    return draft.pk if draft else None
+
+
+def _number(drafts: Sequence[Draft], rows: QuerySet[Any]) -> None:
+    """Ids rise in the order of insertion, and nobody else adds to `rows` meanwhile."""
+    newest = rows.order_by("-pk").values_list("pk", flat=True)[: len(drafts)]
+    for draft, pk in zip(reversed(drafts), newest, strict=True):
+        draft.pk = pk
+
+
+def _write_names(plan: Plan, batch: Batch) -> None:
+    study = batch.study
+    last = study.contestants.aggregate(last=Max("position", default=-1))["last"]
+    models = ((model.name, name_key(model.name), last + n) for n, model in enumerate(plan.new_models, start=1))
+    insert(Contestant, ("name", "key", "position"), models, study=study.pk, batch=batch.pk)
+    _number(plan.new_models, batch.contestants.all())
+    if topics := plan.prompts.new_topics:
+        insert(Topic, ("name",), ((topic.name,) for topic in topics), study=study.pk)
+        ids = dict(study.topics.values_list("name", "pk"))
+        for topic in topics:
+            topic.pk = ids[topic.name]
+    if voters := plan.new_voters:
+        insert(Voter, ("kind", "name"), ((voter.kind, voter.name) for voter in voters), study=study.pk)
+        found = {(kind, name): pk for kind, name, pk in study.voters.values_list("kind", "name", "pk")}
+        for voter in voters:
+            voter.pk = found[voter.kind, voter.name]
+
+
+def _write_prompts(plan: Plan, batch: Batch) -> None:
+    rows = (
+        (p.external_id, json.dumps(p.turns), json.dumps(p.context), p.digest, _pk(p.topic), random.random())
+        for p in plan.prompts.new
+    )
+    fields = ("external_id", "turns", "context", "digest", "topic")
+    insert(Prompt, (*fields, "place"), rows, study=plan.study_id, batch=batch.pk)
+    _number(plan.prompts.new, batch.prompts.all())
+    rows_changed = (
+        (p.external_id, json.dumps(p.turns), json.dumps(p.context), p.digest, _pk(p.topic), p.pk)
+        for p in plan.prompts.changed
+    )
+    update(Prompt, fields, rows_changed)
+
+
+def _write_answers(plan: Plan, batch: Batch) -> None:
+    new, changed = plan.answers.new, sorted(plan.answers.changed, key=lambda answer: answer.pk)
+    rows = ((answer.prompt.pk, answer.contestant.pk, *_summary_of(answer)) for answer in new)
+    insert(Answer, ("prompt", "contestant", "status", "usable_turns"), rows, batch=batch.pk)
+    _number(new, batch.answers.all())
+    for start in range(0, len(changed), 500):
+        _make_room(changed[start : start + 500], batch)
+    fields = ("answer", "turn", "status", "text", "latency_ms", "cost", *Style._fields)
+    insert(Reply, fields, (row for answer in (*new, *changed) for row in _reply_rows(answer)))
+    if new:
+        _give_earlier_votes_their_texts(batch)
+
+
+def _make_room(answers: list[AnswerDraft], batch: Batch) -> None:
+    """For further turns of stored answers, and for replies in place of failed ones."""
+    stored = Answer.objects.filter(pk__in=[answer.pk for answer in answers])
+    if dict(stored.select_for_update().values_list("pk", "status")) != {a.pk: a.stored_status for a in answers}:
+        raise Outdated
+    by_kept: dict[int, list[int]] = {}
+    for answer in answers:
+        by_kept.setdefault(sum(reply.style is None for reply in answer.replies), []).append(answer.pk)
+    for kept, ids in by_kept.items():
+        Reply.objects.filter(answer__in=ids, turn__gt=kept).delete()
+    stored.filter(pk__in=by_kept.get(0, [])).update(batch=batch)
+    update(Answer, ("status", "usable_turns"), ((*_summary_of(answer), answer.pk) for answer in answers))
+
+
+def _give_earlier_votes_their_texts(batch: Batch) -> None:
+    """So that votes before answers come to the same as answers before votes."""
+    for side in ("left", "right"):
+        answer = Answer.objects.filter(prompt=OuterRef("prompt"), contestant=OuterRef(side), batch=batch)
+        lacking = batch.study.votes.filter(**{f"{side}_answer": None}).exclude(prompt=None)
+        lacking.update(**{f"{side}_answer": answer.values("pk")})
+
+
+def _summary_of(answer: AnswerDraft) -> tuple[str, int]:
+    return _summary(tuple(reply.status for reply in answer.replies))
+
+
+@lru_cache(maxsize=100)
+def _summary(statuses: tuple[str, ...]) -> tuple[str, int]:
+    answer = Answer()
+    summarise(answer, [Reply(status=status) for status in statuses])
+    return str(answer.status), answer.usable_turns
+
+
+def _reply_rows(answer: AnswerDraft) -> Iterator[tuple[Any, ...]]:
+    for turn, reply in enumerate(answer.replies, start=1):
+        if reply.style:
+            yield answer.pk, turn, str(reply.status), reply.text, reply.latency_ms, reply.cost, *reply.style
+
+
+def _vote_row(vote: VoteDraft) -> tuple[Any, ...]:
+    row = vote.row
+    return (
+        row.key,
+        vote.voter.pk,
+        str(Vote.Source.JUDGE if row.by_judge else Vote.Source.IMPORT),
+        _pk(vote.prompt),
+        vote.left.pk,
+        vote.right.pk,
+        _pk(vote.left_answer),
+        _pk(vote.right_answer),
+        row.turn or len(row.answer_a or ()) or len(row.answer_b or ()) or 1,
+        CHOICES[row.winner],
+        json.dumps([reason for reason in row.reasons if reason in REASONS]) if row.reasons else "[]",
+        row.comment,
+        row.dimension,
+        row.time and connection.ops.adapt_datetimefield_value(row.time),
+    )

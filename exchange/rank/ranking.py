@@ -1,0 +1,109 @@
+"""Rank a vote file with no server or database: what `palate rank` does."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from exchange.rank import tables as rank_input
+from exchange.rank import text as rank_text
+from exchange.readers import ReadError, VoteLog, read_vote_log
+from rankings.stats.by_topic import people_by_topic, team_by_topic
+from rankings.stats.classic import DEFAULT_ELO_K, Classic, classic, classic_by_voter
+from rankings.stats.divergence import divergence
+from rankings.stats.newcomers import NewcomerPredictor, cross_validate
+from rankings.stats.pairing import votes_needed
+from rankings.stats.plain import fields_of, to_json, to_plain
+from rankings.stats.pooling import PooledFit, fit_pooled
+from rankings.stats.prediction import predict as predict_votes
+from rankings.stats.results import each_person, team_result
+from rankings.stats.table import VoteTable
+
+# A person's topics are listed from this many votes, and cut to the leaders, so that output grows only with the votes.
+TOPIC_VOTES = 5
+TOPIC_LEADERS = 3
+
+
+@threadpool_limits.wrap(limits=1)
+def run(path: Path, *, as_json: bool = False, elo_k: float = DEFAULT_ELO_K, predict: Path | None = None) -> str:
+    """The command's output. Warnings go to standard error, and a file that cannot be ranked raises ReadError."""
+    analysis = _analyse(path, elo_k, predict, lambda warning: print(warning, file=sys.stderr))
+    if not as_json:
+        return rank_text.render(analysis.summary, analysis.people())
+    # Encoded a person at a time: as objects, thousands of rankings take several times the memory of their text.
+    people = sorted(f"{to_json(voter)}: {to_json(person)}" for voter, person in analysis.people())
+    return f'{to_json(analysis.summary)[:-1]}, "people": {{{", ".join(people)}}}}}'
+
+
+@threadpool_limits.wrap(limits=1)
+def rank_file(path: Path | str, *, elo_k: float = DEFAULT_ELO_K, predict: Path | str | None = None) -> dict[str, Any]:
+    """What `palate rank --json` prints, as dictionaries and lists."""
+    analysis = _analyse(Path(path), elo_k, Path(predict) if predict else None, lambda warning: None)
+    return to_plain(analysis.summary | {"people": dict(analysis.people())})
+
+
+@dataclass(frozen=True)
+class _Analysis:
+    summary: dict[str, Any]
+    fit: PooledFit
+    classics: dict[str, Classic]  # Of the voters who have names.
+
+    def people(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        needed = votes_needed(self.fit, self.classics)
+        topics = people_by_topic(self.fit, self.classics, least_votes=TOPIC_VOTES)
+        for voter, person in each_person(self.fit, self.classics):
+            leaders = {topic: ranking[:TOPIC_LEADERS] for topic, ranking in topics.pop(voter).items()}
+            extras = {"votes_needed": needed[voter], "topics": leaders}
+            yield voter, fields_of(person) | _classic_fields(self.classics[voter]) | extras
+
+
+def _analyse(path: Path, elo_k: float, predict: Path | None, warn: Callable[[str], None]) -> _Analysis:
+    if not (math.isfinite(elo_k) and 0 < elo_k <= 1000):
+        raise ReadError(f"Elo's K must be above 0 and at most 1000, not {elo_k:g}.")
+    log = read_vote_log(path)
+    unseen = None if predict is None else read_vote_log(predict, need_winner=False)
+    table = rank_input.votes_of(log, path.name)
+    table = rank_input.with_discovered_topics(table, log, unseen)
+    warnings = log.warnings + (unseen.warnings if unseen else [])
+    for warning in warnings:
+        warn(warning)
+
+    fit, team = fit_pooled(table), classic(table, elo_k=elo_k)
+    classics = {voter: result for voter, result in classic_by_voter(table, elo_k=elo_k).items() if voter}
+    summary = {
+        "team": fields_of(team_result(fit)) | _classic_fields(team) | {"topics": team_by_topic(fit)},
+        "divergence": divergence(table, elo_k=elo_k, team=team, people=classics),
+        "warnings": warnings,
+    }
+    if unseen is not None:
+        summary |= _predictions(fit, log, unseen)
+    return _Analysis(summary, fit, classics)
+
+
+def _classic_fields(result: Classic) -> dict[str, Any]:
+    return {
+        "bradley_terry": {model: round(rating, 4) for model, rating in result.bradley_terry.items()},
+        "elo": {model: round(rating, 4) for model, rating in result.elo.items()},
+        "regularised": result.regularised,
+        "groups": result.groups,
+    }
+
+
+def _predictions(fit: PooledFit, log: VoteLog, unseen: VoteLog) -> dict[str, Any]:
+    """Expected scores, and a predicted ranking for each person who appears only in the rows to predict."""
+    rows: VoteTable = rank_input.rows_to_predict(unseen)
+    strangers = rank_input.own_prompts(unseen, set(rows.voters) - {"", *fit.table.voters})
+    if not strangers:
+        return {"predictions": predict_votes(fit, rows).tolist()}
+    known = rank_input.own_prompts(log, set(fit.table.voters))
+    trust, predictor = cross_validate(fit, known), NewcomerPredictor(fit, known)
+    shifts = {voter: trust.style_weight * predictor.shifts(own)[1] for voter, own in strangers.items()}
+    rankings = {voter: predictor.ranking(own, trust) for voter, own in strangers.items()}
+    return {
+        "predictions": predict_votes(fit, rows, shifts).tolist(),
+        "newcomers": {"trust": trust, "predicted_rankings": rankings},
+    }

@@ -1,0 +1,55 @@
+"""Long computations run in a short-lived process of low priority.
+
+In a worker's own process they would hold Python's lock against the quick job. The child only reads the database,
+since a process that waits for the processor must not hold SQLite's write lock meanwhile.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from typing import Any
+
+import django
+from celery import current_task
+from django.db import connection
+from django.utils.module_loading import import_string
+
+NICENESS = 3  # On top of the worker's own. Much more, and a busy machine would starve it for minutes.
+
+
+def in_worker() -> bool:
+    return bool(current_task)
+
+
+def compute(path: str, study_id: int, *, heavy: bool = True) -> Any:
+    """The JSON that the function at this dotted path returns for the study."""
+    if not (heavy and in_worker()):
+        return import_string(path)(study_id)
+    connection.close()
+    command = [sys.executable, "-P", "-m", __name__, path, str(study_id)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        assert child.stdout
+        output = child.stdout.read()
+        if child.wait():
+            raise subprocess.CalledProcessError(child.returncode, command)
+    return json.loads(output)
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
+def _main(path: str, study_id: str) -> None:
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    django.setup()
+    print(json.dumps(import_string(path)(int(study_id))), flush=True)
+    os._exit(0)  # The database pool's threads would delay an orderly exit.
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

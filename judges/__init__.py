@@ -1,0 +1,1 @@
+"""Automatic judges, the profiles that they judge by, how far to trust them, and win rates."""

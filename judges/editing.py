@@ -1,0 +1,85 @@
+"""Adding, changing and removing a study's judges."""
+
+from copy import copy
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from accounts import audit
+from accounts.models import Person
+from judges.judging.runs import is_running
+from judges.models import Judge
+from providers.presets import SCORING_ROUTES
+from studies.live.checks import check_live_model
+from studies.models import Study
+from studies.revisions import advance
+from voting.models import Voter
+
+# What makes a judge the one that gave its verdicts. Settings can change, so that a low token cap can be mended.
+_IDENTITY = ("model_id", "profile_id", "route", "system_prompt")
+
+
+@transaction.atomic
+def add_judge(study: Study, name: str, kind: str, *, by: Person | None, **fields: Any) -> Judge:
+    """Makes no call. `fields` are Judge's."""
+    judge = Judge(study=study, kind=kind, voter=Voter(study=study, kind=Voter.Kind.JUDGE), **fields)
+    _save(judge, name)
+    audit.record("judge added", by=by, detail=_detail(judge))
+    return judge
+
+
+@transaction.atomic
+def edit_judge(judge: Judge, name: str, *, by: Person | None, **changes: Any) -> Judge:
+    edited = copy(judge)
+    edited.voter = copy(judge.voter)
+    for field, value in {"refuses_schema": False, **changes}.items():
+        setattr(edited, field, value)
+    is_another = any(getattr(edited, field) != getattr(judge, field) for field in _IDENTITY)
+    if is_another and (is_running(judge) or judge.opinions.exclude(value=None).exists()):
+        raise ValidationError(
+            "This judge has started to judge, so its model, criteria, route and guidance must stay as they are. "
+            "Add another judge instead."
+        )
+    if is_another:
+        judge.opinions.all().delete()
+    _save(edited, name)
+    audit.record("judge changed", by=by, detail=_detail(edited))
+    advance(judge.study_id)
+    return edited
+
+
+def _save(judge: Judge, name: str) -> None:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= 200 or not name.isprintable():
+        raise ValidationError("A judge's name must have 1 to 200 characters.")
+    if judge.endpoint:
+        judge.address = judge.endpoint.base_url
+        check_live_model(judge.as_model())
+    if judge.kind == Judge.Kind.REWARD and judge.route not in SCORING_ROUTES:
+        raise ValidationError(f"A reward model needs a scoring route: {', '.join(SCORING_ROUTES)}.")
+    if judge.profile and judge.kind != Judge.Kind.LANGUAGE:
+        raise ValidationError("Only a language model can judge by a profile.")
+    judge.voter.name = name
+    try:
+        with transaction.atomic():
+            judge.voter.save()
+    except IntegrityError:
+        raise ValidationError(f"This study already has a judge named '{name}'.") from None
+    judge.save()
+
+
+@transaction.atomic
+def remove_judge(judge: Judge, *, by: Person | None) -> None:
+    """With its verdicts and scores. What it cost stays on record, and verdicts imported under its name stay too."""
+    if is_running(judge):
+        raise ValidationError("This judge is at work. Cancel its run first.")
+    audit.record("judge removed", by=by, detail=_detail(judge))
+    judge.voter.votes.filter(batch=None).delete()
+    judge.delete()
+    Voter.objects.filter(pk=judge.voter_id, votes=None).delete()
+    advance(judge.study_id)
+
+
+def _detail(judge: Judge) -> str:
+    return f"{judge} in {judge.study.slug}" + (f", at {judge.endpoint}" if judge.endpoint else "")

@@ -1,0 +1,1 @@
+"""Getting a judge's verdicts."""

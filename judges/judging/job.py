@@ -1,0 +1,53 @@
+"""The job that gets a judge's verdicts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from jobs.leases import Run
+from jobs.running import JobError
+from judges.judging.asking import ask
+from judges.judging.comparisons import Comparison, Question, settle
+from judges.judging.planning import Scope, plan_verdicts
+from judges.models import Judge
+from providers.calls import Completion
+from studies.answering.pool import Piece, work_through
+from studies.revisions import advance
+
+SETTLED_AT_ONCE = 400
+
+
+def judge_study(run: Run, judge_id: int, retry: bool, scope: dict[str, Any]) -> None:
+    """Plans afresh each time, so that after a crash it asks only for what is not stored."""
+    if not (judge := _current(judge_id)):
+        return
+    try:
+        plan = plan_verdicts(judge, Scope(**scope), retry=retry)
+    except ValidationError as error:
+        raise JobError(error.message) from None
+    # Uploaded scores, scores from an earlier run, or opinions that a crash kept from becoming a verdict.
+    ready = [each for each in plan.open if plan.calls.keys().isdisjoint(each.questions(judge.kind))]
+    try:
+        for start in range(0, len(ready), SETTLED_AT_ONCE):
+            settle(judge, ready[start : start + SETTLED_AT_ONCE])
+        if endpoint := judge.endpoint:
+            pieces = (Piece(endpoint, str(judge), partial(_call, run, judge_id, *call)) for call in plan.calls.items())
+            work_through(run, judge.study, pieces)
+    finally:
+        advance(judge.study_id)
+
+
+def _current(judge_id: int) -> Judge | None:
+    return Judge.objects.select_related("study", "voter", "endpoint", "profile").filter(pk=judge_id).first()
+
+
+def _call(
+    run: Run, judge_id: int, question: Question, waiting: list[Comparison], before_call: Callable[[], None]
+) -> Completion | None:
+    if not (judge := _current(judge_id)):
+        return None
+    completion = ask(judge, question, before_call=before_call, should_stop=run.should_stop)
+    settle(judge, waiting)
+    return completion

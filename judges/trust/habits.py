@@ -1,0 +1,62 @@
+"""What is known of a judge beyond its verdicts."""
+
+import re
+
+from django.db.models import Count, Q
+
+from judges.models import Judge, Opinion, Variant
+from studies.models import Contestant
+from voting.models import Voter
+
+# Each pair is shown both ways round, so a judge that goes by content picks each place exactly as often.
+# A share for one place, and the fewest picks from which it counts: chance gives six alike once in 32 times.
+LEANS = {"always": (0.95, 6), "mostly": (0.7, 20)}
+
+_RELEASE = re.compile(r"[-@_](\d{4}-\d\d-\d\d|\d{8}|\d{4}|latest)$|:latest$|\.gguf$")
+_REMARK = re.compile(r" \([^()]*\)$")
+
+
+def position_counts(voter: Voter) -> tuple[int, int] | None:
+    """How many single calls picked the answer shown first, and second. None if it was never shown two."""
+    picks = Opinion.objects.filter(judge__voter=voter, rival__isnull=False, value__isnull=False)
+    counts = picks.aggregate(
+        calls=Count("pk"),
+        first=Count("pk", filter=Q(value=Opinion.FIRST)),
+        second=Count("pk", filter=Q(value=Opinion.SECOND)),
+    )
+    return (counts["first"], counts["second"]) if counts["calls"] else None
+
+
+def position_lean(share: float, picks: int) -> str:
+    """A key of LEANS, or nothing. `share` is that of either place."""
+    most = max(share, 1 - share)
+    return next((lean for lean, (least, fewest) in LEANS.items() if most >= least and picks >= fewest), "")
+
+
+def failure_count(voter: Voter) -> int:
+    """Calls that failed or were unreadable, and have not been made good by a retry."""
+    return Opinion.objects.filter(judge__voter=voter, value=None).count()
+
+
+def own_models(voter: Voter) -> list[Contestant]:
+    """The contestants that are the judge's own model, going by model ids or, where there are none, by names."""
+    model_id = Judge.objects.filter(voter=voter).values_list("model_id", flat=True).first()
+    own = _plain_name(model_id or voter.name.removesuffix("_pair"))  # MT-Bench's files say "gpt4_pair".
+    contestants = Contestant.objects.filter(study=voter.study_id).shared()
+    return [each for each in contestants if own and own == _plain_name(each.model_id or each.name)]
+
+
+def _plain_name(name: str) -> str:
+    """The same for "openai/gpt-4o-2024-08-06" and "GPT 4o", but not for "gpt-4o-mini"."""
+    name = _RELEASE.sub("", _REMARK.sub("", name.casefold()).rpartition("/")[2])
+    return re.sub(r"[\W_]", "", name)
+
+
+def profile_dimensions(contestant: Contestant) -> list[str]:
+    """The `dimension` names of a prompted variant's profile. A new version has them while it keeps the instructions."""
+    version: Contestant | None = contestant
+    while version:
+        if variant := Variant.objects.select_related("profile").filter(contestant=version).first():
+            return [name for name, wish in variant.profile.wishes.items() if wish in contestant.system_prompt]
+        version = version.previous_version
+    return []

@@ -1,0 +1,1 @@
+"""Every model's win rate over a baseline."""

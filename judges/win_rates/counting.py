@@ -1,0 +1,149 @@
+"""Every model's win rate over a baseline, by people or by judges. It only counts votes, so it needs no job."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django.db.models import BigIntegerField, Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from judges.trust.habits import profile_dimensions
+from rankings.stats.win_rates import Tally, Ties, WinRate, win_rate
+from studies.models import Contestant, Study
+from voting.models import Choice, Vote, Voter
+from voting.visibility import Roster, team_votes
+
+PEOPLE, JUDGES = "people", "judges"
+OVERALL = "overall"  # How the empty dimension is asked for and named.
+COLUMNS = (
+    *("model", "wins", "ties", "losses", "win_rate", "low", "high", "prompts"),
+    *("baseline", "by", "judges", "dimensions", "formula"),
+)
+
+Tallies = dict[int, dict[int, dict[str, Tally]]]  # By model, then judge (0 for people), then dimension.
+
+
+@dataclass(frozen=True)
+class Row:
+    model: Contestant
+    result: WinRate
+    judges: list[Voter]  # Those whose verdicts count here.
+    dimensions: list[str]
+
+
+class WinRates:
+    """The comparisons with one baseline. `judges` is None for people's votes, or the judges to average over.
+
+    With a `roster`, people's votes are counted as head to head counts them for that reader.
+    """
+
+    def __init__(self, study: Study, baseline: Contestant, ties: Ties, roster: Roster | None) -> None:
+        self.study, self.baseline, self.ties, self.roster = study, baseline, ties, roster
+        self.models = list(study.contestants.shared().exclude(pk=baseline.pk))
+
+    def rows(self, judges: list[Voter] | None, dimension: str = "") -> list[Row]:
+        """Best first. With no `dimension`, each model is judged on what it was asked to be."""
+        rows = [self.row(model, judges, dimension) for model in self.models]
+        return sorted(rows, key=lambda row: 1 if row.result.rate is None else -row.result.rate)
+
+    def row(self, model: Contestant, judges: list[Voter] | None, dimension: str = "") -> Row:
+        if judges is None:
+            people = self._people.get(model.pk, {}).get(0, {})
+            return Row(model, win_rate([list(people.values())], self.ties), [], [])
+        chosen = {}
+        for judge in judges:
+            judged = self._judges.get(model.pk, {}).get(judge.pk, {})
+            if names := _dimensions_to_use(judged, dimension, self._profiles[model.pk]):
+                chosen[judge] = {name: judged[name] for name in names}
+        result = win_rate([list(each.values()) for each in chosen.values()], self.ties)
+        return Row(model, result, list(chosen), sorted({name for each in chosen.values() for name in each}))
+
+    def dimensions(self, model: Contestant, judge: Voter) -> list[str]:
+        return sorted(self._judges.get(model.pk, {}).get(judge.pk, {}))
+
+    def records(self, judges: list[Voter] | None, dimension: str = "") -> list[dict[str, Any]]:
+        """The rows as the command, the API and exports give them."""
+        return [
+            {
+                "model": row.model.name,
+                "wins": row.result.wins,
+                "ties": row.result.ties,
+                "losses": row.result.losses,
+                "win_rate": row.result.rate,
+                "low": row.result.low,
+                "high": row.result.high,
+                "prompts": row.result.prompts,
+                "baseline": self.baseline.name,
+                "by": PEOPLE if judges is None else JUDGES,
+                "judges": [judge.name for judge in row.judges],
+                "dimensions": row.dimensions,
+                "formula": self.ties.formula,
+            }
+            for row in self.rows(judges, dimension)
+        ]
+
+    @cached_property
+    def withholds_people(self) -> bool:
+        if not self.roster or self.roster.groups is None:
+            return False
+        voted = self.study.voters.filter(Exists(team_votes(self.study).filter(voter=OuterRef("pk"))))
+        owners = {str(linked_to or pk) for pk, linked_to in voted.values_list("pk", "linked_to")}
+        return self.roster.shows_one_colleague(owners)
+
+    @cached_property
+    def _people(self) -> Tallies:
+        votes = self.roster.countable_votes() if self.roster else team_votes(self.study)
+        return {} if self.withholds_people else _count(votes, self.baseline, by_voter=False)
+
+    @cached_property
+    def _judges(self) -> Tallies:
+        return _count(verdicts(self.study), self.baseline, by_voter=True)
+
+    @cached_property
+    def _profiles(self) -> dict[int, Collection[str]]:
+        return defaultdict(
+            tuple, {each.pk: profile_dimensions(each) for each in self.models if each.pk in self._judges}
+        )
+
+
+def verdicts(study: Study) -> QuerySet[Vote]:
+    return study.votes.counted().filter(source=Vote.Source.JUDGE, voter__in=judges_of(study))
+
+
+def judges_of(study: Study) -> QuerySet[Voter]:
+    return study.voters.filter(kind=Voter.Kind.JUDGE).order_by("pk")
+
+
+def judged_dimensions(study: Study) -> list[str]:
+    return sorted(name or OVERALL for name in verdicts(study).values_list("dimension", flat=True).distinct())
+
+
+def _dimensions_to_use(judged: Collection[str], asked: str, profile: Collection[str]) -> list[str]:
+    if asked:
+        return [asked] if asked in judged else []
+    # A reward model has no dimensions, and a plain model no profile; both still belong in the average.
+    return [name for name in judged if name in profile] or ([OVERALL] if OVERALL in judged else list(judged))
+
+
+def _count(votes: QuerySet[Vote], baseline: Contestant, *, by_voter: bool) -> Tallies:
+    found: dict[tuple[int, int, str], list[tuple[int, ...]]] = defaultdict(list)
+    sides = (("left", "right", Choice.RIGHT, Choice.LEFT), ("right", "left", Choice.LEFT, Choice.RIGHT))
+    for side, other, won, lost in sides:
+        rows = (
+            votes.filter(**{side: baseline})
+            # A vote on no known prompt stands alone.
+            .annotate(cluster=Coalesce("prompt", -F("pk"), output_field=BigIntegerField()))
+            .values_list(other, "cluster", *(("voter", "dimension") if by_voter else ()))
+            .annotate(total=Count("pk"), won=Count("pk", filter=Q(choice=won)), lost=Count("pk", filter=Q(choice=lost)))
+        )
+        for model, cluster, *source, total, wins, losses in rows:
+            judge, dimension = source or (0, "")
+            found[model, judge, dimension or OVERALL].append((cluster, wins, total - wins - losses, losses))
+    tallies: Tallies = {}
+    for (model, judge, dimension), counts in found.items():
+        table = np.array(counts, np.intp)
+        tallies.setdefault(model, {}).setdefault(judge, {})[dimension] = Tally(table[:, 0], table[:, 1:])
+    return tallies

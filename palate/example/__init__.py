@@ -1,0 +1,1 @@
+"""The built-in example study, whose models and voters are simulated."""

@@ -1,0 +1,138 @@
+"""Backups. One is a SQLite database whatever it was made from, so a later release can migrate it before reading it."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import CommandError
+from django.core.management.color import no_style
+from django.db import connection, connections, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+from django.utils import timezone
+
+from studies.live.keys import KeyUnavailable, decrypt, encrypt
+
+FILE = "backup"  # The database alias of the file in hand.
+ROWS_AT_ONCE = 500
+KEEP_BEFORE_UPGRADE = 3
+
+
+def write_backup(path: Path, *, with_secret: bool = True) -> None:
+    """A consistent copy of the running installation, readable by its owner alone."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch) / "draft"
+        draft.touch(mode=0o600)
+        if connection.vendor == "sqlite":
+            with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=20)) as live:
+                live.execute("VACUUM INTO ?", [str(draft)])
+        else:
+            with _opened(draft):
+                _migrate_file()
+                with transaction.atomic(), connection.cursor() as cursor:
+                    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                    _replace_rows(source="default", target=FILE)
+        with closing(sqlite3.connect(draft)) as file, file:
+            file.execute("CREATE TABLE palate_backup (made_at, secret_key)")
+            secret = settings.SECRET_KEY if with_secret else ""
+            file.execute("INSERT INTO palate_backup VALUES (?, ?)", [timezone.now().isoformat(), secret])
+        draft.replace(path)
+
+
+def restore_backup(path: Path) -> None:
+    """Replace everything with the backup's contents, in one transaction."""
+    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
+        copy = Path(shutil.copyfile(path, Path(scratch) / "copy"))
+        secret = _check(copy, path.name)
+        with _opened(copy):
+            _migrate_file()
+            if secret and secret != settings.SECRET_KEY:
+                _reencrypt_keys(secret)
+            _replace_rows(source=FILE, target="default")
+
+
+def back_up_before_migrating(using: str, plan: list[Any], **_: Any) -> None:
+    """Listens to `pre_migrate`, so that it holds for `palate migrate` too."""
+    if plan and using == "default" and connection.vendor == "sqlite" and MigrationLoader(connection).applied_migrations:
+        folder = settings.DATA_DIR / "backups"
+        folder.mkdir(exist_ok=True)
+        write_backup(folder / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
+        for old in sorted(folder.glob("before-upgrade-*"))[:-KEEP_BEFORE_UPGRADE]:
+            old.unlink()
+
+
+def _check(path: Path, name: str) -> str:
+    """Refuse what cannot be restored, and return the secret key that the backup holds, if any."""
+    try:
+        with closing(sqlite3.connect(path)) as file:
+            secrets = file.execute("SELECT secret_key FROM palate_backup").fetchall()
+            applied = set(file.execute("SELECT app, name FROM django_migrations"))
+            is_whole = file.execute("PRAGMA quick_check").fetchone() == ("ok",)
+    except sqlite3.DatabaseError:
+        is_whole = False
+    if not is_whole or not secrets:
+        raise CommandError(f"{name} is not a Palate backup, or is damaged. Nothing was changed.")
+    if applied - set(MigrationLoader(None).graph.nodes):
+        raise CommandError(f"{name} was made by a newer Palate. Upgrade this one first. Nothing was changed.")
+    return secrets[0][0]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[None]:
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": path,
+        "OPTIONS": {"init_command": "PRAGMA synchronous=OFF"},
+    }
+    connections.settings[FILE] = connections.configure_settings({"default": database})["default"]
+    try:
+        yield
+    finally:
+        connections[FILE].close()
+        del connections[FILE], connections.settings[FILE]
+
+
+def _migrate_file() -> None:
+    call_command("migrate", database=FILE, verbosity=0, interactive=False, skip_checks=True)
+
+
+def _tables() -> list[type[Model]]:
+    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+
+
+def _reencrypt_keys(old_secret: str) -> None:
+    for model in _tables():
+        rows = model._base_manager.using(FILE)
+        for field in (each.name for each in model._meta.concrete_fields if each.name.startswith("encrypted_")):
+            for pk, token in list(rows.values_list("pk", field)):
+                with suppress(KeyUnavailable):  # It was unreadable before the backup, too.
+                    rows.filter(pk=pk).update(**{field: encrypt(decrypt(token, secret=old_secret))})
+
+
+def _replace_rows(*, source: str, target: str) -> None:
+    database, models = connections[target], _tables()
+    quote = database.ops.quote_name
+    with transaction.atomic(target), database.cursor() as cursor:
+        for statement in database.ops.sql_flush(no_style(), [model._meta.db_table for model in models]):
+            cursor.execute(statement)
+        for model in models:
+            fields = model._meta.concrete_fields
+            columns = ", ".join(quote(str(field.column)) for field in fields)
+            insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+            stored = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
+            # Uploads are stored in large pieces, of which few fit in memory.
+            step = 8 if any(field.get_internal_type() == "BinaryField" for field in fields) else ROWS_AT_ONCE
+            rows = stored.iterator(step)
+            while some := list(islice(rows, step)):
+                values = [[f.get_db_prep_save(v, database) for f, v in zip(fields, row, strict=True)] for row in some]
+                cursor.executemany(insert, values)
+        for statement in database.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)

@@ -1,0 +1,26 @@
+from django import forms
+from django.http import HttpResponse
+
+from accounts.access import Request
+from plans.decision.report import DEFAULT_MARGIN, decision_report
+from rankings.boards import Context, Results
+from rankings.updating import render_results
+from studies.access import get_study_results
+from voting.visibility import Roster
+
+
+class ChoicesForm(forms.Form):
+    margin = forms.IntegerField(required=False, min_value=1, max_value=400)
+    model = forms.IntegerField(required=False)
+
+
+def decision(request: Request, slug: str) -> HttpResponse:
+    study, form = get_study_results(request.user, slug), ChoicesForm(request.GET)
+    form.is_valid()  # A bad choice is named on the page, and its default is used.
+    margin, model = form.cleaned_data.get("margin") or DEFAULT_MARGIN, form.cleaned_data.get("model")
+
+    def build(results: Results) -> Context:
+        found = decision_report(results, Roster(study, request.user), margin=margin, model=model, is_page=True)
+        return {"decision": found, "form": form}
+
+    return render_results(request, study, "plans/decision/page.html", build)

@@ -1,0 +1,102 @@
+"""What to recommend to a person: a model, instructions for it, and what their blind test of those found."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from plans.instructions.drafting import Line, draft, picks_of
+from plans.instructions.models import Instructions, Trial
+from rankings.boards import Board, Entry, Results
+from rankings.stats.win_rates import WinRate, tally_of, win_rate
+from rankings.wording import is_clear
+from studies.models import Contestant, Study
+from voting.models import Choice
+
+
+@dataclass(frozen=True)
+class Outcome:
+    trial: Trial
+    result: WinRate  # Of the model with the instructions.
+
+
+@dataclass(frozen=True)
+class Advice:
+    board: Board
+    lines: list[Line]  # The draft.
+    saved: str | None
+    outcomes: list[Outcome]  # Newest first, and only those with a vote.
+
+    @property
+    def model(self) -> Contestant | None:
+        return leader(self.board.ranking)
+
+    @property
+    def is_clear(self) -> bool:
+        return is_settled(self.board.ranking, self.board.votes)
+
+    @property
+    def live_model(self) -> Contestant | None:
+        """Their best among the models that can be asked now, even if it has no rating yet."""
+        models = [*(entry.contestant for entry in self.board.ranking), *self.board.unrated]
+        return next((model for model in models if model.endpoint_id and not model.retired_at), None)
+
+    @property
+    def drafted(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @property
+    def text(self) -> str:
+        return self.drafted if self.saved is None else self.saved
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Of the present wording; on their best live model, if they have tested it there."""
+        own = [each for each in self.outcomes if each.trial.text == self.text]
+        return next((each for each in own if each.trial.plain == self.live_model), own[0] if own else None)
+
+    @property
+    def status(self) -> str:
+        if not self.text:
+            return "none"
+        if self.outcome:
+            return ("unclear", "better", "worse")[self.outcome.result.lead]
+        return "draft" if self.saved is None else "untested"
+
+
+def leader(ranking: list[Entry]) -> Contestant | None:
+    return next((entry.contestant for entry in ranking if not entry.contestant.retired_at), None)
+
+
+def is_settled(ranking: list[Entry], votes: int) -> bool:
+    return is_clear(ranking, votes) and leader(ranking) == ranking[0].contestant
+
+
+def advise(results: Results, voter_ids: Collection[int]) -> dict[int, Advice]:
+    """By voter's id, in a fixed number of steps however many they are."""
+    boards, picks = results.everyone(voter_ids), picks_of(results.study, voter_ids)
+    saved = dict(Instructions.objects.filter(pk__in=voter_ids).values_list("pk", "text"))
+    outcomes: dict[int, list[Outcome]] = defaultdict(list)
+    for outcome in outcomes_of(results.study, Trial.objects.filter(voter__in=voter_ids).select_related("plain")):
+        outcomes[outcome.trial.voter_id].append(outcome)
+    found = {}
+    for pk in voter_ids:
+        board = boards.get(pk) or Board(results.contestants)
+        found[pk] = Advice(board, draft(board, picks[pk]), saved.get(pk), outcomes[pk])
+    return found
+
+
+def outcomes_of(study: Study, trials: Iterable[Trial]) -> list[Outcome]:
+    by_variant = {trial.variant_id: trial for trial in trials}
+    votes = study.votes.counted().filter(is_trial=True, voter__in={trial.voter_id for trial in by_variant.values()})
+    scores: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    for prompt, left, right, choice in votes.values_list("prompt", "left", "right", "choice"):
+        score = 1.0 if choice == Choice.LEFT else 0.0 if choice == Choice.RIGHT else 0.5
+        scores[left].append((prompt, score))
+        scores[right].append((prompt, 1 - score))
+    found = []
+    for variant in sorted(by_variant.keys() & scores.keys(), reverse=True):
+        prompts, own = np.array(scores[variant]).T
+        found.append(Outcome(by_variant[variant], win_rate([[tally_of(prompts.astype(np.intp), own)]])))
+    return found

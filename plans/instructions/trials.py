@@ -1,0 +1,77 @@
+"""Saving instructions, and blind battles of one model with and without them."""
+
+from uuid import uuid4
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from plans.instructions.models import Instructions, Trial
+from studies.live.versions import INHERITED
+from studies.models import Contestant, Prompt
+from voting.ballots.casting import Conflict
+from voting.models import Ballot, Battle, Voter
+from voting.tasks.battles import start_task
+from voting.voters import lock
+
+MAX_CHARACTERS = 4000
+
+
+def save_instructions(voter: Voter, text: str) -> str:
+    """Returns the text as it was stored."""
+    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    if len(text) > MAX_CHARACTERS:
+        raise ValidationError(f"These instructions have {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
+    Instructions.objects.update_or_create(voter=voter, defaults={"text": text})
+    return text
+
+
+@transaction.atomic
+def start_battle(voter: Voter, model: Contestant | None, text: str, *, task: str = "", key: str = "") -> Ballot:
+    """On their own `task`, or else on a prompt from the set. A battle of the latter kind is finished first."""
+    if not model:
+        raise Conflict("A test needs a live model, and this study has none. An admin can add one.")
+    if not text:
+        raise ValidationError("Write some instructions first.")
+    lock(voter)
+    trial = _trial(voter, model, text)
+    ballots = voter.ballots.filter(Q(left__contestant=trial.variant) | Q(right__contestant=trial.variant))
+    if task:
+        return start_task(voter, task, key=key and f"{key}/{trial.pk}", trial=(model, trial.variant))
+    under_way = [Battle.State.WRITING, Battle.State.READY]
+    waiting = ballots.filter(state=Ballot.State.OPEN, battle__state__in=under_way, prompt__erased_at=None).first()
+    return waiting or start_task(voter, _next_prompt(voter, ballots), trial=(model, trial.variant))
+
+
+def _trial(voter: Voter, model: Contestant, text: str) -> Trial:
+    """Each wording is a contestant of its own, so that votes on one never count for another."""
+    system_prompt = "\n\n".join(filter(None, [model.system_prompt, text]))
+    fields = {name: getattr(model, name) for name in INHERITED}
+    fields |= {"system_prompt": system_prompt, "owner": voter.person}
+    if trial := Trial.objects.filter(voter=voter, plain=model, text=text).first():
+        # An admin may have changed the model's headers or prices since.
+        Contestant.objects.filter(pk=trial.variant_id).update(retired_at=None, **fields)
+        return trial
+    earlier = Trial.objects.filter(voter=voter).order_by("pk").last()
+    variant = voter.study.contestants.create(
+        name=f"{model.name[:170]} (with your instructions)",
+        key=f"personal {uuid4()}",  # Several people's variants may bear one name.
+        position=model.position,
+        previous_version=earlier.variant if earlier else None,
+        **fields,
+    )
+    return Trial.objects.create(voter=voter, plain=model, variant=variant, text=text)
+
+
+def _next_prompt(voter: Voter, ballots: QuerySet[Ballot]) -> Prompt:
+    """One that this trial has not had; if possible, one whose plain answer the voter cannot recognise."""
+    used = {
+        Prompt.digest_of(turns[:count], context)
+        for turns, context in ballots.values_list("prompt__turns", "prompt__context")
+        for count in range(1, len(turns) + 1)
+    }
+    prompts = voter.study.prompts.filter(is_private=False).exclude(digest__in=["", *used])
+    seen = Exists(voter.exposures.filter(prompt=OuterRef("pk")))
+    if pk := prompts.order_by(seen, "?").values_list("pk", flat=True).first():
+        return Prompt.objects.get(pk=pk)
+    raise Conflict("No prompt from the study’s set is left to test these on. Type a task of your own to go on.")

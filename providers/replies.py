@@ -1,0 +1,145 @@
+"""Gather a chat reply from its chunks, trusting no field to be present or of the right type."""
+
+from typing import Any
+
+from providers import faults
+from providers.calls import CallError, Completion, Fault, Outcome, Target
+from providers.reasoning import Split, split_reasoning
+
+# Answer and reasoning together: about 100,000 tokens.
+MAX_REPLY_CHARS = 400_000
+MAX_MODEL_NAME_CHARS = 200
+
+_OVERSIZED = "oversized"
+_CAPPED = {"length", "max_tokens", "model_length", "model_context_window_exceeded", _OVERSIZED}
+_FILTERED = {"content_filter", "safety", "recitation", "blocklist", "prohibited_content", "spii"}
+_BROKEN = {"error", "abort", "insufficient_system_resource"}
+
+
+class Reply:
+    """Written by the event loop, and read by the caller's thread while it grows."""
+
+    def __init__(self, target: Target, *, prompt_quotes_tags: bool = False) -> None:
+        self.target = target
+        self.prompt_quotes_tags = prompt_quotes_tags
+        self.content: list[str] = []
+        self.reasoning: list[str] = []
+        self.refusal: list[str] = []
+        self.size = 0
+        self.finish_reason = ""
+        self.served_model = ""
+        self.input_tokens: int | None = None
+        self.output_tokens: int | None = None
+
+    @property
+    def oversized(self) -> bool:
+        return self.finish_reason == _OVERSIZED
+
+    def add(self, chunk: Any) -> None:
+        """Take one chunk of a stream, or a whole reply that was not streamed."""
+        if not isinstance(chunk, dict):
+            raise CallError(Fault.UNREADABLE)
+        if model := _string(chunk.get("model")):
+            self.served_model = model
+        usage = _object(chunk.get("usage"))
+        # Servers that do not count send zeros, and no prompt is zero tokens long.
+        if input_tokens := token_count(usage.get("prompt_tokens")):
+            self.input_tokens, self.output_tokens = input_tokens, token_count(usage.get("completion_tokens"))
+            # Gemini bills thinking but leaves it out of completion_tokens.
+            if self.output_tokens is not None and (total := token_count(usage.get("total_tokens"))):
+                self.output_tokens = max(self.output_tokens, total - input_tokens)
+        choices = chunk.get("choices")
+        if isinstance(choices, list) and choices:
+            self._add_choice(_object(choices[0]))
+
+    def _add_choice(self, choice: dict[str, Any]) -> None:
+        reason = _string(choice.get("finish_reason")).partition(":")[0].lower()
+        if self.finish_reason:
+            # Azure's asynchronous filter gives its verdict after the stop.
+            if reason in _FILTERED:
+                self.finish_reason = reason
+            return
+        if choice.get("error") or reason in _BROKEN:
+            raise faults.error_from_body(choice.get("error") or "", self.target)
+        delta = _object(choice.get("delta") or choice.get("message"))
+        self._append(self.reasoning, _string(delta.get("reasoning_content")) or _string(delta.get("reasoning")))
+        self._append(self.refusal, _string(delta.get("refusal")))
+        content = delta.get("content")
+        self._append(self.content, _text_of(content))
+        for part in content if isinstance(content, list) else []:
+            self._append(self.reasoning, _text_of(_object(part).get("thinking")))
+        self.finish_reason = _OVERSIZED if self.size > MAX_REPLY_CHARS else reason
+
+    def _append(self, pieces: list[str], piece: str) -> None:
+        if piece:
+            pieces.append(piece[: max(0, MAX_REPLY_CHARS - self.size)])
+            self.size += len(piece)
+
+    def split(self, *, finished: bool = False) -> Split:
+        raw = "".join(self.content)
+        if not finished and "\ud800" <= raw[-1:] <= "\udbff":
+            raw = raw[:-1]  # The pair's other half is in the next chunk.
+        return split_reasoning(
+            faults.storable(raw),
+            finished=finished,
+            # A server that sends reasoning in a field of its own has already taken it out of the content.
+            starts_inside=self.target.unopened_reasoning and not self.reasoning,
+            quoted=self.prompt_quotes_tags,
+        )
+
+    def completion(self, latency_ms: int, error: CallError | None = None, *, stopped: bool = False) -> Completion:
+        if self.finish_reason:
+            # The answer is whole and paid for, whatever ended the wait for its token counts.
+            stopped = False
+            error = CallError(Fault.CONTENT_FILTER) if self.finish_reason in _FILTERED else None
+        split = self.split(finished=not (error or stopped or self.finish_reason in _CAPPED))
+        reasoning = "\n\n".join(filter(None, [faults.storable("".join(self.reasoning)).strip(), split.reasoning]))
+        outcome, explanation = (Outcome.CANCELLED, "") if stopped else self._judge(split.text, reasoning, error)
+        return Completion(
+            outcome=outcome,
+            text=split.text,
+            reasoning=reasoning,
+            refusal=faults.quote("".join(self.refusal), self.target),
+            error=explanation,
+            served_model=faults.storable(self.served_model)[:MAX_MODEL_NAME_CHARS],
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+            latency_ms=latency_ms,
+            out_of_money=error is not None and error.fault is Fault.NO_CREDIT,
+            fault=error.fault if error else None,
+            retry_after_s=error.retry_after_s if error else None,
+            unopened_reasoning=split.unopened,
+        )
+
+    def _judge(self, text: str, reasoning: str, error: CallError | None) -> tuple[Outcome, str]:
+        if error:
+            return Outcome.FILTERED if error.fault is Fault.CONTENT_FILTER else Outcome.FAILED, str(error)
+        refusal = faults.quote("".join(self.refusal), self.target)
+        if refusal or self.finish_reason == "refusal":
+            return Outcome.REFUSED, f"The model refused: “{refusal}”" if refusal else "The model refused."
+        if self.finish_reason not in _CAPPED:
+            return (Outcome.COMPLETE, "") if text else (Outcome.EMPTY, "The model finished without an answer.")
+        limit = f"the limit of {MAX_REPLY_CHARS:,} characters" if self.oversized else "the token cap"
+        if text:
+            return Outcome.TRUNCATED, f"The answer reached {limit}."
+        cause = "Reasoning used up" if reasoning else "The model, perhaps by hidden reasoning, used up"
+        return Outcome.EMPTY, f"{cause} {limit} before any answer."
+
+
+def _string(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def token_count(value: Any) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**31 else None
+
+
+def _text_of(content: Any) -> str:
+    """Content is a string or a list of typed parts."""
+    if isinstance(content, list):
+        return "".join(_string(part.get("text")) for part in map(_object, content) if part.get("type") == "text")
+    return _string(content)

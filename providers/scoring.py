@@ -1,0 +1,85 @@
+"""Have a reward model score an answer, through vLLM or Text Embeddings Inference."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from providers import transport
+from providers.calls import CallError, Fault, Score, Target
+from providers.presets import SCORING_ROUTES
+from providers.replies import token_count
+
+DEADLINE_S = 60.0
+
+
+def score(
+    target: Target, messages: list[dict[str, Any]], answer: str, *, route: str, deadline_s: float = DEADLINE_S
+) -> Score:
+    """Score `answer` as the reply to `messages`; higher is better. A fault gives no value, and is never raised."""
+    if route not in SCORING_ROUTES:
+        raise ValueError(f"Unknown scoring route {route!r}; choose from {', '.join(SCORING_ROUTES)}.")
+    started = time.monotonic()
+    body = {**_request_body(target, messages, answer, route), **target.extra_body}
+    try:
+        root = replace(target, base_url=_server_root(target.base_url))
+        call = transport.with_retries(lambda: transport.fetch_json(root, route, body), deadline_s)
+        reply = transport.run(call, deadline_s)
+        result = Score(_read_value(reply, route), input_tokens=_read_tokens(reply))
+    except CallError as error:
+        result = Score(None, _explain(error, route), error.fault)
+    return replace(result, latency_ms=round((time.monotonic() - started) * 1000))
+
+
+def _server_root(base_url: str) -> str:
+    """The scoring routes sit beside /v1, not under it."""
+    url = transport.parse_base_url(base_url)
+    return str(url.copy_with(path=url.path.rstrip("/").removesuffix("/v1")))
+
+
+def _request_body(target: Target, messages: list[dict[str, Any]], answer: str, route: str) -> dict[str, Any]:
+    # Raw scores, because a softmax over one label is always 1, and a sigmoid rounds high scores to ties.
+    if route in ("classify", "pooling"):
+        system = [{"role": "system", "content": target.system_prompt}] if target.system_prompt.strip() else []
+        conversation = [*system, *messages, {"role": "assistant", "content": answer}]
+        return {"model": target.model, "messages": conversation, "use_activation": False}
+    prompt = _transcript(messages)
+    pair = {"inputs": [prompt, answer]} if route == "predict" else {"query": prompt, "texts": [answer]}
+    # Truncating would score two answers to a long prompt on the prompt alone.
+    return {**pair, "raw_scores": True, "truncate": False}
+
+
+def _transcript(messages: list[dict[str, Any]]) -> str:
+    if len(messages) == 1:
+        return messages[0]["content"]
+    return "\n\n".join(f"{message['role'].title()}: {message['content']}" for message in messages)
+
+
+def _read_value(reply: Any, route: str) -> float:
+    match route, reply:
+        case "classify", {"data": [{"probs": [*values]}]}:
+            pass
+        case "pooling", {"data": [{"data": [*_, [*values]]}]} | {"data": [{"data": [*values]}]}:
+            pass
+        case "predict" | "rerank", [*results] if all(isinstance(result, dict) for result in results):
+            values = [result.get("score") for result in results]
+        case _:
+            values = []
+    if len(values) > 1:
+        raise CallError(Fault.UNREADABLE, f"It holds {len(values)} numbers, where a reward model gives one.")
+    # The comparison is false for NaN too.
+    if not values or type(values[0]) not in (int, float) or not abs(values[0]) < 1e300:
+        raise CallError(Fault.UNREADABLE, "It holds no score.")
+    return float(values[0])
+
+
+def _read_tokens(reply: Any) -> int | None:
+    match reply:
+        case {"usage": {"prompt_tokens": count}}:
+            return token_count(count)
+    return None
+
+
+def _explain(error: CallError, route: str) -> str:
+    if error.fault is Fault.WRONG_PATH:
+        return f"The server has no /{route} route. Check the base URL, and that it serves a reward model."
+    return str(error)

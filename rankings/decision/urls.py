@@ -1,5 +1,0 @@
-from django.urls import path
-
-from rankings.decision import views
-
-urlpatterns = [path("studies/<slug:slug>/team/decision/", views.decision, name="decision")]

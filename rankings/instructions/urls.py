@@ -1,8 +1,0 @@
-from django.urls import path
-
-from rankings.instructions import views
-
-urlpatterns = [
-    path("studies/<slug:slug>/me/instructions/", views.instructions, name="instructions"),
-    path("studies/<slug:slug>/me/instructions/test/", views.next_battle, name="test_instructions"),
-]

@@ -1,0 +1,104 @@
+"""When the ranking jobs run: the quick one after every change, and the slower ones as the processor allows."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F, Max, QuerySet
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+from django.utils import timezone
+
+from jobs.models import Job
+from jobs.queueing import enqueue, latest_job
+from jobs.registry import Kind, Queue, register_kind, sweep
+from rankings.models import Snapshot
+from rankings.topics.placements import unsorted_prompts
+from studies.models import Study
+from studies.revisions import study_changed
+from voting.models import PairPriorities, Voter
+
+REFRESH = register_kind("rankings.refresh", handler="rankings.refresh.refresh", queue=Queue.RANKINGS)
+ANALYSE = register_kind("rankings.analyse", handler="rankings.analysis.job.analyse", queue=Queue.RANKINGS)
+FIT_SLICES = register_kind("rankings.slices", handler="rankings.analysis.slicing.fit_wanted", queue=Queue.RANKINGS)
+SORT_PROMPTS = register_kind("rankings.topics", handler="rankings.topics.finding.sort_prompts", queue=Queue.RANKINGS)
+
+# By the name that stored results carry, the dotted path of `part(evidence) -> Findings`: see rankings.analysis.job.
+ANALYSIS_PARTS = {
+    "topics": "rankings.analysis.basics.by_topic",
+    "divergence": "rankings.analysis.basics.agreement",
+    "differing": "rankings.analysis.basics.differing",
+    "elo_history": "rankings.analysis.basics.elo_over_time",
+    "judges": "judges.trust.finding.judges",
+    "head_to_head": "rankings.analysis.team.head_to_head",
+    "heat_map": "rankings.analysis.team.heat_map",
+    "participation": "rankings.analysis.team.participation",
+    "newcomers": "rankings.analysis.newcomers.predictions",
+    "decision": "plans.decision.finding.find_decision",
+}
+
+RETRY_FAILED_AFTER = timedelta(minutes=1)
+REST_FACTOR = 3  # A slow job rests this many times as long as it ran.
+LONGEST_REST = timedelta(minutes=8)
+LEAST_DELAY_SECONDS = 1.0
+
+
+@receiver(study_changed)
+def request_refresh(study_id: int, **_: Any) -> None:
+    enqueue(REFRESH, study_id, study_id=study_id)
+
+
+def request_analysis(study_id: int) -> None:
+    _request_paced(ANALYSE, study_id)
+
+
+@receiver(post_save, sender=Voter)
+def give_first_pairs(instance: Voter, created: bool, raw: bool, **_: Any) -> None:
+    """Even a person's first ballot is a chosen pair."""
+    if created and not raw and instance.person_id:
+        latest = Snapshot.objects.filter(study=instance.study_id).order_by("-revision")
+        if weights := latest.values_list("first_pairs", flat=True).first():
+            PairPriorities.objects.bulk_create([PairPriorities(voter=instance, weights=weights)], ignore_conflicts=True)
+
+
+def analysis_recipe() -> str:
+    return ",".join(ANALYSIS_PARTS)
+
+
+def unanalysed_studies() -> QuerySet[Study]:
+    current = Study.objects.filter(analysis__revision__gte=F("revision"), analysis__recipe=analysis_recipe())
+    return Study.objects.filter(revision__gt=0).exclude(pk__in=current.values("pk"))
+
+
+@sweep(every_seconds=10)
+def sort_new_prompts() -> None:
+    for study_id in unsorted_prompts().values_list("study", flat=True).distinct():
+        _request_paced(SORT_PROMPTS, study_id)
+
+
+@sweep(every_seconds=3)
+def refresh_stale_studies() -> None:
+    stale = Study.objects.annotate(covered=Max("snapshots__revision", default=0)).filter(covered__lt=F("revision"))
+    for study_id in stale.values_list("pk", flat=True):
+        job = latest_job(REFRESH, study_id)
+        resting = job and job.state == Job.State.FAILED and job.created_at > timezone.now() - RETRY_FAILED_AFTER
+        if not (resting or (job and job.is_active)):
+            request_refresh(study_id)
+
+
+@sweep(every_seconds=3)
+def analyse_stale_studies() -> None:
+    """Studies whose snapshot is behind are left to the quick job, which asks for an analysis when it is done."""
+    for study_id in unanalysed_studies().filter(snapshots__revision=F("revision")).values_list("pk", flat=True):
+        request_analysis(study_id)
+
+
+def _request_paced(kind: Kind, study_id: int) -> None:
+    last, delay = latest_job(kind, study_id), LEAST_DELAY_SECONDS
+    if last and last.is_active:
+        return
+    if last and last.finished_at:
+        rest = min(REST_FACTOR * (last.finished_at - (last.sent_at or last.finished_at)), LONGEST_REST)
+        if last.state == Job.State.FAILED:
+            rest = max(rest, RETRY_FAILED_AFTER)
+        delay = max(delay, (last.finished_at + rest - timezone.now()).total_seconds())
+    enqueue(kind, study_id, delay_seconds=delay, study_id=study_id)

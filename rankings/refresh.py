@@ -1,0 +1,116 @@
+"""The quick job: fit again, and store the team's ranking and those of the people whose votes have changed."""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from django.db import connection, transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from jobs.isolation import in_worker
+from jobs.leases import Run
+from rankings.jobs import REST_FACTOR, request_analysis
+from rankings.loading import Votes, tabulate
+from rankings.models import Snapshot, Standing
+from rankings.standings import Json, chosen_pairs, pooled_results, store_priorities, store_rows
+from rankings.stats.classic import classic
+from rankings.stats.plain import to_plain
+from rankings.stats.pooling import PooledFit, fit_pooled
+from rankings.stats.results import team_result
+from rankings.vote_rows import VoteRows, current_rows
+from studies.models import Study
+
+STUDIES_REMEMBERED = 8
+CROWD = 25  # People who have voted since the last refit. Their next pairs need the processor more.
+LEAST_REST_SECONDS = 0.25
+SLOW_SECONDS = 1.5
+
+
+@dataclass
+class Memory:
+    """What this process keeps of a study between runs. It saves time, and is never trusted."""
+
+    rows: VoteRows | None = None
+    warm_start: dict[str, Any] | None = None
+    cost: float = 0.0
+    rest: float = 0.0  # Seconds from one snapshot to the next refit.
+
+    def spent(self, seconds: float, *, voters: int) -> None:
+        """For a crowd or for slow fits, take only a quarter of a core."""
+        usual, self.cost = min(seconds, self.cost), seconds  # One slow run, as after an import, earns no long rest.
+        self.rest = max(LEAST_REST_SECONDS, REST_FACTOR * usual if usual > SLOW_SECONDS or voters > CROWD else 0)
+
+
+@lru_cache(STUDIES_REMEMBERED)
+def memory_of(study_id: int, created_at: datetime) -> Memory:
+    """The date tells a study from one that had its id before a backup was restored."""
+    return Memory()
+
+
+def refresh(run: Run, study_id: int) -> None:
+    if not (study := _if_behind(study_id)):
+        return
+    memory = memory_of(study.pk, study.created_at)
+    if in_worker() and (rest := memory.rest - _seconds_since_snapshot(study)) > 0:
+        connection.close()
+        time.sleep(rest)
+        if not (study := _if_behind(study_id)):
+            return
+    started = time.monotonic()  # By the clock, which counts the database's work too.
+    # The revision was read before the votes, so a snapshot never claims more than it covers.
+    memory.rows = current_rows(study, memory.rows)
+    votes = tabulate(study, memory.rows)
+    fit = fit_pooled(votes.table, excluded=votes.excluded, warm_start=memory.warm_start)
+    if run.should_stop():
+        return
+    changed = _store_changed_standings(study, votes, fit)
+    priorities, first_pairs = chosen_pairs(study, fit, changed & votes.members)
+    store_priorities(study.revision, priorities)
+    store_snapshot(study, to_plain(team_result(fit)) | {"classic": to_plain(classic(fit.table))}, first_pairs)
+    memory.warm_start = fit.warm_start() if len(fit.table) else None
+    memory.spent(time.monotonic() - started, voters=len(changed))
+    request_analysis(study_id)
+
+
+def _seconds_since_snapshot(study: Study) -> float:
+    """By whichever worker, or two would take turns and never rest."""
+    made_at = study.snapshots.aggregate(last=Max("created_at", default=study.created_at))["last"]
+    return max(0, (timezone.now() - made_at).total_seconds())
+
+
+def _if_behind(study_id: int) -> Study | None:
+    study = Study.objects.filter(pk=study_id).first()
+    return study if study and not study.snapshots.filter(revision__gte=study.revision).exists() else None
+
+
+def _store_changed_standings(study: Study, votes: Votes, fit: PooledFit) -> set[str]:
+    """Other people's votes move a ranking only a little, which the analysis job catches up with."""
+    table = votes.table
+    rows = {voter: own for voter, own in zip(table.voters, table.rows_by_voter(), strict=True) if len(own)}
+    marks = votes.ids * (1 + table.a + 2 * table.b).astype(np.int64)
+    prints = {voter: f"{len(own)}:{marks[own].sum()}:{voter in votes.excluded}" for voter, own in rows.items()}
+    standings = Standing.objects.filter(voter__study=study)
+    stored = {str(pk): fingerprint for pk, fingerprint in standings.values_list("pk", "fingerprint")}
+    changed = {voter for voter in rows if prints[voter] != stored.get(voter)}
+    fields = {
+        voter: {"fingerprint": prints[voter], "result": result, "classic": to_plain(classic(table, rows[voter]))}
+        for voter, result in pooled_results(fit, changed).items()
+    }
+    store_rows(Standing, study.revision, fields)
+    for voter in stored.keys() - rows.keys():
+        Standing.objects.filter(pk=int(voter), revision__lte=study.revision).delete()
+    return changed
+
+
+@transaction.atomic
+def store_snapshot(study: Study, team: Json, first_pairs: Json) -> None:
+    """Only the latest revision is kept, whichever worker finishes last."""
+    if Study.objects.filter(pk=study.pk).exists():
+        snapshot = Snapshot(study=study, revision=study.revision, team=team, first_pairs=first_pairs)
+        Snapshot.objects.bulk_create([snapshot], ignore_conflicts=True)
+        latest = study.snapshots.order_by("-revision").values("revision")[:1]
+        study.snapshots.filter(revision__lt=latest).only("pk").delete()

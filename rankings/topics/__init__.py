@@ -1,0 +1,1 @@
+"""A study's topics: finding them, and renaming or merging them."""

@@ -1,0 +1,58 @@
+"""A results page that is behind asks, cheaply, until the jobs have caught up with the moment it was opened.
+
+It then stops. While a whole team votes the results are always a little behind, and would redraw for ever.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from accounts.access import Request
+from jobs.leases import has_worker
+from jobs.registry import Queue
+from rankings.boards import Context, Results
+from rankings.models import Analysis
+from studies.models import Study
+
+
+def render_results(request: Request, study: Study, template: str, build: Callable[[Results], Context]) -> HttpResponse:
+    revision = awaited_revision(request, study)
+    if revision and not study.snapshots.filter(revision__gte=revision).exists():
+        waiting_for = "ranking"
+    elif revision and not Analysis.objects.filter(study=study, revision__gte=revision).exists():
+        waiting_for = "analysis"
+    else:
+        waiting_for = ""
+    return render_waiting(request, study, template, lambda: build(Results(study)), waiting_for=waiting_for)
+
+
+def render_waiting(
+    request: Request, study: Study, template: str, build: Callable[[], Context], *, waiting_for: str
+) -> HttpResponse:
+    """The page, or nothing if it is asked for again while it still waits for the same thing."""
+    if waiting_for and not has_worker(Queue.RANKINGS):
+        waiting_for = "worker"
+    if is_poll(request) and waiting_for == request.GET.get("waiting_for"):
+        return HttpResponse(status=204)
+    context = build() | {"study": study, "revision": awaited_revision(request, study), "waiting_for": waiting_for}
+    _forget_poll(request)
+    return render(request, template, context)
+
+
+def _forget_poll(request: Request) -> None:
+    """So that the links which a page builds from its own address stay clean."""
+    query: Any = request.GET.copy()
+    for name in ("revision", "waiting_for"):
+        query.pop(name, None)
+    request.GET = query
+
+
+def is_poll(request: Request) -> bool:
+    return bool(request.htmx and request.GET.get("revision"))
+
+
+def awaited_revision(request: Request, study: Study) -> int:
+    asked = request.GET["revision"] if is_poll(request) else ""
+    return min(int(asked), study.revision) if asked.isdecimal() and len(asked) < 20 else study.revision

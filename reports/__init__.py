@@ -1,0 +1,1 @@
+"""The pages, routes and files that show results."""

@@ -1,0 +1,41 @@
+"""What a person's report shows. Nothing here knows of requests, so a frozen report can use it too."""
+
+from rankings.boards import Board, Context, Results
+from rankings.wording import LEAST_VOTES_FOR_TASTE, taste_in_words, verdict
+from reports.charts import elo_chart, in_strides, interval_rows
+from reports.sections import list_correlations, pick_by_topic
+from voting.models import Voter
+from voting.visibility import Roster
+
+
+def person_report(results: Results, voter: Voter | None, roster: Roster) -> Context:
+    """For reports/person/report.html, or newcomer_report.html if `board.votes` is 0.
+
+    `voter` is None for a reader who has never opened the voting page.
+    """
+    board, team = results.of(voter), results.team()
+    is_mine = not voter or voter.person_id == roster.reader.pk
+    whose = "your" if is_mine else "their"
+    context = {"results": results, "voter": voter, "is_mine": is_mine, "whose": whose, "board": board, "team": team}
+    if not board.votes:
+        return context | _before_voting(results, voter, team)
+    history, is_blind = results.person_part(voter, "elo_history"), is_mine and roster.is_blind
+    return context | {
+        "verdict": verdict(board.ranking, votes=board.votes, whose=whose, votes_needed=board.votes_needed),
+        "rows": interval_rows(board.ranking, team.ranking),
+        "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
+        "topics": pick_by_topic(results.topic_rankings(results.person_part(voter, "topics"))),
+        "taste": taste_in_words(board),
+        "has_enough_votes": board.votes >= LEAST_VOTES_FOR_TASTE,
+        "has_colleagues": team.people > (not board.excluded),
+        "correlations": list_correlations(results, results.person_part(voter, "divergence") or {}),
+        "elo_chart": elo_chart(in_strides(history) if is_blind else history, results.contestants),
+        "is_blind": is_blind,
+    }
+
+
+def _before_voting(results: Results, voter: Voter | None, team: Board) -> Context:
+    if prediction := results.person_part(voter, "newcomers"):
+        rows = interval_rows(results.entries(prediction["ranking"]), team.ranking)
+        return {"predicted_from": prediction["prompts"], "rows": rows}
+    return {"rows": interval_rows(team.ranking)}

@@ -1,0 +1,69 @@
+"""Ranking pages: a person's report, and the list of people."""
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from accounts.access import Request, may_read_report, readable_groups
+from accounts.models import Person
+from rankings.boards import Context, Results
+from rankings.models import Standing
+from rankings.updating import render_results
+from rankings.wording import is_clear
+from reports.person.report import person_report
+from reports.sections import chosen_view
+from studies.access import get_study_results
+from studies.models import Study
+from voting.models import Voter
+from voting.visibility import Roster, natural_order
+
+PEOPLE_A_PAGE = 100
+
+
+def my_ranking(request: Request, slug: str) -> HttpResponse:
+    study = get_study_results(request.user, slug)
+    return _personal(request, study, study.voters.filter(person=request.user).first())
+
+
+def voter_ranking(request: Request, slug: str, pk: int) -> HttpResponse:
+    study = get_study_results(request.user, slug)
+    return _personal(request, study, get_readable_voter(request.user, study, pk))
+
+
+def get_readable_voter(reader: Person, study: Study, pk: int) -> Voter:
+    voter = get_object_or_404(study.voters.exclude(kind=Voter.Kind.JUDGE), pk=pk)
+    voter = voter.linked_to or voter
+    if not may_read_report(reader, voter.person):
+        raise PermissionDenied("Only this person, their manager and admins can open their ranking.")
+    return voter
+
+
+def _personal(request: Request, study: Study, voter: Voter | None) -> HttpResponse:
+    def build(results: Results) -> Context:
+        return person_report(results, voter, Roster(study, request.user)) | chosen_view(request)
+
+    return render_results(request, study, "reports/person/page.html", build)
+
+
+def voters(request: Request, slug: str) -> HttpResponse:
+    study = get_study_results(request.user, slug)
+    if not request.user.reads_reports:
+        raise PermissionDenied("Only managers and admins can open other people's rankings.")
+    readable = study.voters.filter(linked_to=None).select_related("person__group")
+    if (groups := readable_groups(request.user)) is not None:
+        readable = readable.filter(person__group__in=groups)
+
+    def build(results: Results) -> Context:
+        voted = set(Standing.objects.filter(voter__study=study).values_list("pk", flat=True))
+        people = [voter for voter in readable if voter.pk in voted or voter.person]
+        page = Paginator(sorted(people, key=lambda voter: natural_order(str(voter))), PEOPLE_A_PAGE).get_page(
+            request.GET.get("page")
+        )
+        boards = results.everyone([voter.pk for voter in page])
+        rows = [
+            (voter, board := boards.get(voter.pk), board and is_clear(board.ranking, board.votes)) for voter in page
+        ]
+        return {"rows": rows, "page": page}
+
+    return render_results(request, study, "reports/person/voters.html", build)

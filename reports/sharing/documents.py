@@ -1,0 +1,75 @@
+"""A whole report as one reader may see it. The printed page, the HTML file and the workbook all start from here."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.safestring import mark_safe
+
+from plans.decision.report import decision_report
+from rankings.boards import Context, Results
+from rankings.models import FrozenReport
+from reports.person.report import person_report
+from reports.sharing.changes import changes_since_last
+from reports.sharing.records import FrozenResults
+from reports.team.excluding import left_out
+from reports.team.head_to_head import matrix_report
+from reports.team.heat_map import heat_report
+from reports.team.participation import participation_report
+from reports.team.report import team_report
+from voting.models import Voter
+from voting.visibility import Roster
+
+STYLESHEETS = ("css/palate.css", "css/rankings.css", "css/team.css", "css/decision.css")
+
+
+@dataclass(frozen=True)
+class Document:
+    """The caller has checked that the reader may see the study's results, and this voter's."""
+
+    results: Results
+    roster: Roster
+    voter: Voter | None  # None for the team's.
+
+    @property
+    def record(self) -> FrozenReport | None:
+        return self.results.record if isinstance(self.results, FrozenResults) else None
+
+    @property
+    def title(self) -> str:
+        return f"Report for {self.voter}" if self.voter else "The team’s report"
+
+    @property
+    def date(self) -> datetime:
+        return timezone.localtime(self.record.frozen_at if self.record else None)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether any part still lacks the latest votes."""
+        analysis = self.results.analysis
+        return not self.record and (analysis.revision if analysis else 0) < self.results.study.revision
+
+    @property
+    def shows_people(self) -> bool:
+        return not self.voter and self.roster.reader.reads_reports
+
+    def context(self) -> Context:
+        """For reports/sharing/body.html."""
+        results, roster = self.results, self.roster
+        context = {"document": self, "changes": changes_since_last(results, self.voter), "stylesheets": STYLESHEETS}
+        if self.voter:
+            return context | person_report(results, self.voter, roster)
+        context |= team_report(results) | {"decision": decision_report(results, roster)}
+        context |= {"left_out": left_out(results, roster), "matrix": matrix_report(results, roster)}
+        if self.shows_people:
+            context |= {"heat": heat_report(results, roster), "taking_part": participation_report(results, roster)}
+        return context
+
+
+def html_file(document: Document) -> bytes:
+    """It has no script and fetches nothing, so it can be mailed, archived and opened anywhere."""
+    styles = "\n".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in STYLESHEETS)
+    return render_to_string("reports/sharing/file.html", document.context() | {"styles": mark_safe(styles)}).encode()

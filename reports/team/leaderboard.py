@@ -1,0 +1,96 @@
+"""The leaderboard's filter form, and the stored ranking that answers it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from accounts.limits import throttle
+from jobs.models import Job
+from jobs.queueing import enqueue, latest_job
+from rankings.boards import Board, Context, Results
+from rankings.filters import MONTH, RECENT_DAYS, Filter, groups_in, may_see, period_name, unblinds
+from rankings.jobs import FIT_SLICES
+from rankings.models import Analysis, Slice
+from rankings.wording import verdict
+from reports.charts import interval_rows
+from voting.visibility import Roster
+
+FITS_A_MINUTE = 60
+
+
+class FilterForm(forms.Form):
+    topic = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
+    group = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
+    period = forms.TypedChoiceField(required=False)
+
+    def __init__(self, results: Results, query: QueryDict) -> None:
+        super().__init__(query)
+        found = results.team_part("participation") or {}
+        topics = [topic for key, topic in results.topics.items() if found.get("topics", {}).get(key)]
+        self.months = [month for month in found.get("months", ()) if MONTH.fullmatch(month)]
+        self.options: dict[str, dict[Any, str]] = {
+            "topic": {topic.pk: topic.name for topic in topics},
+            "group": {group.pk: group.name for group in groups_in(results.study)},
+            "period": {period: period_name(period) for period in (*RECENT_DAYS, *self.months)},
+        }
+        for name, everything in {"topic": "All topics", "group": "Everyone", "period": "All time"}.items():
+            field: Any = self.fields[name]
+            field.choices = [("", everything), *self.options[name].items()]
+            field.error_messages["invalid_choice"] = f"This study has no such {name}, or no longer has it."
+
+    def offered(self) -> list[forms.BoundField]:
+        choices = self.options | {"period": self.months}
+        return [field for field in self if choices[field.name] or field.value()]
+
+    def names(self) -> list[str]:
+        return [self.options[name][value] for name, value in self.cleaned_data.items() if value]
+
+
+@dataclass(frozen=True)
+class Found:
+    result: dict[str, Any] | None  # It may be out of date while something is awaited.
+    waiting_for: str = ""
+    has_failed: bool = False
+
+
+def find_slice(roster: Roster, chosen: Filter, *, revision: int, is_poll: bool) -> Found:
+    """The stored ranking. If it does not cover `revision`, a job is asked for one that does."""
+    study = roster.study
+    stored = study.slices.filter(key=chosen.key).first()
+    result = stored.result if stored and stored.basis == chosen.basis(study) else None
+    if stored and result and stored.revision >= revision:
+        return Found(result)
+    if result and chosen.is_kept_ready and not Analysis.objects.filter(study=study, revision__gte=revision).exists():
+        return Found(result, waiting_for="analysis")
+    job = latest_job(FIT_SLICES, study.pk) if stored and stored.is_wanted else None
+    if job and job.state == Job.State.FAILED and is_poll:
+        return Found(result, has_failed=True)
+    if not (job and job.is_active):
+        throttle(roster.reader, "filters", per_minute=FITS_A_MINUTE)
+        wanted = [Slice(study=study, key=chosen.key, is_wanted=True)]
+        Slice.objects.bulk_create(
+            wanted, update_conflicts=True, unique_fields=["study", "key"], update_fields=["is_wanted"]
+        )
+        enqueue(FIT_SLICES, study.pk, study_id=study.pk)
+    return Found(result, waiting_for="ranking")
+
+
+def filtered_report(results: Results, roster: Roster, chosen: Filter, found: Found) -> Context:
+    """For reports/team/filtered_page.html: the filtered ranking beside the whole team's."""
+    context: Context = {"found": found, "chosen": chosen}
+    if not found.result:
+        return context
+    if not may_see(roster, chosen, found.result["voters"], found.result["outside"]):
+        return context | {"is_withheld": True}
+    if unblinds(roster, found.result["voters"]):
+        return context | {"would_unblind": True}
+    board, team = Board(results.contestants, found.result, found.result.get("classic")), results.team()
+    whose = "this group’s" if chosen.group else "this topic’s" if chosen.topic else "this period’s"
+    return context | {
+        "board": board,
+        "verdict": verdict(board.ranking, votes=board.votes, whose=whose),
+        "rows": interval_rows(board.ranking, team.ranking),
+        "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
+    }

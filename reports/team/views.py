@@ -1,0 +1,138 @@
+"""The team's pages."""
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.access import Request
+from rankings.boards import Context, Results
+from rankings.filters import Filter
+from rankings.updating import awaited_revision, is_poll, render_results, render_waiting
+from reports.sections import chosen_view
+from reports.team.excluding import exclude_voter, include_voter, left_out
+from reports.team.head_to_head import matrix_report, opponents_report
+from reports.team.heat_map import heat_report
+from reports.team.leaderboard import FilterForm, filtered_report, find_slice
+from reports.team.pair_votes import pair_report
+from reports.team.participation import participation_report
+from reports.team.report import team_report
+from studies.access import get_study_results, get_study_to_manage
+from studies.models import Study
+from voting.models import Voter
+from voting.visibility import Roster
+
+MAX_SEARCH = 200
+
+
+class ExclusionForm(forms.Form):
+    reason = forms.CharField(max_length=200, help_text="Their managers and admins can read it.")
+
+
+def leaderboard(request: Request, slug: str) -> HttpResponse:
+    study = get_study_results(request.user, slug)
+    roster = Roster(study, request.user)
+
+    def build(results: Results, form: FilterForm | None = None) -> Context:
+        context = {"form": form or FilterForm(results, request.GET), "left_out": left_out(results, roster)}
+        return context | chosen_view(request)
+
+    if any(request.GET.get(name) for name in FilterForm.base_fields):
+        results = Results(study)
+        if (form := FilterForm(results, request.GET)).is_valid():
+            chosen = Filter(**form.cleaned_data)
+            found = find_slice(roster, chosen, revision=awaited_revision(request, study), is_poll=is_poll(request))
+            return render_waiting(
+                request,
+                study,
+                "reports/team/filtered_page.html",
+                lambda: build(results, form) | filtered_report(results, roster, chosen, found),
+                waiting_for=found.waiting_for,
+            )
+    return render_results(
+        request, study, "reports/team/page.html", lambda results: team_report(results) | build(results)
+    )
+
+
+def head_to_head(request: Request, slug: str) -> HttpResponse:
+    study = get_study_results(request.user, slug)
+
+    def build(results: Results) -> Context:
+        return {"matrix": matrix_report(results, Roster(study, request.user), show_all=_all(request), linked=True)}
+
+    return render_results(request, study, "reports/team/matrix_page.html", build)
+
+
+def opponents(request: Request, slug: str, model: int) -> HttpResponse:
+    study = get_study_results(request.user, slug)
+    found, roster = get_object_or_404(study.contestants.shared(), pk=model), Roster(study, request.user)
+    return render_results(
+        request, study, "reports/team/opponents.html", lambda results: opponents_report(results, roster, found)
+    )
+
+
+def pair(request: Request, slug: str, model: int, other: int) -> HttpResponse:
+    study = get_study_results(request.user, slug)
+    first, second = (get_object_or_404(study.contestants.shared(), pk=pk) for pk in (model, other))
+    context = pair_report(Results(study), Roster(study, request.user), first, second, request.GET.get("page", ""))
+    return render(request, "reports/team/pair.html", context | {"study": study})
+
+
+def heat_map(request: Request, slug: str) -> HttpResponse:
+    study, query = _study_to_oversee(request, slug), request.GET
+
+    def build(results: Results) -> Context:
+        options = {"search": _search(request), "sort": query.get("sort", ""), "page": query.get("page", "")}
+        return {"heat": heat_report(results, Roster(study, request.user), show_all=_all(request), **options)}
+
+    return render_results(request, study, "reports/team/heat_map_page.html", build)
+
+
+def participation(request: Request, slug: str) -> HttpResponse:
+    study = _study_to_oversee(request, slug)
+    roster, page = Roster(study, request.user), request.GET.get("page", "")
+
+    def build(results: Results) -> Context:
+        return {"taking_part": participation_report(results, roster, search=_search(request), page=page)}
+
+    return render_results(request, study, "reports/team/participation_page.html", build)
+
+
+def exclude(request: Request, slug: str, pk: int) -> HttpResponse:
+    voter = _voter_to_manage(request, slug, pk)
+    form = ExclusionForm(request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        return render(request, "reports/team/exclude.html", {"study": voter.study, "voter": voter, "form": form})
+    exclude_voter(voter, reason=form.cleaned_data["reason"], by=request.user)
+    messages.success(request, f"{voter} no longer counts in the team’s result.")
+    return redirect("participation", slug)
+
+
+@require_POST
+def include(request: Request, slug: str, pk: int) -> HttpResponse:
+    voter = _voter_to_manage(request, slug, pk)
+    include_voter(voter, by=request.user)
+    messages.success(request, f"{voter} counts in the team’s result again.")
+    return redirect("participation", slug)
+
+
+def _study_to_oversee(request: Request, slug: str) -> Study:
+    study = get_study_results(request.user, slug)
+    if not request.user.reads_reports:
+        raise PermissionDenied("This page is about individual people, so only managers and admins can open it.")
+    return study
+
+
+def _voter_to_manage(request: Request, slug: str, pk: int) -> Voter:
+    voter = get_object_or_404(get_study_to_manage(request.user, slug).voters.exclude(kind=Voter.Kind.JUDGE), pk=pk)
+    return voter.linked_to or voter
+
+
+def _search(request: Request) -> str:
+    return request.GET.get("search", "").strip()[:MAX_SEARCH]
+
+
+def _all(request: Request) -> bool:
+    return request.GET.get("models") == "all"

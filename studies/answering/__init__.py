@@ -1,0 +1,1 @@
+"""Having live models answer a study's prompts."""

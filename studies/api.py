@@ -1,0 +1,170 @@
+"""The API's routes for studies and their models."""
+
+from datetime import datetime
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+
+from accounts.access import Request, require_admin
+from accounts.models import Group, Person
+from studies import lifecycle
+from studies.access import get_study, get_study_to_manage, studies_visible
+from studies.contestants import set_retired
+from studies.live.endpoints import add_live_model
+from studies.models import Contestant, Study
+from studies.schemas import NO_NUL, Pages
+from studies.totals import study_totals
+
+router = Router(tags=["Studies"])
+
+
+class StudyIn(Schema):
+    name: str = Field(min_length=1, max_length=200, pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")
+    slug: str | None = Field(None, max_length=60, pattern=r"^[-a-zA-Z0-9_]+$", description="Default: from the name.")
+    description: str = Field("", max_length=2000, pattern=NO_NUL)
+    target_votes: int = Field(20, ge=1, le=10_000)
+    reveal: Study.Reveal = Study.Reveal.AT_CLOSE
+    hide_results: bool = False
+    groups: list[str] = Field([], max_length=500, description="Names. With neither groups nor people, all take part.")
+    people: list[str] = Field([], max_length=5000, description="Email addresses.")
+
+    # A misspelt "people" would otherwise open the study to everyone.
+    model_config = {"extra": "forbid", "str_strip_whitespace": True}
+
+
+class StudyOut(Schema):
+    slug: str
+    name: str
+    description: str
+    is_open: bool
+    target_votes: int
+    reveal: Study.Reveal
+    hide_results: bool
+    everyone: bool
+    created_at: datetime
+    closed_at: datetime | None
+
+
+class Counts(Schema):
+    prompts: int
+    answers: int
+    models: int
+    votes: int
+
+
+class StudyWithTotals(StudyOut):
+    totals: Counts
+
+    @staticmethod
+    def resolve_totals(study: Study) -> dict[str, int]:
+        return study_totals(study)
+
+
+class ModelIn(Schema):
+    name: str = Field(max_length=200, pattern=NO_NUL)
+    base_url: str = Field(max_length=500, pattern=NO_NUL)
+    model_id: str = Field(max_length=200, pattern=NO_NUL, description="As the server knows it.")
+    key: str = Field("", max_length=2000, pattern=NO_NUL, description="Stored encrypted, and never returned.")
+    system_prompt: str = Field("", pattern=NO_NUL)
+    settings: dict[str, Any] = {}
+    extra_body: dict[str, Any] = {}
+    input_price: float | None = Field(None, ge=0, allow_inf_nan=False, description="US dollars for a million tokens.")
+    output_price: float | None = Field(None, ge=0, allow_inf_nan=False)
+
+
+class ModelOut(Schema):
+    id: int
+    name: str
+    is_live: bool
+    model_id: str
+    retired_at: datetime | None
+
+    @staticmethod
+    def resolve_is_live(contestant: Contestant) -> bool:
+        return contestant.endpoint_id is not None
+
+
+@router.get("/studies", response=list[StudyOut], url_name="studies", summary="Your studies")
+@paginate(Pages)
+def list_studies(request: Request) -> QuerySet[Study]:
+    return studies_visible(request.user).order_by("pk")
+
+
+@router.post("/studies", response={201: StudyWithTotals}, url_name="studies", summary="Create a study")
+def create_study(request: Request, body: StudyIn) -> Status:
+    require_admin(request.user)
+    groups = _find(body.groups, {group.name.casefold(): group for group in Group.objects.all()}, "group")
+    people = _find(body.people, {person.email: person for person in Person.objects.all()}, "person")
+    slug = body.slug or lifecycle.free_slug(body.name)
+    try:
+        with transaction.atomic():
+            fields = body.model_dump(exclude={"slug", "groups", "people"})
+            study = Study.objects.create(slug=slug, everyone=not (groups or people), **fields)
+            study.groups.set(groups)
+            study.people.set(people)
+    except IntegrityError:
+        raise ValidationError(f"There is a study '{slug}' already.") from None
+    return Status(201, study)
+
+
+def _find(names: list[str], known: dict[str, Any], what: str) -> list[Any]:
+    try:
+        return [known[name.strip().casefold()] for name in names]
+    except KeyError as error:
+        raise ValidationError(f"There is no {what} {error.args[0][:100]!r}.") from None
+
+
+@router.get("/studies/{slug}", response=StudyWithTotals, summary="A study and its totals")
+def read_study(request: Request, slug: str) -> Study:
+    return get_study(request.user, slug)
+
+
+@router.post("/studies/{slug}/close", response=StudyOut, summary="Close a study")
+def close_study(request: Request, slug: str) -> Study:
+    """Ends the voting, and shows everyone the results and who wrote each answer. Safe to repeat."""
+    study = get_study_to_manage(request.user, slug)
+    lifecycle.close_study(study, by=request.user)
+    return study
+
+
+@router.post("/studies/{slug}/reopen", response=StudyOut, summary="Reopen a study")
+def reopen_study(request: Request, slug: str) -> Study:
+    study = get_study_to_manage(request.user, slug)
+    lifecycle.reopen_study(study, by=request.user)
+    return study
+
+
+@router.get("/studies/{slug}/models", response=list[ModelOut], url_name="models", summary="A study's models")
+@paginate(Pages)
+def list_models(request: Request, slug: str) -> QuerySet[Contestant]:
+    return get_study_to_manage(request.user, slug).contestants.shared()
+
+
+@router.post("/studies/{slug}/models", response={201: ModelOut}, url_name="models", summary="Add a live model")
+def add_model(request: Request, slug: str, body: ModelIn) -> Status:
+    """One behind an OpenAI-compatible URL. No call is made to it yet."""
+    study = get_study_to_manage(request.user, slug)
+    return Status(201, add_live_model(study, by=request.user, **body.model_dump()))
+
+
+@router.post("/studies/{slug}/models/{int:id}/retire", response=ModelOut, summary="Retire a model")
+def retire_model(request: Request, slug: str, id: int) -> Contestant:
+    """It keeps its votes and its place in the rankings, but is no longer dealt."""
+    return _retire(request, slug, id, True)
+
+
+@router.post("/studies/{slug}/models/{int:id}/restore", response=ModelOut, summary="Bring a retired model back")
+def restore_model(request: Request, slug: str, id: int) -> Contestant:
+    return _retire(request, slug, id, False)
+
+
+def _retire(request: Request, slug: str, pk: int, retired: bool) -> Contestant:
+    contestant = get_object_or_404(get_study_to_manage(request.user, slug).contestants.shared(), pk=pk)
+    if retired != bool(contestant.retired_at):
+        set_retired(contestant, retired)
+    return contestant

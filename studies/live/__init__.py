@@ -1,0 +1,1 @@
+"""Live models and their endpoints: setting them up, and calling them."""

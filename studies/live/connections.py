@@ -1,0 +1,43 @@
+"""The "Test connection" button."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from accounts.limits import throttle
+from accounts.models import Person
+from providers.calls import CallError, Fault
+from studies.live.keys import KeyUnavailable
+from studies.live.targets import target_of
+from studies.models import Contestant
+
+TESTS_A_MINUTE = 60
+DEADLINE_S = 20.0
+
+
+@dataclass
+class Findings:
+    ok: bool
+    message: str
+    warnings: tuple[str, ...] = ()
+    models: list[str] = field(default_factory=list)
+    unopened_reasoning: bool = False
+
+
+def try_connection(contestant: Contestant, *, by: Person) -> Findings:
+    """Fetch the server's list of models and, if the contestant names one, ask it a question. It need not be saved."""
+    # Imported here, as openai takes a second to load and most web processes never need it.
+    from providers.diagnosis import check_connection, list_models
+
+    throttle(by, "tests", per_minute=TESTS_A_MINUTE)
+    try:
+        target = target_of(contestant)
+    except KeyUnavailable as error:
+        return Findings(ok=False, message=str(error))
+    diagnosis = check_connection(target, deadline_s=DEADLINE_S)
+    findings = Findings(diagnosis.ok, diagnosis.message, diagnosis.warnings, [], diagnosis.unopened_reasoning)
+    if diagnosis.ok or diagnosis.fault is Fault.UNKNOWN_MODEL:
+        with suppress(CallError):
+            findings.models = list_models(target)
+    elif diagnosis.fault is Fault.WRONG_PATH and not target.model:
+        findings.warnings = ("Some servers offer no list of models. Those can be tested only with a model id.",)
+    return findings

@@ -1,0 +1,172 @@
+"""Forms for live models and endpoints. A secret is never written into a page, not even back to who typed it."""
+
+import json
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from accounts.models import Person
+from providers.presets import PRESETS, preset_named
+from studies.live import checks
+from studies.live.endpoints import draft_endpoint, edited_endpoint, same_address
+from studies.live.keys import encrypt_headers
+from studies.models import Contestant, Endpoint
+
+# htmx keeps the element, with what was typed in it, when the form around it is drawn again.
+KEPT = {"hx-preserve": "true", "spellcheck": "false"}
+
+
+class SecretLines(forms.Textarea):
+    def format_value(self, value: Any) -> None:
+        return None
+
+
+def _setting(name: str, label: str, kind: type[forms.IntegerField], help_text: str = "") -> forms.Field:
+    low, high = checks.SETTING_RANGES[name]
+    return kind(label=label, required=False, min_value=low, max_value=high, help_text=help_text)
+
+
+def _price(label: str) -> forms.Field:
+    return forms.FloatField(label=label, required=False, min_value=0, max_value=checks.MAX_PRICE)
+
+
+class ConnectionForm(forms.Form):
+    base_url = forms.CharField(
+        label="Base URL",
+        required=False,
+        validators=[checks.check_base_url],
+        widget=forms.TextInput({"spellcheck": "false", "inputmode": "url"}),
+    )
+    key = forms.CharField(
+        label="API key", required=False, widget=forms.PasswordInput(KEPT | {"autocomplete": "new-password"})
+    )
+    # People paste the key itself here by mistake.
+    key_env = forms.CharField(
+        label="Environment variable",
+        required=False,
+        widget=SecretLines(KEPT | {"rows": 1, "class": "one-line"}),
+        help_text="Its name, such as OPENAI_API_KEY. It must be set wherever Palate's server and workers run.",
+    )
+
+
+class LiveModelForm(ConnectionForm):
+    provider = forms.ChoiceField(required=False)
+    model_id = forms.CharField(
+        label="Model id",
+        required=False,
+        max_length=200,
+        help_text="Test the connection to choose from a list, or type it.",
+    )
+    name = forms.CharField(required=False, max_length=200, help_text="How it appears in rankings.")
+    input_price = _price("Input price")
+    output_price = _price("Output price")
+    system_prompt = forms.CharField(
+        required=False, max_length=checks.MAX_SYSTEM_PROMPT_CHARS, widget=forms.Textarea({"rows": 3})
+    )
+    max_tokens = _setting("max_tokens", "Token cap", forms.IntegerField)
+    temperature = _setting("temperature", "Temperature", forms.FloatField)
+    top_p = _setting("top_p", "Top p", forms.FloatField)
+    extra_body = forms.CharField(
+        label="Extra body fields",
+        required=False,
+        max_length=checks.MAX_JSON_CHARS,
+        widget=forms.Textarea({"rows": 2, "spellcheck": "false"}),
+        help_text='JSON, such as {"reasoning_effort": "low"}. Not for secrets.',
+    )
+    headers = forms.CharField(
+        label="Extra headers",
+        required=False,
+        widget=SecretLines(KEPT | {"rows": 2, "autocomplete": "off"}),
+        help_text="One to a line, as Name: value. They are stored encrypted and never shown again.",
+    )
+    no_headers = forms.BooleanField(label="Remove the saved headers", required=False)
+    unopened_reasoning = forms.BooleanField(
+        label="Hold its text back until </think>",
+        required=False,
+        help_text="For a model that reasons without an opening tag. Palate ticks this when it sees that happen.",
+    )
+    keep_both = forms.BooleanField(
+        label="Keep the present version in play too, so that the two compete", required=False
+    )
+
+    def __init__(self, data: Any, *, by: Person, contestant: Contestant | None = None) -> None:
+        super().__init__(data, initial=_initial(contestant) if contestant else {})
+        self.by, self.contestant = by, contestant
+        self.endpoints = {str(endpoint.pk): endpoint for endpoint in Endpoint.objects.all()}
+        choices: list[Any] = [("", "Choose…")]
+        if self.endpoints:
+            choices.append(("Already connected", [(pk, endpoint.name) for pk, endpoint in self.endpoints.items()]))
+        choices.append(("Connect", [(name, preset.label) for name, preset in PRESETS.items()]))
+        self.fields["provider"].choices = choices  # type: ignore[attr-defined]
+
+    def clean_system_prompt(self) -> str:
+        """As it was saved if only line ends differ, which a browser changes: that is no edit."""
+        text = self.cleaned_data["system_prompt"].replace("\r\n", "\n")
+        saved = self.contestant.system_prompt if self.contestant else ""
+        return saved if saved.replace("\r\n", "\n").strip() == text else text
+
+    def clean_extra_body(self) -> dict[str, Any]:
+        return checks.parse_extra_body(self.cleaned_data["extra_body"])
+
+    def clean_headers(self) -> dict[str, str]:
+        lines = (line.partition(":") for line in self.cleaned_data["headers"].splitlines() if line.strip())
+        headers = {name.strip(): value.strip() for name, _, value in lines}
+        checks.check_headers(headers)
+        return headers
+
+    def endpoint(self) -> Endpoint:
+        """The chosen one, or an unsaved draft."""
+        given = self.cleaned_data
+        if endpoint := self.endpoints.get(given["provider"]):
+            return endpoint
+        if not (base_url := given["base_url"] or preset_named(given["provider"]).base_url):
+            raise ValidationError("Choose a provider, and give its base URL.")
+        return draft_endpoint(
+            base_url, key=given["key"], key_env=given["key_env"], preset=given["provider"], by=self.by
+        )
+
+    def model_fields(self, endpoint: Endpoint) -> dict[str, Any]:
+        given, saved = self.cleaned_data, self.contestant
+        unlisted = {name: value for name, value in (saved.settings if saved else {}).items() if name not in self.fields}
+        chosen = {name: given[name] for name in checks.SETTING_RANGES if given[name] is not None}
+        headers = encrypt_headers(given["headers"])
+        # Like a key, saved headers never go to another address.
+        if saved and saved.endpoint and same_address(saved.endpoint, endpoint) and not given["no_headers"]:
+            headers = headers or saved.encrypted_headers
+        plain = ("model_id", "system_prompt", "extra_body", "input_price", "output_price", "unopened_reasoning")
+        return {name: given[name] for name in plain} | {"settings": unlisted | chosen, "encrypted_headers": headers}
+
+    @property
+    def shows_settings(self) -> bool:
+        names = ("system_prompt", *checks.SETTING_RANGES, "extra_body", "headers", "unopened_reasoning")
+        return any(self[name].value() not in (None, "", False) for name in names)
+
+
+def _initial(contestant: Contestant) -> dict[str, Any]:
+    plain = ("name", "model_id", "system_prompt", "input_price", "output_price", "unopened_reasoning")
+    return {
+        **{name: contestant.settings.get(name) for name in checks.SETTING_RANGES},
+        **{name: getattr(contestant, name) for name in plain},
+        "provider": str(contestant.endpoint_id),
+        "extra_body": json.dumps(contestant.extra_body, ensure_ascii=False) if contestant.extra_body else "",
+    }
+
+
+class EndpointForm(ConnectionForm):
+    name = forms.CharField(max_length=200, help_text="Members see this name when told who receives their tasks.")
+    no_key = forms.BooleanField(label="Send no key", required=False)
+    concurrency = forms.IntegerField(
+        label="Calls at once",
+        min_value=1,
+        max_value=checks.MAX_CONCURRENCY,
+        help_text="For generating answers, over all studies. People's own tasks come on top, and never wait for these.",
+    )
+
+    def __init__(self, data: Any, *, by: Person, endpoint: Endpoint) -> None:
+        super().__init__(data, initial={name: getattr(endpoint, name) for name in ("name", "base_url", "concurrency")})
+        self.by, self.saved = by, endpoint
+        self.fields["base_url"].required = True
+
+    def endpoint(self) -> Endpoint:
+        return edited_endpoint(self.saved, by=self.by, **self.cleaned_data)

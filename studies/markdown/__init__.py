@@ -1,0 +1,1 @@
+"""Prompts and answers as safe HTML."""

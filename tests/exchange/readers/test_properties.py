@@ -1,0 +1,56 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.fuzz_readers import fuzz
+from exchange.readers.cells import escape_formula, turns_to_cell
+from tests.exchange.readers.files import answers, lines, read, xlsx
+
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
+PIECES = ["'", "=", "-", "\r", "\n", '["a"]', '["a", "b"]', '"', ",", ";", "\t", "|", " ", "é", "😀", "_x000D_", "\x1b"]
+TEXT = st.lists(st.sampled_from([*PIECES, "prompt", "answer", "007"]), max_size=5).map("".join)
+COLUMNS = ["prompt_id", "prompt", "topic", "context", "model", "answer"]
+
+
+def as_csv(rows, delimiter=","):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter).writerows(rows)
+    return stream.getvalue()
+
+
+def exported(kind, turns, replies):
+    if kind == "jsonl":
+        return lines({"prompt_id": "1", "prompt": turns, "model": "m", "answer": replies})
+    row = ["1", turns_to_cell(turns), "", "", "m", turns_to_cell(replies)]
+    return xlsx(Answers=[COLUMNS, row]) if kind == "xlsx" else as_csv([COLUMNS, map(escape_formula, row)])
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "jsonl"])
+@seeded
+@given(st.lists(st.tuples(TEXT.filter(str.strip), TEXT), min_size=1, max_size=2))
+def test_any_text_survives_being_written_and_read(kind, pairs):
+    turns, replies = zip(*pairs, strict=True)
+    assert answers(read(exported(kind, turns, replies))) == [(*turns, "m", *replies)]
+
+
+@seeded
+@given(
+    texts=st.lists(st.tuples(TEXT.map("Ask {}".format), TEXT.map("Say {}".format)), min_size=1, max_size=4),
+    order=st.permutations(range(3)),
+    delimiter=st.sampled_from(",;\t"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    title=st.sampled_from([[], [["Our test"], []], [["Answers, by model", "", ""]]]),
+)
+def test_dialect_title_and_column_order_change_nothing(texts, order, delimiter, encoding, title):
+    expected = [(f"{number} {prompt}", "m", answer) for number, (prompt, answer) in enumerate(texts)]
+    rows = [[row[index] for index in order] for row in [("Question", "MODEL", "response "), *expected]]
+    assert answers(read(as_csv(title + rows, delimiter).encode(encoding))) == expected
+
+
+def test_damaged_files_are_read_or_refused_without_a_traceback():
+    outcomes = fuzz(runs=400, seed=1)
+    assert outcomes["read"] > 50
+    assert outcomes["refused"] > 50

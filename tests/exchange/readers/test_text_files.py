@@ -1,0 +1,155 @@
+import gzip
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from exchange.readers import Options, ReadError, Source, read_files
+from tests.exchange.readers.files import answers, prompts, read, read_several, warned
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_semicolons_a_title_and_any_encoding_read_like_a_clean_file(encoding, end):
+    text = "Results\n\n Question ;Model;Response\nCafé?;M1;Oui, ça va\n;;\nTea?; m1 ;No\n".replace("\n", end)
+    assert answers(read(text.encode(encoding))) == [("Café?", "M1", "Oui, ça va"), ("Tea?", "M1", "No")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "It’s “fine” – 5 €"),
+        ("cp1252", "Så kører vi på ø"),
+        ("cp1252", "Größe ändern"),
+        ("cp1250", "Napisz krótką wiadomość"),
+        ("cp1251", "Привет"),
+        ("cp1251", "Напиши письмо клиенту"),
+        ("cp1253", "Καλημέρα"),
+        ("cp1254", "Nasılsın? Teşekkürler"),
+        ("gbk", "你好"),
+        ("gbk", "写一首诗"),
+        ("cp950", "請寫一首詩"),
+        ("cp932", "こんにちは"),
+        ("cp949", "안녕하세요"),
+    ],
+)
+def test_a_few_words_in_a_windows_code_page_are_read_with_a_warning(encoding, text):
+    bundle = read(f"prompt,model,answer\r\n{text},m,OK\r\n".encode(encoding))
+    assert prompts(bundle) == [text]
+    assert warned(bundle, "not UTF-8")
+
+
+def test_a_code_page_is_found_when_the_first_accent_comes_late():
+    text = "prompt\n" + ("word " * 2000 + "\n") * 120 + "Напиши письмо клиенту\n"
+    assert prompts(read(text.encode("cp1251")))[-1] == "Напиши письмо клиенту"
+
+
+def test_utf8_with_a_stray_byte_is_refused_rather_than_garbled():
+    with pytest.raises(ReadError, match="mixes UTF-8"):
+        read("prompt\nGrüße, naïve café\n".encode() + b"Ol\xe9\n")
+
+
+@pytest.mark.parametrize("name", ["f.csv", "f.txt", "pasted"])
+@pytest.mark.parametrize("heading", ["", "prompt\n", "My questions\n"])
+def test_commas_in_a_single_column_stay_in_their_prompts(name, heading):
+    texts = ["Hello, how are you?", "Write a poem, a short one"]
+    assert prompts(read(heading + "\n".join(texts), name)) == texts
+
+
+def test_a_late_semicolon_does_not_split_a_single_column():
+    assert prompts(read("prompt\n" + "Hi\n" * 60 + "Come; see\n", "f.csv")) == ["Hi", "Come; see"]
+
+
+@pytest.mark.parametrize("heading", ["", "Prompts\n"])
+def test_plain_text_keeps_its_quotes_and_brackets(heading):
+    texts = ["[Urgent] Reply to this", '"To be or not to be": who said it?', "What is 1,000 times 3?"]
+    assert prompts(read(heading + "\n\n".join(texts), "f.txt")) == texts
+
+
+def test_a_column_pasted_from_a_spreadsheet_keeps_its_cells_of_several_lines():
+    assert prompts(read('Say hi\n"Shorten this:\nA long story"\n')) == ["Say hi", "Shorten this:\nA long story"]
+
+
+def test_a_table_inside_an_answer_is_not_taken_for_the_file():
+    table = "Here:\n| Question | Model | Answer |\n|---|---|---|\n" + "| a | b | c |\n" * 9
+    assert answers(read(f'prompt,gpt-4o\nMake a table,"{table}"\n')) == [("Make a table", "gpt-4o", table)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "prompt\tmodel\tanswer\nHi\tm\tHello\n",
+        "sep=;\nprompt;model;answer\nHi;m;Hello\n",
+        "prompt, model, answer\nHi, m, Hello\n",
+        "```csv\nprompt,model,answer\nHi,m,Hello\n```\n",
+        "| Prompt | Model | Answer |\n|:--|---|---|\n| Hi | m | Hello |\n",
+        '[{"prompt": "Hi", "model": "m", "answer": "Hello"}]',
+        '```json\n[{"prompt": "Hi", "model": "m", "answer": "Hello"}]\n```',
+        '// Our answers\n{"prompt": "Hi", "model": "m", "answer": "Hello"}',
+        '{"model": "m", "data": [{"prompt": "Hi", "answer": "Hello"}]}',
+        '{"prompt": {"0": "Hi"}, "model": {"0": "m"}, "answer": {"0": "Hello"}}',
+        '{"columns": ["prompt", "model", "answer"], "data": [["Hi", "m", "Hello"]]}',
+    ],
+)
+def test_each_way_to_write_a_table_gives_the_same_answer_gzipped_or_not(text):
+    assert answers(read(text)) == answers(read(gzip.compress(text.encode()))) == [("Hi", "m", "Hello")]
+
+
+def test_numbers_and_booleans_in_json_are_text():
+    records = [{"prompt": 12, "model": 4, "answer": True}, {"prompt": "Half?", "model": 4.0, "answer": 0.5}]
+    assert answers(read(json.dumps(records))) == [("12", "4", "true"), ("Half?", "4", "0.5")]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("", "holds no prompts"),
+        ('prompt,model,answer\nHi,m,"Hello\n', "row 2: a quote is never closed"),
+        ("prompt,model,answer\nHi, you,m,Hello\n", "row 2: 4 cells under 3 headings"),
+        ('{"prompt": "a"}\n{"prompt": "b', "line 2: this is not valid JSON"),
+        (gzip.compress(b"prompt\nHi\n")[:-6], "damaged or cut short"),
+        (b"%PDF-1.7", "this is a PDF"),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_cause(data, cause):
+    with pytest.raises(ReadError, match=cause):
+        read(data)
+
+
+def test_files_that_spell_an_accent_or_a_space_differently_share_a_prompt():
+    contents = {"p": "prompt\nA café?\n", "a": "prompt,model,answer\nA\xa0cafe\u0301?,m,Yes\n"}
+    assert answers(read_several(contents)) == [("A café?", "m", "Yes")]
+
+
+@pytest.mark.parametrize("more", [{}, {"context": [{"role": "system", "content": "Be brief"}]}])
+def test_a_single_line_of_json_with_several_turns_is_one_prompt(more):
+    assert prompts(read(json.dumps({"prompt": ["Hi", "Bye"]} | more), "f.jsonl")) == ["Hi / Bye"]
+
+
+def test_each_file_can_have_its_own_options():
+    contents = {"one": "prompt,answer\nHi,Hello\n", "two": "ask,said\nHi,Да\n".encode("koi8-r")}
+    own = Options(model="q", columns={"ask": "prompt", "said": "answer"}, encoding="koi8-r")
+    assert answers(read_several(contents, model="p", files={"two": own})) == [("Hi", "p", "Hello"), ("Hi", "q", "Да")]
+
+
+def test_one_file_of_votes_can_be_a_judges_and_another_peoples():
+    contents = dict.fromkeys(["crowd", "machine"], "model_a,model_b,winner\np,q,a\n")
+    bundle = read_several(contents, people=True, files={"machine": Options(judge="j")})
+    assert [(vote.voter, vote.by_judge) for vote in bundle.votes] == [("", False), ("j", True)]
+
+
+def test_lines_of_dashes_divide_prompts_of_several_lines():
+    assert prompts(read("Shorten this:\n\nA story\n---\nSay hi\n", "f.txt")) == ["Shorten this:\n\nA story", "Say hi"]
+
+
+def test_tsv_without_quoting_keeps_its_quotes():
+    assert answers(read('prompt\tmodel\tanswer\n"Hi" is a word\tm\t"Yes"\n')) == [('"Hi" is a word', "m", '"Yes"')]
+
+
+def test_a_pipe_is_read_whole():
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "w") as pipe:
+        pipe.write("prompt\nHi?\nBye?\n")
+    with os.fdopen(reading):
+        assert prompts(read_files([Source("piped", Path(f"/dev/fd/{reading}"))])) == ["Hi?", "Bye?"]

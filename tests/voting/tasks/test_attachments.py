@@ -1,0 +1,39 @@
+import pytest
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from voting.tasks.attachments import MAX_FILE_KB, with_attachment
+
+WESTERN = "Chère équipe, le café coûte 3 € – voilà."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *[(WESTERN, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")],
+        ("Please don’t forget the “naïve” plan, it costs £5.", "cp1252"),
+        ("Viele Grüße aus München", "cp1252"),
+        ("Dziękuję za wiadomość. Przesyłam załącznik i proszę o szybką odpowiedź, bo czas już się kończy.", "cp1250"),
+        ("Добрый день! Пожалуйста, проверьте отчёт и пришлите замечания до пятницы.", "cp1251"),
+        ("お世話になっております。来週の会議の資料を送りますので、ご確認ください。", "cp932"),
+        ("您好，请查收下周会议的资料，如果有问题请在星期五之前告诉我们。", "gb18030"),
+        ("안녕하세요. 다음 주 회의 자료를 보내 드리니 금요일까지 확인해 주시기 바랍니다.", "cp949"),
+    ],
+)
+def test_a_file_is_read_in_any_common_encoding(text, encoding):
+    assert f"\n{text}\n" in with_attachment("", SimpleUploadedFile("note.txt", text.encode(encoding)))
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (b"", "is empty"),
+        (b"x" * (MAX_FILE_KB * 1024 + 1), "larger than"),
+        (b"PK\x03\x04word/document.xml", "not a plain text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a plain text"),
+    ],
+    ids=["empty", "large", "word", "image"],
+)
+def test_other_files_are_refused_with_the_reason(data, reason):
+    with pytest.raises(ValidationError, match=reason):
+        with_attachment("", SimpleUploadedFile("file", data))

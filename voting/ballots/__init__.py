@@ -1,0 +1,1 @@
+"""Dealing ballots, and casting votes on them."""

@@ -1,0 +1,1 @@
+"""What a voter may see before the reveal."""

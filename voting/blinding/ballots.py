@@ -1,0 +1,77 @@
+"""What a voter may see of a ballot. Pages and the API get these objects, never the rows behind them."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from jobs.sql import execute
+from studies.models import DEALT, Answer, Contestant, Prompt
+from voting.ballots.casting import is_revealed
+from voting.blinding.masking import mask_identity
+from voting.models import Ballot
+
+REPLIES = "SELECT answer_id, turn, status, text FROM studies_reply WHERE answer_id IN (%s, %s) AND turn <= %s"
+
+
+@dataclass(frozen=True)
+class Turn:
+    prompt: str
+    left: str
+    right: str
+
+
+@dataclass(frozen=True)
+class BlindBallot:
+    """Holds no contestant, and no id that leads to one."""
+
+    id: UUID
+    context: list[dict[str, str]]
+    earlier: list[Turn]
+    last: Turn
+    ready: bool
+
+
+@dataclass(frozen=True)
+class Reveal:
+    left: Contestant
+    right: Contestant
+
+
+def blind(ballot: Ballot) -> BlindBallot:
+    turns = blind_turns(ballot)
+    *earlier, last = turns or [Turn("", "", "")]
+    return BlindBallot(ballot.id, ballot.prompt.context, earlier, last, ready=bool(turns))
+
+
+def blind_turns(ballot: Ballot, *, since: int = 0) -> list[Turn]:
+    """The ballot's turns after the first `since`, with self-identification masked."""
+    prompt = ballot.prompt
+    if not (questions := prompt.turns[since : ballot.turns]):
+        return []
+    rows = execute(REPLIES, ballot.left_id, ballot.right_id, ballot.turns)
+    texts = {(answer, turn): text for answer, turn, status, text in rows if status in DEALT}
+    names = names_to_mask(prompt)
+    turns = []
+    for number, question in enumerate(questions, start=since + 1):
+        asked = asked_so_far(prompt, number)
+        sides = (texts.get((answer, number), "") for answer in (ballot.left_id, ballot.right_id))
+        turns.append(Turn(question, *(mask_identity(text, names=names, prompt=asked) for text in sides)))
+    return turns
+
+
+def names_to_mask(prompt: Prompt) -> list[str]:
+    contestants = execute(
+        "SELECT name, model_id FROM studies_contestant WHERE study_id = %s ORDER BY id", prompt.study_id
+    )
+    return [name for pair in contestants for name in pair if name]
+
+
+def asked_so_far(prompt: Prompt, turns: int) -> str:
+    return "\n".join([*(message["content"] for message in prompt.context), *prompt.turns[:turns]])
+
+
+def reveal(ballot: Ballot) -> Reveal | None:
+    """Who wrote each side, once the voter may know."""
+    if not is_revealed(ballot, ballot.voter.study):
+        return None
+    answers = Answer.objects.select_related("contestant").in_bulk([ballot.left_id, ballot.right_id])
+    return Reveal(answers[ballot.left_id].contestant, answers[ballot.right_id].contestant)

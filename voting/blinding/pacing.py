@@ -1,0 +1,38 @@
+"""How much of two answers to show while they are written, so that neither start nor speed tells them apart."""
+
+from collections.abc import Sequence
+
+from voting.blinding.masking import mask_identity
+
+TICK_SECONDS = 0.3
+MAX_PAUSE_SECONDS = 3.0
+
+
+class Pacer:
+    def __init__(self, *, names: Sequence[str], prompt: str) -> None:
+        self._names, self._prompt = names, prompt
+        self._shown = 0
+        self._began_at = self._grew_at = 0.0
+
+    def frame(self, left: str, right: str, *, now: float) -> tuple[str, str]:
+        """Both texts, masked and cut to one length. The end of a finished one is held back too."""
+        left, right = (
+            mask_identity(text, names=self._names, prompt=self._prompt, partial=True) for text in (left, right)
+        )
+        length = min(len(left), len(right))
+        if not self._shown:
+            self._began_at = now - TICK_SECONDS
+        if length != self._shown:
+            self._shown, self._grew_at = length, now
+        return left[:length], right[:length]
+
+    def release_at(self, left: str, right: str) -> float:
+        """When two finished texts may be shown in full.
+
+        The panes halt at the shorter text's end. If the rest of the longer one came at once, it would be known for the
+        faster model's. So it waits as long as it would have taken at the pace shown so far, within reason.
+        """
+        if not self._shown:
+            return 0.0
+        seconds_a_character = (self._grew_at - self._began_at) / self._shown
+        return self._grew_at + min(MAX_PAUSE_SECONDS, abs(len(left) - len(right)) * seconds_a_character)

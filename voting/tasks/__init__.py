@@ -1,0 +1,1 @@
+"""A person's own tasks, answered live by two hidden models."""

@@ -1,0 +1,197 @@
+"""What a person can do with a battle on their own task: start it, follow up, stop, retry, and ask two more models."""
+
+import hashlib
+from itertools import combinations
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Max
+from django.http import Http404
+from django.utils import timezone
+
+from accounts.models import Person
+from jobs.queueing import enqueue
+from jobs.sql import execute
+from studies.access import require_part
+from studies.answers import summarise
+from studies.models import Answer, Contestant, Prompt
+from voting.ballots.casting import Conflict
+from voting.ballots.pairing import Pair, PairChooser, shuffled
+from voting.jobs import ANSWER_TASK, end_battle
+from voting.models import Ballot, Battle, Voter
+from voting.tasks.allowance import charge
+from voting.voters import lock
+
+MAX_MESSAGE_CHARACTERS = 100_000
+MAX_TURNS = 20
+
+_BATTLES = Battle.objects.select_related("ballot__prompt", "ballot__voter__study", "ballot__voter__person")
+
+
+def get_battle(person: Person, ballot_id: UUID) -> Battle:
+    battle = _BATTLES.filter(pk=ballot_id, ballot__voter__person=person).first()
+    if not battle:
+        raise Http404("There is no such task.")
+    require_part(person, battle.ballot.voter.study)
+    if battle.is_overdue:  # The sweeper may be down too.
+        end_battle(battle, Battle.State.FAILED)
+        return _BATTLES.get(pk=battle.pk)
+    return battle
+
+
+def locked(battle: Battle) -> Battle:
+    """The battle as it stands once its voter's other requests have to wait."""
+    lock(battle.ballot.voter)
+    battle = _BATTLES.get(pk=battle.pk)
+    if battle.ballot.prompt.erased_at:
+        raise Conflict("This task has been deleted.")
+    return battle
+
+
+@transaction.atomic
+def start_task(
+    voter: Voter, task: str | Prompt, *, key: str = "", trial: tuple[Contestant, Contestant] | None = None
+) -> Ballot:
+    """Have two hidden models answer `task`: typed text, or a private copy of a prompt.
+
+    The same `key` with the same text returns the first ballot. `trial` fixes the two; its vote is on no board.
+    """
+    if isinstance(task, str):
+        prompt = Prompt(turns=[_checked(task)])
+    else:
+        prompt = Prompt(turns=task.turns, context=task.context, topic_id=task.topic_id)
+    fingerprint = hashlib.sha256(ascii([key, prompt.turns]).encode()).hexdigest() if key else ""
+    lock(voter)
+    if key and (
+        earlier := voter.ballots.filter(
+            pk__in=voter.task_messages.filter(fingerprint=fingerprint).values("ballot")
+        ).first()
+    ):
+        return earlier
+    prompt.study, prompt.author, prompt.is_private = voter.study, voter.person, True
+    prompt.save()
+    if trial:
+        return _open(voter, prompt, (trial[0].pk, trial[1].pk), Ballot.Kind.TRIAL, fingerprint)
+    if len(candidates := unseen_contestants(prompt)) < 2:
+        raise Conflict("Own tasks need two live models in the study. An admin can add them.")
+    return _open(voter, prompt, _choose(voter, candidates), Ballot.Kind.OWN_TASK, fingerprint)
+
+
+@transaction.atomic
+def follow_up(battle: Battle, text: str) -> None:
+    """Send the same two models another message. It replaces one that went unanswered."""
+    text, battle = _checked(text), locked(battle)
+    ballot, prompt = battle.ballot, battle.ballot.prompt
+    if battle.is_writing:
+        if prompt.turns[-1] == text:
+            return
+        raise Conflict("The models are still writing. Wait for their answers, or stop them.")
+    _require_open(ballot)
+    if ballot.turns >= MAX_TURNS:
+        raise Conflict(f"A conversation can have at most {MAX_TURNS} messages. Vote, then start another.")
+    if ballot.turns < voted_turns(prompt):
+        raise Conflict("These two have not answered your earlier messages yet. Try those again first.")
+    battle.is_reworded |= prompt.turns[ballot.turns :] not in ([], [text])
+    prompt.turns = [*prompt.turns[: ballot.turns], text]
+    prompt.save(update_fields=["turns"])
+    _ask_again(battle)
+
+
+@transaction.atomic
+def retry(battle: Battle) -> None:
+    """Ask again after a failure or a stop. A reply that did arrive is kept. Safe to repeat."""
+    battle = locked(battle)
+    _require_open(battle.ballot)
+    if battle.state in (Battle.State.FAILED, Battle.State.STOPPED):
+        _ask_again(battle)
+
+
+def stop(battle: Battle) -> None:
+    end_battle(battle, Battle.State.STOPPED)
+
+
+@transaction.atomic
+def rematch(battle: Battle) -> Ballot:
+    """Put the same messages to two models whose answers the voter has not seen. Safe to repeat."""
+    ballot = locked(battle).ballot
+    voter, prompt = ballot.voter, ballot.prompt
+    if ballot.state != Ballot.State.VOTED:
+        raise Conflict("Vote on these two answers first.")
+    if ballot.kind != Ballot.Kind.OWN_TASK or not prompt.is_private:
+        raise Conflict("Only a private task of your own can be put to two more models.")
+    if waiting := prompt.ballots.filter(state=Ballot.State.OPEN).first():
+        return waiting
+    if len(candidates := unseen_contestants(prompt)) < 2:
+        raise Conflict("Fewer than two models are left that have not answered this task.")
+    drop_unvoted_turns(prompt)
+    return _open(voter, prompt, _choose(voter, candidates), Ballot.Kind.OWN_TASK)
+
+
+def unseen_contestants(prompt: Prompt) -> list[int]:
+    """The live contestants that are on none of this task's ballots."""
+    seen = [pk for pair in prompt.ballots.values_list("left__contestant", "right__contestant") for pk in pair]
+    live = Contestant.objects.filter(study=prompt.study_id).live()
+    return sorted(live.exclude(pk__in=seen).values_list("pk", flat=True))
+
+
+def voted_turns(prompt: Prompt) -> int:
+    return prompt.votes.aggregate(most=Max("turns", default=0))["most"]
+
+
+def drop_unvoted_turns(prompt: Prompt) -> None:
+    prompt.turns = prompt.turns[: voted_turns(prompt)]
+    prompt.save(update_fields=["turns"])
+    for answer in prompt.answers.all():
+        drop_replies(answer, after=len(prompt.turns))
+
+
+def drop_replies(answer: Answer, *, after: int) -> None:
+    if answer.replies.filter(turn__gt=after).delete()[0]:
+        summarise(answer, list(answer.replies.all()))
+        answer.save(update_fields=["status", "usable_turns"])
+
+
+def _checked(text: str) -> str:
+    text = text.replace("\r\n", "\n").strip("\n").rstrip()
+    if not text:
+        raise ValidationError("Type a message first.")
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise ValidationError(
+            f"This message has {len(text):,} characters, and the limit is {MAX_MESSAGE_CHARACTERS:,}."
+        )
+    # PostgreSQL can store neither a null nor half of a surrogate pair.
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def _require_open(ballot: Ballot) -> None:
+    if ballot.state != Ballot.State.OPEN:
+        raise Conflict("This conversation is over. Start a new task to go on.")
+
+
+def _choose(voter: Voter, candidates: list[int]) -> Pair:
+    chooser = PairChooser(voter)
+    pair = chooser.choose(combinations(candidates, 2))
+    execute(*chooser.tally(pair))
+    return pair
+
+
+def _open(voter: Voter, prompt: Prompt, pair: tuple[int, int], kind: str, fingerprint: str = "") -> Ballot:
+    left, right = (prompt.answers.get_or_create(contestant_id=pk)[0] for pk in shuffled(*pair))
+    ballot = voter.ballots.create(prompt=prompt, left=left, right=right, kind=kind, turns=0)
+    charge(ballot, fingerprint)
+    Battle.objects.create(ballot=ballot)
+    enqueue(ANSWER_TASK, ballot.pk, ballot_id=str(ballot.pk))
+    return ballot
+
+
+def _ask_again(battle: Battle) -> None:
+    ballot = battle.ballot
+    retired = Answer.objects.filter(pk__in=[ballot.left_id, ballot.right_id]).exclude(contestant__retired_at=None)
+    if ballot.turns and retired.exists():
+        raise Conflict("One of these two models is no longer available. You can still vote on what they wrote.")
+    charge(ballot)
+    battle.state, battle.asked_at = Battle.State.WRITING, timezone.now()
+    battle.round += 1
+    battle.save(update_fields=["state", "asked_at", "round", "is_reworded"])
+    enqueue(ANSWER_TASK, ballot.pk, ballot_id=str(ballot.pk))

@@ -1,0 +1,109 @@
+"""The page on which two hidden models answer a person's own task."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRefresh
+
+from accounts.access import Request
+from voting.ballots.casting import MAX_COMMENT
+from voting.blinding.ballots import reveal
+from voting.blinding.battles import blind_battle, revealed_turns
+from voting.forms import MessageForm
+from voting.models import Ballot, Battle, Reason, Vote
+from voting.tasks import battles
+from voting.tasks.battles import get_battle
+from voting.tasks.views.composing import REFUSALS, composer_context, reason_for, refuse_in_place
+from voting.voters import progress_of
+
+
+def battle_page(request: Request, battle: Battle, **extra: str) -> HttpResponse:
+    ballot = battle.ballot
+    context = _context(battle) | extra | {"progress": progress_of(ballot.voter)}
+    if ballot.prompt.erased_at or ballot.state == Ballot.State.WITHDRAWN:
+        context["gone"] = "deleted" if ballot.prompt.erased_at else "shared"
+    elif ballot.state == Ballot.State.VOTED:
+        context |= _after_the_vote(battle)
+    else:
+        context |= composer_context(ballot.voter.study)
+    return render(request, "voting/tasks/booth.html" if request.htmx else "voting/tasks/page.html", context)
+
+
+@never_cache
+@require_safe
+def live(request: Request, ballot_id: UUID) -> HttpResponse:
+    """The answers after the turns that the page holds in full. The last reply also brings the vote buttons."""
+    battle = get_battle(request.user, ballot_id)
+    since = request.GET.get("since", "")
+    # Another tab has voted, deleted the task or sent another message.
+    if battle.ballot.state != Ballot.State.OPEN or request.GET.get("round") != str(battle.round):
+        return HttpResponseClientRefresh()
+    context = _context(battle, since=int(since[:3]) if since.isdecimal() else 0)
+    return render(request, "voting/tasks/poll.html", context, status=200 if battle.is_writing else HTMX_STOP_POLLING)
+
+
+@require_POST
+def follow_up(request: Request, ballot_id: UUID) -> HttpResponse:
+    battle = get_battle(request.user, ballot_id)
+    try:
+        battles.follow_up(battle, MessageForm(request.POST, request.FILES).message())
+    except REFUSALS as refusal:
+        if request.htmx:
+            return refuse_in_place(refusal)
+        return battle_page(request, battle, refused=reason_for(refusal), typed=request.POST.get("prompt", ""))
+    return _stay(request, ballot_id)
+
+
+@require_POST
+def stop(request: Request, ballot_id: UUID) -> HttpResponse:
+    battles.stop(get_battle(request.user, ballot_id))
+    return _stay(request, ballot_id)
+
+
+@require_POST
+def retry(request: Request, ballot_id: UUID) -> HttpResponse:
+    try:
+        battles.retry(get_battle(request.user, ballot_id))
+    except REFUSALS as refusal:
+        if request.htmx:
+            return refuse_in_place(refusal)
+        messages.warning(request, reason_for(refusal))
+    return _stay(request, ballot_id)
+
+
+def _stay(request: Request, ballot_id: UUID) -> HttpResponse:
+    return battle_page(request, get_battle(request.user, ballot_id)) if request.htmx else redirect("ballot", ballot_id)
+
+
+def _context(battle: Battle, *, since: int = 0) -> dict[str, Any]:
+    return {
+        "study": battle.ballot.voter.study,
+        "ballot": blind_battle(battle, since=since),
+        "writing": battle.is_writing,
+        "round": battle.round,
+        "own_task": True,
+        "is_trial": battle.ballot.kind == Ballot.Kind.TRIAL,
+        "reasons": Reason.choices,
+        "max_comment": MAX_COMMENT,
+    }
+
+
+def _after_the_vote(battle: Battle) -> dict[str, Any]:
+    ballot, prompt = battle.ballot, battle.ballot.prompt
+    vote = Vote.objects.get(ballot=ballot)
+    is_private_task = ballot.kind == Ballot.Kind.OWN_TASK and prompt.is_private
+    return {
+        "reveal": reveal(ballot),
+        "revealed": revealed_turns(battle),
+        "choice": vote.choice,
+        "note": vote.comment or battle.note,
+        "is_private_task": is_private_task,
+        "is_shared": not prompt.is_private,
+        "can_rematch": is_private_task
+        and (len(battles.unseen_contestants(prompt)) >= 2 or prompt.ballots.filter(state=Ballot.State.OPEN).exists()),
+    }

@@ -1,0 +1,81 @@
+"""Starting a task, and what its author can do with it after the vote."""
+
+from uuid import UUID, uuid4
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from accounts.access import Request
+from studies.access import get_study_to_vote
+from voting.ballots.casting import Conflict
+from voting.forms import MessageForm
+from voting.models import Ballot
+from voting.tasks import battles
+from voting.tasks.allowance import check_allowance, messages_left
+from voting.tasks.battles import get_battle
+from voting.tasks.privacy import erase_task, share_task
+from voting.tasks.views.composing import REFUSALS, composer_context, reason_for, refuse_in_place
+from voting.voters import voter_for
+
+
+def new_task(request: Request, slug: str) -> HttpResponse:
+    study = get_study_to_vote(request.user, slug)
+    voter = voter_for(request.user, study)
+    refused = ""
+    try:
+        if request.method == "POST":
+            form = MessageForm(request.POST, request.FILES)
+            ballot = battles.start_task(voter, form.message(), key=form.cleaned_data["key"])
+            url = reverse("ballot", args=[ballot.pk])
+            return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+        check_allowance(voter)
+    except REFUSALS as refusal:
+        if request.htmx:
+            return refuse_in_place(refusal)
+        refused = reason_for(refusal)
+    waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.OWN_TASK).order_by("-dealt_at")
+    context = {
+        "study": study,
+        "key": uuid4(),
+        "typed": request.POST.get("prompt", ""),
+        "refused": refused,
+        "messages_left": messages_left(voter),
+        "unfinished": [(pk, turns[0]) for pk, turns in waiting.values_list("pk", "prompt__turns")[:3]],
+    }
+    return render(request, "voting/tasks/task.html", context | composer_context(study))
+
+
+@require_POST
+def rematch(request: Request, ballot_id: UUID) -> HttpResponse:
+    try:
+        return redirect("ballot", battles.rematch(get_battle(request.user, ballot_id)).pk)
+    except REFUSALS as refusal:
+        messages.warning(request, reason_for(refusal))
+        return redirect("ballot", ballot_id)
+
+
+def share(request: Request, ballot_id: UUID) -> HttpResponse:
+    battle = get_battle(request.user, ballot_id)
+    prompt = battle.ballot.prompt
+    if request.method != "POST":
+        turns = prompt.turns[: battles.voted_turns(prompt)]
+        context = {"study": battle.ballot.voter.study, "ballot_id": ballot_id, "turns": turns}
+        return render(request, "voting/tasks/share.html", context) if turns else redirect("ballot", ballot_id)
+    try:
+        share_task(battle)
+        messages.success(request, "Shared. Your colleagues can now vote on this task too.")
+    except Conflict as conflict:
+        messages.warning(request, str(conflict))
+    return redirect("ballot", ballot_id)
+
+
+@require_POST
+def delete(request: Request, ballot_id: UUID) -> HttpResponse:
+    ballot = get_battle(request.user, ballot_id).ballot
+    erase_task(ballot.prompt, by=request.user)
+    messages.success(request, "The task is deleted, with its answers and comments. Any vote on it still counts.")
+    return redirect("history", ballot.voter.study.slug)
