@@ -19,7 +19,7 @@ from exchange.readers.records import AnswerRow, Bundle, PromptRow
 from palate.example.texts import load_example
 from palate.operations.database import prepare_database
 from studies.models import Answer, Study
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from voting.models import Ballot, Exposure, Vote, Voter
 from voting.voters import voter_for
 
@@ -47,7 +47,7 @@ def fill(people: int, votes: int, out: str) -> None:
         client = Client()
         client.force_login(person)
         sessions.append(client.session.session_key)
-    advance(study.pk)
+    mark_changed(study.pk)
     with connection.cursor() as cursor:
         cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "SELECT 1")  # As autovacuum would.
     Path(out).write_text(json.dumps({"sessions": sessions, "token": issue_token(person, name="Benchmark")}))

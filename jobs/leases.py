@@ -74,7 +74,7 @@ def has_worker(queue: str) -> bool:
     return any(queue in queues for queues in recent_heartbeats().values_list("queues", flat=True))
 
 
-class Keeper:
+class LeaseRenewer:
     """One thread in a worker that renews all its leases and passes on requests to stop."""
 
     def __init__(self) -> None:
@@ -114,4 +114,4 @@ class Keeper:
             time.sleep(0.5)
 
 
-keeper = Keeper()
+lease_renewer = LeaseRenewer()

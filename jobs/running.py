@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from jobs import broker
-from jobs.leases import Run, claim, keeper
+from jobs.leases import Run, claim, lease_renewer
 from jobs.models import Job
 from jobs.registry import kinds
 
@@ -24,7 +24,7 @@ def run_job(job_id: int) -> None:
         return
     job = run.job
     try:
-        with keeper.holding(run):
+        with lease_renewer.holding(run):
             result = import_string(kinds[job.kind].handler)(run, **job.arguments)
     except (InterfaceError, OperationalError) as error:
         # Not the job's fault. Its lease lapses, and it runs again.

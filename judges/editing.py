@@ -13,7 +13,7 @@ from judges.models import Judge
 from providers.presets import SCORING_ROUTES
 from studies.live.checks import check_live_model
 from studies.models import Study
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from voting.models import Voter
 
 # What makes a judge the one that gave its verdicts. Settings can change, so that a low token cap can be mended.
@@ -45,7 +45,7 @@ def edit_judge(judge: Judge, name: str, *, by: Person | None, **changes: Any) ->
         judge.opinions.all().delete()
     _save(edited, name)
     audit.record("judge changed", by=by, detail=_detail(edited))
-    advance(judge.study_id)
+    mark_changed(judge.study_id)
     return edited
 
 
@@ -78,7 +78,7 @@ def remove_judge(judge: Judge, *, by: Person | None) -> None:
     judge.voter.votes.filter(batch=None).delete()
     judge.delete()
     Voter.objects.filter(pk=judge.voter_id, votes=None).delete()
-    advance(judge.study_id)
+    mark_changed(judge.study_id)
 
 
 def _detail(judge: Judge) -> str:

@@ -14,7 +14,7 @@ from accounts.models import Group
 from studies.access import people_in
 from studies.models import Study
 from voting.models import Vote
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 RECENT_DAYS = {"7d": 7, "30d": 30, "90d": 90}
 MONTH = re.compile(r"2[0-9]{3}-(0[1-9]|1[0-2])")
@@ -73,24 +73,24 @@ def groups_in(study: Study) -> QuerySet[Group]:
     return Group.objects.filter(pk__in=people_in(study).values("group"))
 
 
-def may_see(roster: Roster, chosen: Filter, inside: Mapping[str, int], outside: Mapping[str, int]) -> bool:
+def may_see(viewer: Viewer, chosen: Filter, inside: Mapping[str, int], outside: Mapping[str, int]) -> bool:
     """False if the ranking would be as good as a colleague's own. Both mappings hold votes by voter id.
 
     `outside` is the rest of the team, whom a group's ranking could expose by subtraction from the team's.
     """
-    if roster.groups is None or not (chosen.group or chosen.period):
+    if viewer.groups is None or not (chosen.group or chosen.period):
         return True
-    strangers, others = roster.strangers(inside), roster.strangers(outside)
+    strangers, others = viewer.strangers(inside), viewer.strangers(outside)
     if chosen.group and not strangers:
-        return chosen.group in roster.groups  # Or "no votes" would tell a member who has not voted.
+        return chosen.group in viewer.groups  # Or "no votes" would tell a member who has not voted.
     if strangers and sum(inside[voter] >= COVER_VOTES for voter in strangers) < CROWD:
         return False
     return not (chosen.group and len(others) == 1)
 
 
-def unblinds(roster: Roster, inside: Mapping[str, int]) -> bool:
+def unblinds(viewer: Viewer, inside: Mapping[str, int]) -> bool:
     """Whether the votes are so few that the reader could pick out a ballot of their own, and so learn its models."""
-    return sum(inside.values()) < COVER_VOTES and str(roster.blind_voter_id) in inside
+    return sum(inside.values()) < COVER_VOTES and str(viewer.blind_voter_id) in inside
 
 
 def _midnight(day: date) -> datetime:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from studies.models import DEALT, Answer, Reply, Status
+from studies.models import USABLE_STATUSES, Answer, Reply, Status
 from studies.style import measure_style
 
 
@@ -15,7 +15,7 @@ def set_text(reply: Reply, text: str) -> None:
 
 def summarise(answer: Answer, replies: Sequence[Reply]) -> None:
     """Set the answer's status and usable turns from its replies, given in order. The caller saves it."""
-    usable = list(takewhile(lambda reply: reply.status in DEALT, replies))
+    usable = list(takewhile(lambda reply: reply.status in USABLE_STATUSES, replies))
     answer.usable_turns = len(usable)
     flaws = [reply.status for reply in (*replies[len(usable) :], *usable) if reply.status != Status.COMPLETE]
     answer.status = flaws[0] if flaws else Status.COMPLETE if replies else Status.PENDING

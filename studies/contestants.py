@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from studies.models import Contestant, Study, name_key
-from studies.revisions import advance, restock
+from studies.revisions import mark_changed, update_dealable_prompts
 
 MAX_MODELS = 500
 
@@ -30,7 +30,7 @@ def save_as(contestant: Contestant, name: str) -> None:
     try:
         with transaction.atomic():
             contestant.save()
-            advance(contestant.study_id)
+            mark_changed(contestant.study_id)
     except IntegrityError:
         raise ValidationError(f"This study already has a model named '{name}'.") from None
 
@@ -40,5 +40,5 @@ def set_retired(contestant: Contestant, retired: bool) -> None:
     """A retired contestant keeps its votes and its place in the rankings, but is no longer dealt."""
     contestant.retired_at = timezone.now() if retired else None
     contestant.save(update_fields=["retired_at"])
-    restock(contestant.study_id)
-    advance(contestant.study_id)
+    update_dealable_prompts(contestant.study_id)
+    mark_changed(contestant.study_id)

@@ -13,13 +13,13 @@ from studies.models import Answer, Prompt, Study
 study_changed = Signal()
 
 
-def advance(study_id: int) -> None:
+def mark_changed(study_id: int) -> None:
     """Mark the rankings as behind. Call it last in a transaction: it locks a row that every voter needs."""
     execute("UPDATE studies_study SET revision = revision + 1 WHERE id = %s", study_id)
     transaction.on_commit(lambda: study_changed.send(Study, study_id=study_id), robust=True)
 
 
-def restock(study_id: int, prompt_ids: Collection[int] | None = None) -> None:
+def update_dealable_prompts(study_id: int, prompt_ids: Collection[int] | None = None) -> None:
     """Work out which prompts have two answers to deal, after answers, contestants or sharing have changed."""
     prompts = Prompt.objects.filter(study_id=study_id, is_private=False)
     if prompt_ids is not None:

@@ -12,7 +12,7 @@ from studies.models import Study
 from voting.models import Ballot, Vote, Voter
 
 
-class Roster:
+class Viewer:
     """Stored results name people by voter id alone. Names and permissions are today's."""
 
     def __init__(self, study: Study, reader: Person) -> None:

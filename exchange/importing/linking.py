@@ -4,7 +4,7 @@ from django.db import transaction
 
 from accounts import audit
 from accounts.models import Person
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from voting.models import Voter
 from voting.voters import voter_for
 
@@ -16,4 +16,4 @@ def link_voter(voter: Voter, person: Person | None, *, by: Person) -> None:
     voter.linked_to = voter_for(person, voter.study) if person else None
     voter.save(update_fields=["linked_to"])
     audit.record("voter linked" if person else "voter unlinked", by=by, person=concerned, detail=voter.study.slug)
-    advance(voter.study_id)
+    mark_changed(voter.study_id)

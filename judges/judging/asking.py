@@ -15,7 +15,7 @@ from providers.scoring import score
 from studies.live.budget import cost_of
 from studies.live.keys import KeyUnavailable
 from studies.live.targets import target_of
-from studies.models import DEALT, Answer, Call, Prompt
+from studies.models import USABLE_STATUSES, Answer, Call, Prompt
 from voting.blinding.ballots import asked_so_far, names_to_mask
 from voting.blinding.masking import mask_identity
 
@@ -82,7 +82,7 @@ def _compare(judge: Judge, target: Target, shown: _Shown, should_stop: Callable[
     completion = complete(constrained, messages, should_stop=should_stop)
     if completion.fault is Fault.REJECTED:
         completion = complete(target, messages, should_stop=should_stop)
-        if completion.outcome.value in DEALT:
+        if completion.outcome.value in USABLE_STATUSES:
             Judge.objects.filter(pk=judge.pk).update(refuses_schema=True)
     return completion
 

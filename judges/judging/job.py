@@ -14,7 +14,7 @@ from judges.judging.planning import Scope, plan_verdicts
 from judges.models import Judge
 from providers.calls import Completion
 from studies.answering.pool import Piece, work_through
-from studies.revisions import advance
+from studies.revisions import mark_changed
 
 SETTLED_AT_ONCE = 400
 
@@ -36,7 +36,7 @@ def judge_study(run: Run, judge_id: int, retry: bool, scope: dict[str, Any]) -> 
             pieces = (Piece(endpoint, str(judge), partial(_call, run, judge_id, *call)) for call in plan.calls.items())
             work_through(run, judge.study, pieces)
     finally:
-        advance(judge.study_id)
+        mark_changed(judge.study_id)
 
 
 def _current(judge_id: int) -> Judge | None:

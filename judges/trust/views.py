@@ -17,7 +17,7 @@ from rankings.wording import is_clear
 from studies.access import get_study_results
 from studies.models import Contestant
 from voting.models import Voter
-from voting.visibility import Roster, natural_order
+from voting.visibility import Viewer, natural_order
 
 PART = "judges"
 LEAST_PAIRS = 20  # Of votes, before an agreement is compared with another.
@@ -125,18 +125,18 @@ def judge_trust(request: Request, slug: str, pk: int) -> HttpResponse:
 
     def build(results: Results) -> Context:
         trust = Trust(results, judge, request.GET.get("dimension", ""))
-        page = Paginator(_people(Roster(study, request.user), trust), PEOPLE_A_PAGE).get_page(request.GET.get("page"))
+        page = Paginator(_people(Viewer(study, request.user), trust), PEOPLE_A_PAGE).get_page(request.GET.get("page"))
         team = results.team().ranking
         return {"trust": trust, "page": page, "team_ranking": team}
 
     return render_results(request, study, "judges/trust/judge.html", build)
 
 
-def _people(roster: Roster, trust: Trust) -> list[Json]:
+def _people(viewer: Viewer, trust: Trust) -> list[Json]:
     """The people whom the reader may see, and who voted on something that the judge saw; most in common first."""
     rows = [
-        {"voter": roster.name(pk), "judge": agreement, "people": part["people"]}
-        for pk, part in trust.results.people_part(PART, roster.readable).items()
+        {"voter": viewer.name(pk), "judge": agreement, "people": part["people"]}
+        for pk, part in trust.results.people_part(PART, viewer.readable).items()
         if (agreement := part["judges"].get(str(trust.judge.pk), {}).get(trust.dimension))
     ]
     return sorted(rows, key=lambda row: (-row["judge"]["with_ties"]["pairs"], natural_order(row["voter"])))

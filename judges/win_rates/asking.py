@@ -12,7 +12,7 @@ from rankings.stats.win_rates import Ties
 from studies.models import Contestant, Study
 from studies.models.contestants import name_key
 from voting.models import Voter
-from voting.visibility import Roster, team_votes
+from voting.visibility import Viewer, team_votes
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def ask(
         dimension = _named(judged_dimensions(study), dimension, "dimension")
     by_judges = by == JUDGES or dimension or (not by and everyone and not team_votes(study).exists())
     judges = [_named(everyone, judge, "judge")] if judge else everyone if by_judges else None
-    return Question(WinRates(study, model, ties, Roster(study, reader) if reader else None), judges, dimension)
+    return Question(WinRates(study, model, ties, Viewer(study, reader) if reader else None), judges, dimension)
 
 
 def _usual_baseline(study: Study, models: list[Contestant]) -> Contestant:

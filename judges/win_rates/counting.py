@@ -14,7 +14,7 @@ from judges.trust.habits import profile_dimensions
 from rankings.stats.win_rates import Tally, Ties, WinRate, win_rate
 from studies.models import Contestant, Study
 from voting.models import Choice, Vote, Voter
-from voting.visibility import Roster, team_votes
+from voting.visibility import Viewer, team_votes
 
 PEOPLE, JUDGES = "people", "judges"
 OVERALL = "overall"  # How the empty dimension is asked for and named.
@@ -37,11 +37,11 @@ class Row:
 class WinRates:
     """The comparisons with one baseline. `judges` is None for people's votes, or the judges to average over.
 
-    With a `roster`, people's votes are counted as head to head counts them for that reader.
+    With a `viewer`, people's votes are counted as head to head counts them for that reader.
     """
 
-    def __init__(self, study: Study, baseline: Contestant, ties: Ties, roster: Roster | None) -> None:
-        self.study, self.baseline, self.ties, self.roster = study, baseline, ties, roster
+    def __init__(self, study: Study, baseline: Contestant, ties: Ties, viewer: Viewer | None) -> None:
+        self.study, self.baseline, self.ties, self.viewer = study, baseline, ties, viewer
         self.models = list(study.contestants.shared().exclude(pk=baseline.pk))
 
     def rows(self, judges: list[Voter] | None, dimension: str = "") -> list[Row]:
@@ -87,15 +87,15 @@ class WinRates:
 
     @cached_property
     def withholds_people(self) -> bool:
-        if not self.roster or self.roster.groups is None:
+        if not self.viewer or self.viewer.groups is None:
             return False
         voted = self.study.voters.filter(Exists(team_votes(self.study).filter(voter=OuterRef("pk"))))
         owners = {str(linked_to or pk) for pk, linked_to in voted.values_list("pk", "linked_to")}
-        return self.roster.shows_one_colleague(owners)
+        return self.viewer.shows_one_colleague(owners)
 
     @cached_property
     def _people(self) -> Tallies:
-        votes = self.roster.countable_votes() if self.roster else team_votes(self.study)
+        votes = self.viewer.countable_votes() if self.viewer else team_votes(self.study)
         return {} if self.withholds_people else _count(votes, self.baseline, by_voter=False)
 
     @cached_property

@@ -4,7 +4,7 @@ from plans.decision.charts import Axis, ends
 from plans.decision.tradeoffs import MEASURES, tradeoff
 from plans.decision.wording import NUMBERS, advise, count_people, gain_in_words, win_rate
 from rankings.boards import Context, Json, Results
-from voting.visibility import Roster, natural_order
+from voting.visibility import Viewer, natural_order
 
 MARGINS = (10, 25, 50, 100)
 DEFAULT_MARGIN = 50
@@ -14,7 +14,7 @@ FEW_VOTES_EACH = 10
 
 
 def decision_report(
-    results: Results, roster: Roster, *, margin: int = DEFAULT_MARGIN, model: int | None = None, is_page: bool = False
+    results: Results, viewer: Viewer, *, margin: int = DEFAULT_MARGIN, model: int | None = None, is_page: bool = False
 ) -> Context | None:
     """None until two models in use can be compared. `model` is the X in "if everyone gets X", by default the best.
 
@@ -29,7 +29,7 @@ def decision_report(
     options = _options(found, results)
     sets = [_set(size, found, results) for size in range(1, len(found["sets"]) + 1)]
     everyone = next((option for option in options if option["contestant"].pk == model), options[0])
-    people = _people(results, roster, len(sets), everyone["model"], reader_first=is_page)
+    people = _people(results, viewer, len(sets), everyone["model"], reader_first=is_page)
     losers = sorted((person for person in people if person["loss"]), key=lambda person: -person["loss"]["value"])
     if is_page:
         people, losers = people[:MOST_NAMES], losers[:MOST_NAMES]
@@ -88,18 +88,18 @@ def _set(size: int, found: Json, results: Results) -> Json:
     }
 
 
-def _people(results: Results, roster: Roster, sets: int, everyone_gets: str, *, reader_first: bool) -> list[Json]:
+def _people(results: Results, viewer: Viewer, sets: int, everyone_gets: str, *, reader_first: bool) -> list[Json]:
     """Those whom the reader may see. Profiles are written just before the team's part, so some may be ahead of it."""
-    own = roster.own.pk if reader_first and roster.own else None
-    parts = results.people_part("decision", roster.readable)
+    own = viewer.own.pk if reader_first and viewer.own else None
+    parts = results.people_part("decision", viewer.readable)
     voter_ids = parts.keys() - results.excluded.keys()
     known, people = results.contestants, []
-    for pk in sorted(voter_ids, key=lambda pk: (pk != own, natural_order(roster.name(pk)), pk)):
+    for pk in sorted(voter_ids, key=lambda pk: (pk != own, natural_order(viewer.name(pk)), pk)):
         given = [{"contestant": known.get(model), "chance": chance} for model, chance in parts[pk]["given"]]
         better, *points = parts[pk]["losses"].get(everyone_gets, [None])
         people.append(
             {
-                "name": "You" if pk == own else roster.name(pk),
+                "name": "You" if pk == own else viewer.name(pk),
                 "given": (given + given[-1:] * 2)[1:sets],
                 "better": known.get(better),
                 "loss": dict(zip(("value", "low", "high"), points, strict=False)),

@@ -7,7 +7,7 @@ from django.db.models.functions import Cast, Coalesce
 
 from rankings.boards import Json
 from rankings.stats.ranking import Z95
-from studies.models import DEALT, Call, Reply, Status, Study
+from studies.models import USABLE_STATUSES, Call, Reply, Status, Study
 
 UNFINISHED = (Status.PENDING, Status.CANCELLED)
 
@@ -20,7 +20,7 @@ def reply_averages(study: Study) -> dict[str, dict[str, Json]]:
         "cost": Coalesce("cost", (by_tokens[0] + by_tokens[1]) / 1e6, output_field=FloatField()),
         "latency": Cast("latency_ms", FloatField()) / 1000,
     }
-    usable = _replies(study).filter(status__in=DEALT)
+    usable = _replies(study).filter(status__in=USABLE_STATUSES)
     return {
         name: {
             str(model): _mean(*moments)
@@ -35,7 +35,7 @@ def reply_averages(study: Study) -> dict[str, dict[str, Json]]:
 
 def failure_rates(study: Study) -> dict[str, Json]:
     """From Palate's own calls. Uploaded answers count only if some are failures, since most files leave those out."""
-    counts = {"failed": Count("pk", filter=~Q(status__in=DEALT)), "count": Count("pk")}
+    counts = {"failed": Count("pk", filter=~Q(status__in=USABLE_STATUSES)), "count": Count("pk")}
     calls = study.calls.exclude(status__in=UNFINISHED).exclude(purpose=Call.Purpose.JUDGE)
     called = list(calls.values_list("contestant").annotate(**counts))
     replies = _replies(study).exclude(status__in=UNFINISHED).exclude(answer__contestant__in=[row[0] for row in called])

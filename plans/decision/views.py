@@ -6,7 +6,7 @@ from plans.decision.report import DEFAULT_MARGIN, decision_report
 from rankings.boards import Context, Results
 from rankings.updating import render_results
 from studies.access import get_study_results
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 
 class ChoicesForm(forms.Form):
@@ -20,7 +20,7 @@ def decision(request: Request, slug: str) -> HttpResponse:
     margin, model = form.cleaned_data.get("margin") or DEFAULT_MARGIN, form.cleaned_data.get("model")
 
     def build(results: Results) -> Context:
-        found = decision_report(results, Roster(study, request.user), margin=margin, model=model, is_page=True)
+        found = decision_report(results, Viewer(study, request.user), margin=margin, model=model, is_page=True)
         return {"decision": found, "form": form}
 
     return render_results(request, study, "plans/decision/page.html", build)

@@ -15,7 +15,7 @@ from jobs.leases import Run
 from rankings.models import Placement
 from rankings.topics.placements import unsorted_prompts, with_topics
 from studies.models import Prompt, Study, Topic, name_key
-from studies.revisions import advance
+from studies.revisions import mark_changed
 
 LEAST_PROMPTS = 12  # For two topics.
 PROMPTS_A_RUN = 2000  # Embedding one takes about 14 ms. The sweep asks for further runs.
@@ -42,7 +42,7 @@ def sort_prompts(run: Run, study_id: int) -> None:
     else:
         _store(study, dict.fromkeys(waiting))
         return
-    advance(study_id)
+    mark_changed(study_id)
 
 
 def discover(study_id: int) -> tuple[list[str], list[tuple[int, int]]]:

@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 
 from rankings.models import Placement
 from studies.models import Prompt, Study, Topic, name_key
-from studies.revisions import advance
+from studies.revisions import mark_changed
 
 MAX_NAME = 200
 
@@ -55,4 +55,4 @@ def merge_topics(topic: Topic, *, into: Topic) -> None:
     Placement.objects.filter(topic=topic).update(topic=into)
     Topic.objects.filter(pk=into.pk).update(discovered=False)
     topic.delete()
-    advance(into.study_id)
+    mark_changed(into.study_id)

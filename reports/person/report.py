@@ -5,21 +5,21 @@ from rankings.wording import LEAST_VOTES_FOR_TASTE, taste_in_words, verdict
 from reports.charts import elo_chart, in_strides, interval_rows
 from reports.sections import list_correlations, pick_by_topic
 from voting.models import Voter
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 
-def person_report(results: Results, voter: Voter | None, roster: Roster) -> Context:
+def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Context:
     """For reports/person/report.html, or newcomer_report.html if `board.votes` is 0.
 
     `voter` is None for a reader who has never opened the voting page.
     """
     board, team = results.of(voter), results.team()
-    is_mine = not voter or voter.person_id == roster.reader.pk
+    is_mine = not voter or voter.person_id == viewer.reader.pk
     whose = "your" if is_mine else "their"
     context = {"results": results, "voter": voter, "is_mine": is_mine, "whose": whose, "board": board, "team": team}
     if not board.votes:
         return context | _before_voting(results, voter, team)
-    history, is_blind = results.person_part(voter, "elo_history"), is_mine and roster.is_blind
+    history, is_blind = results.person_part(voter, "elo_history"), is_mine and viewer.is_blind
     return context | {
         "verdict": verdict(board.ranking, votes=board.votes, whose=whose, votes_needed=board.votes_needed),
         "rows": interval_rows(board.ranking, team.ranking),

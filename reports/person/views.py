@@ -16,7 +16,7 @@ from reports.sections import chosen_view
 from studies.access import get_study_results
 from studies.models import Study
 from voting.models import Voter
-from voting.visibility import Roster, natural_order
+from voting.visibility import Viewer, natural_order
 
 PEOPLE_A_PAGE = 100
 
@@ -41,7 +41,7 @@ def get_readable_voter(reader: Person, study: Study, pk: int) -> Voter:
 
 def _personal(request: Request, study: Study, voter: Voter | None) -> HttpResponse:
     def build(results: Results) -> Context:
-        return person_report(results, voter, Roster(study, request.user)) | chosen_view(request)
+        return person_report(results, voter, Viewer(study, request.user)) | chosen_view(request)
 
     return render_results(request, study, "reports/person/page.html", build)
 

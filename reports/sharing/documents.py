@@ -21,7 +21,7 @@ from reports.team.heat_map import heat_report
 from reports.team.participation import participation_report
 from reports.team.report import team_report
 from voting.models import Voter
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 STYLESHEETS = ("css/palate.css", "css/rankings.css", "css/team.css", "css/decision.css")
 
@@ -31,7 +31,7 @@ class Document:
     """The caller has checked that the reader may see the study's results, and this voter's."""
 
     results: Results
-    roster: Roster
+    viewer: Viewer
     voter: Voter | None  # None for the team's.
 
     @property
@@ -54,18 +54,18 @@ class Document:
 
     @property
     def shows_people(self) -> bool:
-        return not self.voter and self.roster.reader.reads_reports
+        return not self.voter and self.viewer.reader.reads_reports
 
     def context(self) -> Context:
         """For reports/sharing/body.html."""
-        results, roster = self.results, self.roster
+        results, viewer = self.results, self.viewer
         context = {"document": self, "changes": changes_since_last(results, self.voter), "stylesheets": STYLESHEETS}
         if self.voter:
-            return context | person_report(results, self.voter, roster)
-        context |= team_report(results) | {"decision": decision_report(results, roster)}
-        context |= {"left_out": left_out(results, roster), "matrix": matrix_report(results, roster)}
+            return context | person_report(results, self.voter, viewer)
+        context |= team_report(results) | {"decision": decision_report(results, viewer)}
+        context |= {"left_out": left_out(results, viewer), "matrix": matrix_report(results, viewer)}
         if self.shows_people:
-            context |= {"heat": heat_report(results, roster), "taking_part": participation_report(results, roster)}
+            context |= {"heat": heat_report(results, viewer), "taking_part": participation_report(results, viewer)}
         return context
 
 

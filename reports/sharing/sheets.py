@@ -21,7 +21,7 @@ CHOICES = dict(Choice.choices)
 def sheets_of(document: Document) -> Iterator[Sheet]:
     context, results, voter = document.context(), document.results, document.voter
     board = context["board"]
-    cells = partial(_entry, is_blind=document.roster.is_blind, is_split=board.is_split)
+    cells = partial(_entry, is_blind=document.viewer.is_blind, is_split=board.is_split)
     yield Sheet("Summary", (document.title, results.study.name), _summary(document, context))
     yield Sheet("Ranking", RANKING, map(cells, board.ranking))
     yield Sheet("Style set aside", RANKING, map(cells, board.style_controlled))
@@ -65,7 +65,7 @@ def _summary(document: Document, context: Context) -> Iterator[Cells]:
         yield "Votes excluded", document.record.counts["excluded"]
     if agreement := context.get("taking_part", {}).get("agreement"):
         yield "Agreement on shared pairs, in %", agreement["percent"]
-    if document.roster.is_blind:
+    if document.viewer.is_blind:
         yield "Note", "Head to head leaves out your own votes until their models are revealed."
 
 
@@ -82,7 +82,7 @@ def _classic(board: Board) -> Iterator[Cells]:
 
 
 def _head_to_head(document: Document) -> Sheet:
-    matchups = Matchups(document.results, document.roster)
+    matchups = Matchups(document.results, document.viewer)
     rows = [
         (model, other, record.wins, record.losses, record.ties, record.both_bad, record.is_clear)
         for model, other in combinations([] if matchups.is_withheld else matchups.models, 2)
@@ -92,7 +92,7 @@ def _head_to_head(document: Document) -> Sheet:
 
 
 def _people(document: Document, taking_part: Context) -> Iterator[Sheet]:
-    columns, team, people = heat_rows(document.results, document.roster)
+    columns, team, people = heat_rows(document.results, document.viewer)
     yield Sheet(
         "Heat map",
         ("Person", "Group", "Votes", "Differs from the team", *(model for _, model in columns)),
@@ -106,7 +106,7 @@ def _people(document: Document, taking_part: Context) -> Iterator[Sheet]:
         ("Person", "Group", "Votes", "Reached the goal", "Excluded", "Flags"),
         [
             (row.name, row.group, row.votes, row.votes >= taking_part["target"], row.is_excluded, "; ".join(row.flags))
-            for row in participants(document.results, document.roster)
+            for row in participants(document.results, document.viewer)
         ],
     )
     rows = [
@@ -119,11 +119,11 @@ def _people(document: Document, taking_part: Context) -> Iterator[Sheet]:
 
 def _votes(document: Document) -> Iterator[Cells]:
     """Those of the people whom the reader may see, as in the export of votes."""
-    roster, models = document.roster, document.results.contestants
+    viewer, models = document.viewer, document.results.contestants
     assert document.record
     ledger = FrozenReport.objects.values_list("ledger", flat=True).get(pk=document.record.pk)
     for key, voter, left, right, choice, is_used in ledger:
-        if roster.reads(voter):
-            is_hidden = voter == roster.blind_voter_id
+        if viewer.reads(voter):
+            is_hidden = voter == viewer.blind_voter_id
             names = ("Hidden",) * 2 if is_hidden else (models.get(str(left)), models.get(str(right)))
-            yield key, roster.name(voter), *names, CHOICES[choice], is_used
+            yield key, viewer.name(voter), *names, CHOICES[choice], is_used

@@ -25,7 +25,7 @@ from reports.sharing.workbook import workbook
 from studies.access import get_study_results
 from studies.models import Study
 from voting.models import Voter
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 DOWNLOADS_A_MINUTE = 60
 RECORDS_A_PAGE = 25
@@ -76,7 +76,7 @@ def whole(request: Request, slug: str, pk: int | None = None) -> HttpResponse:
 
     def build(results: Results) -> Context:
         address = _share_address(study, voter)
-        return Document(results, Roster(study, request.user), voter).context() | {"address": address, "back": address}
+        return Document(results, Viewer(study, request.user), voter).context() | {"address": address, "back": address}
 
     return render_results(request, study, "reports/sharing/whole.html", build)
 
@@ -84,12 +84,12 @@ def whole(request: Request, slug: str, pk: int | None = None) -> HttpResponse:
 @require_GET
 def download(request: Request, slug: str, format: str, pk: int | None = None) -> HttpResponse:
     study, voter = _subject(request, slug, pk)
-    return _attachment(Document(Results(study), Roster(study, request.user), voter), format)
+    return _attachment(Document(Results(study), Viewer(study, request.user), voter), format)
 
 
 def frozen(request: Request, slug: str, record: int) -> HttpResponse:
     document = _frozen_document(request, slug, record)
-    study = document.roster.study
+    study = document.viewer.study
     links = {"study": study, "address": request.path, "back": _share_address(study, document.voter)}
     return render(request, "reports/sharing/whole.html", document.context() | links)
 
@@ -109,7 +109,7 @@ def _frozen_document(request: Request, slug: str, pk: int) -> Document:
     record = get_object_or_404(study.frozen_reports.exclude(frozen_at=None).defer("ledger"), pk=pk)
     if record.voter_id:
         get_readable_voter(request.user, study, record.voter_id)
-    return Document(FrozenResults(study, record), Roster(study, request.user), record.voter)
+    return Document(FrozenResults(study, record), Viewer(study, request.user), record.voter)
 
 
 def _share_address(study: Study, voter: Voter | None) -> str:
@@ -119,7 +119,7 @@ def _share_address(study: Study, voter: Voter | None) -> str:
 def _attachment(document: Document, format: str) -> HttpResponse:
     if format not in CONTENT_TYPES:
         raise Http404("A report can be downloaded as html or xlsx.")
-    reader, voter, slug = document.roster.reader, document.voter, document.roster.study.slug
+    reader, voter, slug = document.viewer.reader, document.voter, document.viewer.study.slug
     throttle(reader, "downloads", per_minute=DOWNLOADS_A_MINUTE)
     content = html_file(document) if format == "html" else workbook(sheets_of(document))
     subject = f"voter-{voter.pk}" if voter else "team"

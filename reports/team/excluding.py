@@ -6,9 +6,9 @@ from django.utils import timezone
 from accounts import audit
 from accounts.models import Person
 from rankings.boards import Context, Results
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from voting.models import Voter
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 
 @transaction.atomic
@@ -23,12 +23,12 @@ def include_voter(voter: Voter, *, by: Person) -> None:
         _announce("voter included", voter, by)
 
 
-def left_out(results: Results, roster: Roster) -> Context:
+def left_out(results: Results, viewer: Viewer) -> Context:
     """For reports/team/left_out.html. Everyone learns how many are excluded; only their managers learn who and why."""
-    named = [pk for pk in results.excluded if roster.reader.reads_reports and roster.reads(pk)]
-    return {"count": len(results.excluded), "named": [(roster.name(pk), results.excluded[pk]) for pk in named]}
+    named = [pk for pk in results.excluded if viewer.reader.reads_reports and viewer.reads(pk)]
+    return {"count": len(results.excluded), "named": [(viewer.name(pk), results.excluded[pk]) for pk in named]}
 
 
 def _announce(action: str, voter: Voter, by: Person) -> None:
     audit.record(action, by=by, person=voter.person, detail=f"voter {voter.pk} of {voter.study.slug}")
-    advance(voter.study_id)
+    mark_changed(voter.study_id)

@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 from rankings.boards import Context, Results
 from rankings.wording import is_lopsided
 from studies.models import Contestant
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 LEADERS = 12  # As many columns as can hold a figure each.
 
@@ -46,12 +46,12 @@ class Record:
 class Matchups:
     """The counts as one reader may see them."""
 
-    def __init__(self, results: Results, roster: Roster) -> None:
+    def __init__(self, results: Results, viewer: Viewer) -> None:
         found = results.team_part("head_to_head") or {}
         self._pairs: dict[str, list[int]] = found.get("pairs", {})
-        self.is_withheld = roster.shows_one_colleague(found.get("voters", ()))
+        self.is_withheld = viewer.shows_one_colleague(found.get("voters", ()))
         # A count that went up by one would tell the reader what their last ballot held.
-        self._own = results.person_part(roster.own, "head_to_head") or {} if roster.is_blind else {}
+        self._own = results.person_part(viewer.own, "head_to_head") or {} if viewer.is_blind else {}
         self.models = [entry.contestant for entry in results.team().ranking] if self._pairs else []
         self.is_empty = not self.models or self._pairs == self._own
 
@@ -66,11 +66,11 @@ class Matchups:
         return Record(first, second, *draws) if model.pk < other.pk else Record(second, first, *draws)
 
 
-def matrix_report(results: Results, roster: Roster, *, show_all: bool = False, linked: bool = False) -> Context:
+def matrix_report(results: Results, viewer: Viewer, *, show_all: bool = False, linked: bool = False) -> Context:
     """For reports/team/matrix.html."""
-    matchups = Matchups(results, roster)
+    matchups = Matchups(results, viewer)
     if matchups.is_withheld or matchups.is_empty:
-        return {"is_withheld": matchups.is_withheld, "is_blind": roster.is_blind}
+        return {"is_withheld": matchups.is_withheld, "is_blind": viewer.is_blind}
     leader, *rest = matchups.models
     records = [record for other in rest if (record := matchups.record(leader, other)).votes]
     shown = matchups.models if show_all else matchups.models[:LEADERS]
@@ -89,17 +89,17 @@ def matrix_report(results: Results, roster: Roster, *, show_all: bool = False, l
         "rows": rows,
         "models": len(matchups.models),
         "is_dense": is_dense,
-        "is_blind": roster.is_blind,
+        "is_blind": viewer.is_blind,
         "linked": linked,
     }
 
 
-def opponents_report(results: Results, roster: Roster, model: Contestant) -> Context:
+def opponents_report(results: Results, viewer: Viewer, model: Contestant) -> Context:
     """For reports/team/opponents.html: one row of the matrix, in figures."""
-    matchups = Matchups(results, roster)
+    matchups = Matchups(results, viewer)
     others = [] if matchups.is_withheld else [other for other in matchups.models if other != model]
     rows = [(other, record) for other in others if (record := matchups.record(model, other)).votes]
-    return {"model": model, "rows": rows, "is_withheld": matchups.is_withheld, "is_blind": roster.is_blind}
+    return {"model": model, "rows": rows, "is_withheld": matchups.is_withheld, "is_blind": viewer.is_blind}
 
 
 def _cells(

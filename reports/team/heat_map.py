@@ -11,7 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 from rankings.boards import Context, Results
 from reports.team.head_to_head import LEADERS
 from studies.models import Contestant
-from voting.visibility import Roster, natural_order
+from voting.visibility import Viewer, natural_order
 
 PEOPLE_A_PAGE = 100
 LEAST_STEP = 60  # Rating points from one shade to the next.
@@ -36,18 +36,18 @@ class Row:
 Column = tuple[int, Contestant]  # With its place in a row's ratings.
 
 
-def heat_rows(results: Results, roster: Roster) -> tuple[list[Column], Row | None, list[Row]]:
+def heat_rows(results: Results, viewer: Viewer) -> tuple[list[Column], Row | None, list[Row]]:
     """The models, best first; the team's row; and the rows that the reader may see, by name."""
     if not (found := results.team_part("heat_map")):
         return [], None, []
     columns = [(at, results.contestants[key]) for at, key in enumerate(found["models"]) if key in results.contestants]
     rows = [
-        Row(int(pk), roster.name(pk), roster.group_name(pk), int(pk) in results.excluded, **figures)
+        Row(int(pk), viewer.name(pk), viewer.group_name(pk), int(pk) in results.excluded, **figures)
         for pk, figures in found["people"].items()
-        if roster.reads(pk)
+        if viewer.reads(pk)
     ]
     for row in rows:
-        if row.voter_id == roster.blind_voter_id:  # Which models they have not seen says which they have.
+        if row.voter_id == viewer.blind_voter_id:  # Which models they have not seen says which they have.
             row.marks = row.marks.replace("?", "=")
     team = Row(0, "The team", "", False, results.team().votes, False, found["team"], "=" * len(found["team"]))
     columns.sort(key=lambda column: -team.ratings[column[0]])
@@ -56,7 +56,7 @@ def heat_rows(results: Results, roster: Roster) -> tuple[list[Column], Row | Non
 
 def heat_report(
     results: Results,
-    roster: Roster,
+    viewer: Viewer,
     *,
     search: str = "",
     sort: str = "",
@@ -64,7 +64,7 @@ def heat_report(
     page: str | None = None,
 ) -> Context:
     """For reports/team/heat_map.html. `sort` is "name", "votes" or a model's id. With no `page`, it holds everyone."""
-    columns, team, everyone = heat_rows(results, roster)
+    columns, team, everyone = heat_rows(results, viewer)
     if not (team and everyone):
         return {}
     rows = [row for row in everyone if search.casefold() in f"{row.name}\n{row.group}".casefold()]

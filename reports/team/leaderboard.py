@@ -15,7 +15,7 @@ from rankings.jobs import FIT_SLICES
 from rankings.models import Analysis, Slice
 from rankings.wording import verdict
 from reports.charts import interval_rows
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 FITS_A_MINUTE = 60
 
@@ -55,9 +55,9 @@ class Found:
     has_failed: bool = False
 
 
-def find_slice(roster: Roster, chosen: Filter, *, revision: int, is_poll: bool) -> Found:
+def find_slice(viewer: Viewer, chosen: Filter, *, revision: int, is_poll: bool) -> Found:
     """The stored ranking. If it does not cover `revision`, a job is asked for one that does."""
-    study = roster.study
+    study = viewer.study
     stored = study.slices.filter(key=chosen.key).first()
     result = stored.result if stored and stored.basis == chosen.basis(study) else None
     if stored and result and stored.revision >= revision:
@@ -68,7 +68,7 @@ def find_slice(roster: Roster, chosen: Filter, *, revision: int, is_poll: bool) 
     if job and job.state == Job.State.FAILED and is_poll:
         return Found(result, has_failed=True)
     if not (job and job.is_active):
-        throttle(roster.reader, "filters", per_minute=FITS_A_MINUTE)
+        throttle(viewer.reader, "filters", per_minute=FITS_A_MINUTE)
         wanted = [Slice(study=study, key=chosen.key, is_wanted=True)]
         Slice.objects.bulk_create(
             wanted, update_conflicts=True, unique_fields=["study", "key"], update_fields=["is_wanted"]
@@ -77,14 +77,14 @@ def find_slice(roster: Roster, chosen: Filter, *, revision: int, is_poll: bool) 
     return Found(result, waiting_for="ranking")
 
 
-def filtered_report(results: Results, roster: Roster, chosen: Filter, found: Found) -> Context:
+def filtered_report(results: Results, viewer: Viewer, chosen: Filter, found: Found) -> Context:
     """For reports/team/filtered_page.html: the filtered ranking beside the whole team's."""
     context: Context = {"found": found, "chosen": chosen}
     if not found.result:
         return context
-    if not may_see(roster, chosen, found.result["voters"], found.result["outside"]):
+    if not may_see(viewer, chosen, found.result["voters"], found.result["outside"]):
         return context | {"is_withheld": True}
-    if unblinds(roster, found.result["voters"]):
+    if unblinds(viewer, found.result["voters"]):
         return context | {"would_unblind": True}
     board, team = Board(results.contestants, found.result, found.result.get("classic")), results.team()
     whose = "this group’s" if chosen.group else "this topic’s" if chosen.topic else "this period’s"

@@ -12,7 +12,7 @@ from reports.team.head_to_head import Record
 from studies.access import takes_part
 from studies.models import Contestant, Reply
 from voting.models import Ballot, Choice, Reason, Vote
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 VOTES_A_PAGE = 15
 SUMMARY_CHARACTERS = 140
@@ -43,18 +43,18 @@ class ShownVote:
         return bool(self.turns) and self.turns == [self.summary]
 
 
-def pair_report(results: Results, roster: Roster, model: Contestant, other: Contestant, page_number: str) -> Context:
+def pair_report(results: Results, viewer: Viewer, model: Contestant, other: Contestant, page_number: str) -> Context:
     """For reports/team/pair.html."""
-    context: Context = {"model": model, "other": other, "is_blind": roster.is_blind}
+    context: Context = {"model": model, "other": other, "is_blind": viewer.is_blind}
     counted = (results.team_part("head_to_head") or {}).get("voters")
-    if counted is None or roster.shows_one_colleague(counted):
+    if counted is None or viewer.shows_one_colleague(counted):
         return context | {"is_withheld": counted is not None}
-    votes = roster.countable_votes().filter(Q(left=model, right=other) | Q(left=other, right=model))
+    votes = viewer.countable_votes().filter(Q(left=model, right=other) | Q(left=other, right=model))
     record, reasons = _summary(votes, model)
     # A member could tell whose vote is newest, and keys are in no such order.
-    order = "-pk" if roster.groups is None else "key"
+    order = "-pk" if viewer.groups is None else "key"
     has_comment = ~Q(comment="")
-    if (readable := roster.readable) is not None:
+    if (readable := viewer.readable) is not None:
         has_comment &= Q(voter__in=readable)
     explained = Case(When(has_comment, then=0), When(~Q(reasons=[]), then=1), default=2)
     paginator = Paginator(votes.order_by(explained, order).values_list("pk", flat=True), VOTES_A_PAGE)
@@ -62,7 +62,7 @@ def pair_report(results: Results, roster: Roster, model: Contestant, other: Cont
     page = paginator.get_page(page_number)
     ids = list(page)
     found = Vote.objects.select_related("ballot", "prompt__topic", "prompt__placement__topic").in_bulk(ids)
-    shown = _show(roster, [found[pk] for pk in ids if pk in found], {model.pk: model, other.pk: other})
+    shown = _show(viewer, [found[pk] for pk in ids if pk in found], {model.pk: model, other.pk: other})
     return context | {"record": record, "reasons": reasons, "votes": shown, "page": page}
 
 
@@ -81,10 +81,10 @@ def _summary(votes: QuerySet[Vote], model: Contestant) -> tuple[Record, list[tup
     return record, sorted((row for row in rows if any(row[1:])), key=lambda row: -sum(row[1:]))
 
 
-def _show(roster: Roster, votes: list[Vote], models: dict[int, Contestant]) -> list[ShownVote]:
+def _show(viewer: Viewer, votes: list[Vote], models: dict[int, Contestant]) -> list[ShownVote]:
     # Admins load the answers themselves, under their models' names.
-    sees_answers = roster.reader.is_admin or not roster.study.is_open
-    may_be_dealt = not sees_answers and takes_part(roster.reader, roster.study)
+    sees_answers = viewer.reader.is_admin or not viewer.study.is_open
+    may_be_dealt = not sees_answers and takes_part(viewer.reader, viewer.study)
     texts = _replies(votes) if sees_answers else {}
     shown = []
     for vote in votes:
@@ -93,8 +93,8 @@ def _show(roster: Roster, votes: list[Vote], models: dict[int, Contestant]) -> l
         row = ShownVote(models.get(winners.get(vote.choice, 0)), vote.get_choice_display(), reasons)
         shown.append(row)
         prompt = vote.prompt
-        if roster.reads(vote.voter_id):
-            row.voter = roster.name(vote.voter_id)
+        if viewer.reads(vote.voter_id):
+            row.voter = viewer.name(vote.voter_id)
             # What someone wrote about their own task stays theirs, even if they share the task later.
             on_own_task = (prompt and prompt.is_private) or (vote.ballot and vote.ballot.kind != Ballot.Kind.PROMPT_SET)
             row.comment = "" if on_own_task else vote.comment

@@ -9,7 +9,7 @@ from django.core.paginator import Paginator
 from accounts.models import Person
 from rankings.boards import Context, Results
 from reports.team.head_to_head import Matchups
-from voting.visibility import Roster, natural_order
+from voting.visibility import Viewer, natural_order
 
 T = TypeVar("T")
 
@@ -27,32 +27,32 @@ class Participant:
     is_excluded: bool = False
 
 
-def participants(results: Results, roster: Roster) -> list[Participant]:
+def participants(results: Results, viewer: Viewer) -> list[Participant]:
     """Those whom the reader may see: the flagged and excluded first, then those with the fewest votes."""
     voted = (results.team_part("participation") or {}).get("people", {})
     rows = [
         Participant(
-            roster.name(pk), roster.group_name(pk), int(pk), found["votes"], _flags(found), int(pk) in results.excluded
+            viewer.name(pk), viewer.group_name(pk), int(pk), found["votes"], _flags(found), int(pk) in results.excluded
         )
         for pk, found in voted.items()
-        if roster.reads(pk)
+        if viewer.reads(pk)
     ]
-    voter_of = {voter.person_id: voter.pk for voter in roster.voters.values()}
+    voter_of = {voter.person_id: voter.pk for voter in viewer.voters.values()}
     for person in Person.objects.filter(pk__in=results.invited).select_related("group"):
         voter_id = voter_of.get(person.pk)
-        if roster.reads_person(person) and str(voter_id) not in voted:
+        if viewer.reads_person(person) and str(voter_id) not in voted:
             excluded = voter_id in results.excluded
             rows.append(Participant(str(person), str(person.group or ""), voter_id, is_excluded=excluded))
     return sorted(rows, key=lambda row: (not (row.flags or row.is_excluded), row.votes, natural_order(row.name)))
 
 
-def participation_report(results: Results, roster: Roster, *, search: str = "", page: str | None = None) -> Context:
+def participation_report(results: Results, viewer: Viewer, *, search: str = "", page: str | None = None) -> Context:
     """For reports/team/participation.html. With no `page`, it holds everyone."""
     found, target = results.team_part("participation") or {}, results.study.target_votes
-    everyone = participants(results, roster)
+    everyone = participants(results, viewer)
     rows = [row for row in everyone if search.casefold() in f"{row.name}\n{row.group}".casefold()]
     in_play = {key: model for key, model in results.contestants.items() if not model.retired_at}
-    votes, matchups = found.get("models", {}), Matchups(results, roster)
+    votes, matchups = found.get("models", {}), Matchups(results, viewer)
     by_model = {model: max(votes.get(key, 0) - matchups.own_votes(model), 0) for key, model in in_play.items()}
     topics = found.get("topics", {})
     return {
@@ -63,7 +63,7 @@ def participation_report(results: Results, roster: Roster, *, search: str = "", 
         "has_groups": any(row.group for row in everyone),
         "flagged": sum(bool(row.flags) for row in everyone),
         "page": Paginator(rows, len(everyone) + 1 if page is None else PEOPLE_A_PAGE).get_page(page),
-        "models": _coverage(by_model) | {"is_blind": roster.is_blind} if by_model else {},
+        "models": _coverage(by_model) | {"is_blind": viewer.is_blind} if by_model else {},
         "topics": _coverage({topic: topics[key] for key, topic in results.topics.items() if key in topics}),
         "agreement": found.get("agreement"),
         "linked": page is not None,

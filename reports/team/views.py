@@ -22,7 +22,7 @@ from reports.team.report import team_report
 from studies.access import get_study_results, get_study_to_manage
 from studies.models import Study
 from voting.models import Voter
-from voting.visibility import Roster
+from voting.visibility import Viewer
 
 MAX_SEARCH = 200
 
@@ -33,22 +33,22 @@ class ExclusionForm(forms.Form):
 
 def leaderboard(request: Request, slug: str) -> HttpResponse:
     study = get_study_results(request.user, slug)
-    roster = Roster(study, request.user)
+    viewer = Viewer(study, request.user)
 
     def build(results: Results, form: FilterForm | None = None) -> Context:
-        context = {"form": form or FilterForm(results, request.GET), "left_out": left_out(results, roster)}
+        context = {"form": form or FilterForm(results, request.GET), "left_out": left_out(results, viewer)}
         return context | chosen_view(request)
 
     if any(request.GET.get(name) for name in FilterForm.base_fields):
         results = Results(study)
         if (form := FilterForm(results, request.GET)).is_valid():
             chosen = Filter(**form.cleaned_data)
-            found = find_slice(roster, chosen, revision=awaited_revision(request, study), is_poll=is_poll(request))
+            found = find_slice(viewer, chosen, revision=awaited_revision(request, study), is_poll=is_poll(request))
             return render_waiting(
                 request,
                 study,
                 "reports/team/filtered_page.html",
-                lambda: build(results, form) | filtered_report(results, roster, chosen, found),
+                lambda: build(results, form) | filtered_report(results, viewer, chosen, found),
                 waiting_for=found.waiting_for,
             )
     return render_results(
@@ -60,23 +60,23 @@ def head_to_head(request: Request, slug: str) -> HttpResponse:
     study = get_study_results(request.user, slug)
 
     def build(results: Results) -> Context:
-        return {"matrix": matrix_report(results, Roster(study, request.user), show_all=_all(request), linked=True)}
+        return {"matrix": matrix_report(results, Viewer(study, request.user), show_all=_all(request), linked=True)}
 
     return render_results(request, study, "reports/team/matrix_page.html", build)
 
 
 def opponents(request: Request, slug: str, model: int) -> HttpResponse:
     study = get_study_results(request.user, slug)
-    found, roster = get_object_or_404(study.contestants.shared(), pk=model), Roster(study, request.user)
+    found, viewer = get_object_or_404(study.contestants.shared(), pk=model), Viewer(study, request.user)
     return render_results(
-        request, study, "reports/team/opponents.html", lambda results: opponents_report(results, roster, found)
+        request, study, "reports/team/opponents.html", lambda results: opponents_report(results, viewer, found)
     )
 
 
 def pair(request: Request, slug: str, model: int, other: int) -> HttpResponse:
     study = get_study_results(request.user, slug)
     first, second = (get_object_or_404(study.contestants.shared(), pk=pk) for pk in (model, other))
-    context = pair_report(Results(study), Roster(study, request.user), first, second, request.GET.get("page", ""))
+    context = pair_report(Results(study), Viewer(study, request.user), first, second, request.GET.get("page", ""))
     return render(request, "reports/team/pair.html", context | {"study": study})
 
 
@@ -85,17 +85,17 @@ def heat_map(request: Request, slug: str) -> HttpResponse:
 
     def build(results: Results) -> Context:
         options = {"search": _search(request), "sort": query.get("sort", ""), "page": query.get("page", "")}
-        return {"heat": heat_report(results, Roster(study, request.user), show_all=_all(request), **options)}
+        return {"heat": heat_report(results, Viewer(study, request.user), show_all=_all(request), **options)}
 
     return render_results(request, study, "reports/team/heat_map_page.html", build)
 
 
 def participation(request: Request, slug: str) -> HttpResponse:
     study = _study_to_oversee(request, slug)
-    roster, page = Roster(study, request.user), request.GET.get("page", "")
+    viewer, page = Viewer(study, request.user), request.GET.get("page", "")
 
     def build(results: Results) -> Context:
-        return {"taking_part": participation_report(results, roster, search=_search(request), page=page)}
+        return {"taking_part": participation_report(results, viewer, search=_search(request), page=page)}
 
     return render_results(request, study, "reports/team/participation_page.html", build)
 

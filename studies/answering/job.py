@@ -10,14 +10,14 @@ from studies.answering.planning import answerable_prompts, plan_answers
 from studies.answering.pool import Piece, work_through
 from studies.answering.writing import write_answer
 from studies.models import Answer, Contestant, Study
-from studies.revisions import advance, restock
+from studies.revisions import mark_changed, update_dealable_prompts
 
 
 def fill_study(run: Run, study_id: int, **choices: Any) -> None:
     """Plans afresh each time, so that after a crash it asks only for what is not stored."""
     if not (study := Study.objects.filter(pk=study_id).first()):
         return
-    restock(study_id)  # A crash may have come between an answer and its restocking.
+    update_dealable_prompts(study_id)  # A crash may have come between an answer and its restocking.
     pieces = (
         Piece(contestant.endpoint, contestant.name, partial(_answer, run, study, prompt_id, contestant.pk))
         for prompt_id, contestant in plan_answers(study, **choices).in_order()
@@ -26,7 +26,7 @@ def fill_study(run: Run, study_id: int, **choices: Any) -> None:
     try:
         work_through(run, study, pieces)
     finally:
-        advance(study_id)  # Reports show costs and failure rates.
+        mark_changed(study_id)  # Reports show costs and failure rates.
 
 
 def _answer(
@@ -46,4 +46,4 @@ def _answer(
         return write_answer(answer, should_stop=run.should_stop, before_call=before_call)
     finally:
         if answer.usable_turns:
-            restock(study.pk, [prompt_id])
+            update_dealable_prompts(study.pk, [prompt_id])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Avg, QuerySet
 
 from studies.live.budget import cost_of
-from studies.models import DEALT, Answer, Contestant, Prompt, Status, Study
+from studies.models import USABLE_STATUSES, Answer, Contestant, Prompt, Status, Study
 
 FAILURES = (Status.FAILED, Status.EMPTY, Status.FILTERED)
 CHARS_PER_TOKEN = 4
@@ -112,5 +112,5 @@ def plan_answers(
 
 
 def _reply_tokens(contestant: Contestant) -> float:
-    usual = contestant.calls.filter(status__in=DEALT).aggregate(mean=Avg("output_tokens"))["mean"]
+    usual = contestant.calls.filter(status__in=USABLE_STATUSES).aggregate(mean=Avg("output_tokens"))["mean"]
     return usual or min(USUAL_REPLY_TOKENS, contestant.settings.get("max_tokens") or USUAL_REPLY_TOKENS)

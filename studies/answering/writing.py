@@ -12,7 +12,7 @@ from studies.answers import set_text, summarise
 from studies.live.budget import record_call
 from studies.live.keys import KeyUnavailable
 from studies.live.targets import target_of
-from studies.models import DEALT, Answer, Call, Contestant, Prompt, Reply
+from studies.models import USABLE_STATUSES, Answer, Call, Contestant, Prompt, Reply
 
 WORDLESS_REFUSAL = "[The model declined to answer.]"  # A refusal is dealt, and a blank pane would look like a fault.
 
@@ -38,7 +38,7 @@ def write_answer(
             before_call()
             completion = _call(answer.contestant, messages, should_stop, partial(on_text, turn) if on_text else None)
             replies.append(_store(answer, replies, completion))
-        if replies[turn - 1].status not in DEALT:
+        if replies[turn - 1].status not in USABLE_STATUSES:
             break
         messages.append({"role": "assistant", "content": replies[turn - 1].text})
     return completion
@@ -76,7 +76,7 @@ def _store(answer: Answer, earlier: list[Reply], completion: Completion) -> Repl
         if prompt.erased_at or not Answer.objects.filter(pk=answer.pk).exists():
             return unwanted
         # A worker that was thought dead may have got there first, and people may have voted on its reply.
-        if standing := answer.replies.filter(turn=reply.turn, status__in=DEALT).first():
+        if standing := answer.replies.filter(turn=reply.turn, status__in=USABLE_STATUSES).first():
             answer.refresh_from_db(fields=["status", "usable_turns"])
             return standing
         for field in ("served_model", "input_tokens", "output_tokens", "latency_ms", "cost"):
@@ -94,7 +94,7 @@ def _reply(answer: Answer, turn: int, completion: Completion) -> Reply:
     if answer.prompt.is_private:
         if completion.fault:
             completion = replace(completion, error=completion.fault.advice)  # A server's words may quote the task.
-    elif completion.outcome.value not in DEALT:
+    elif completion.outcome.value not in USABLE_STATUSES:
         completion = replace(completion, text="")  # Half an answer could pass for a whole one in an export.
     reply = Reply(
         answer=answer,

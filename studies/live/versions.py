@@ -13,7 +13,7 @@ from accounts.models import Person
 from studies.contestants import add_contestant, save_as, set_retired
 from studies.live.checks import CREDENTIAL, check_live_model
 from studies.live.keys import KeyUnavailable, headers_of
-from studies.models import DEALT, Contestant, Status, name_key
+from studies.models import USABLE_STATUSES, Contestant, Status, name_key
 
 _SHAPING = ("model_id", "system_prompt", "settings", "extra_body")
 INHERITED = (*_SHAPING, "endpoint", "encrypted_headers", "input_price", "output_price", "unopened_reasoning", "owner")
@@ -22,7 +22,7 @@ INHERITED = (*_SHAPING, "endpoint", "encrypted_headers", "input_price", "output_
 def has_answers(contestant: Contestant) -> bool:
     """Failures do not count, so that a mistyped model id can simply be corrected. An answer under way does."""
     written = contestant.answers.filter(Q(usable_turns__gt=0) | Q(status=Status.PENDING))
-    return written.exists() or contestant.calls.filter(status__in=DEALT).exists()
+    return written.exists() or contestant.calls.filter(status__in=USABLE_STATUSES).exists()
 
 
 @transaction.atomic

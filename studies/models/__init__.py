@@ -1,10 +1,10 @@
 from studies.models.calls import Call, Slot
 from studies.models.contestants import Contestant, Endpoint, name_key
-from studies.models.prompts import DEALT, Answer, Prompt, Reply, Status, Topic
+from studies.models.prompts import USABLE_STATUSES, Answer, Prompt, Reply, Status, Topic
 from studies.models.study import Batch, Study
 
 __all__ = [
-    "DEALT",
+    "USABLE_STATUSES",
     "Answer",
     "Batch",
     "Call",

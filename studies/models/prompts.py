@@ -43,7 +43,7 @@ class Prompt(models.Model):
     erased_at = models.DateTimeField(null=True)
     batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="prompts")
     created_at = models.DateTimeField(default=timezone.now)
-    is_dealable = models.BooleanField(default=False)  # Kept by studies.revisions.restock.
+    is_dealable = models.BooleanField(default=False)  # Kept by studies.revisions.update_dealable_prompts.
     place = models.FloatField(default=random_place)  # Lets an index find a random prompt.
 
     class Meta:
@@ -85,7 +85,7 @@ class Status(models.TextChoices):
 
 
 # A cut-off answer or a refusal is what the model really gives; the rest say nothing about it.
-DEALT = (Status.COMPLETE, Status.TRUNCATED, Status.REFUSED)
+USABLE_STATUSES = (Status.COMPLETE, Status.TRUNCATED, Status.REFUSED)
 
 
 class Answer(models.Model):

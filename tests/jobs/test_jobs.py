@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from jobs import upkeep
-from jobs.leases import claim, keeper
+from jobs.leases import claim, lease_renewer
 from jobs.models import Job
 from jobs.queueing import cancel, enqueue
 from jobs.registry import Queue, register_kind
@@ -54,8 +54,8 @@ def test_a_dead_workers_job_runs_again_and_the_old_run_can_no_longer_write():
     old = claim(job.pk)
     let_leases_lapse()
     new = claim(job.pk)
-    with keeper.holding(old), keeper.holding(new):
-        keeper.check(renew=True)
+    with lease_renewer.holding(old), lease_renewer.holding(new):
+        lease_renewer.check(renew=True)
     old.report(5, 10)
     assert (old.should_stop(), new.should_stop(), Job.objects.get().done) == (True, False, 0)
 
@@ -78,8 +78,8 @@ def test_a_lapsed_job_gives_way_to_the_one_that_waits_behind_it():
 def test_cancelling_reaches_a_running_job():
     run = claim(enqueue(ECHO, 1, word="hi").pk)
     cancel(ECHO, 1)
-    with keeper.holding(run):
-        keeper.check(renew=False)
+    with lease_renewer.holding(run):
+        lease_renewer.check(renew=False)
     assert run.should_stop()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from python_calamine import CalamineWorkbook
 
 from accounts.models import Group
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from tests.making import make_person, signed_in
 from voting.models import Vote
 from voting.voters import voter_for
@@ -43,7 +43,7 @@ def add_votes(study, person, favourites, *, count=12, **fields):
         for number, (a, b) in enumerate((pairs * count)[:count])
     ]
     Vote.objects.bulk_create(votes)
-    advance(study.pk)
+    mark_changed(study.pk)
     return voter
 
 

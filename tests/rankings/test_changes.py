@@ -18,7 +18,7 @@ from rankings.loading import load_votes
 from rankings.models import Standing
 from rankings.standings import store_rows
 from rankings.topics.placements import merge_topics
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from tests.making import MODELS, make_study, next_ballot, run_jobs, vote_for
 from voting.ballots.casting import cast_vote
 from voting.models import Vote, Voter
@@ -41,7 +41,7 @@ def import_votes(study, voter, winner, count, *, topic="", **fields):
 
 
 def settle(study):
-    advance(study.pk)
+    mark_changed(study.pk)
     run_jobs()
     study.refresh_from_db()
     return Results(study)
@@ -77,7 +77,7 @@ def test_old_votes_are_not_even_summed_while_votes_are_only_added(camps, member,
 
     # One vote gone and one added leave their number as it was.
     Vote.objects.filter(pk=known.ids[0, 0]).update(retracted_at=timezone.now())
-    advance(study.pk)
+    mark_changed(study.pk)
     vote_for(member, study, MODELS, times=1)
     rows = vote_rows.current_rows(study, known)
     np.testing.assert_array_equal(rows.ids, vote_rows.read_rows(study.votes.ranked()).ids)

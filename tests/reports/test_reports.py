@@ -18,7 +18,7 @@ from studies.contestants import add_contestant, set_retired
 from studies.models import Study
 from tests.making import MODELS, Api, make_study, run_jobs, signed_in, vote_for
 from tests.rankings.scenes import add_votes, sheets
-from voting.visibility import Roster
+from voting.visibility import Viewer
 from voting.voters import voter_for
 
 
@@ -142,7 +142,7 @@ def test_an_open_page_redraws_once_its_own_moment_is_covered_and_then_stops_aski
 def test_a_persons_report_renders_whole_without_a_request(member, study):
     vote_for(member, study, MODELS, times=6)
     run_jobs()
-    context = person_report(Results(study), member.voters.get(), Roster(study, member))
+    context = person_report(Results(study), member.voters.get(), Viewer(study, member))
     html = render_to_string("reports/person/report.html", context)
     assert all(part in html for part in ('id="ranking"', 'id="style-controlled"', "From everyone’s votes"))
     assert "href" not in html

@@ -12,7 +12,7 @@ from reports.sharing import records
 from reports.team.excluding import exclude_voter
 from studies.contestants import set_retired
 from studies.models import Study
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from tests.making import MODELS, make_study, run_jobs, signed_in, vote_for
 from tests.rankings.scenes import add_group, add_votes, sheets, text_of
 
@@ -63,7 +63,7 @@ def test_a_report_says_what_changed_since_the_last_frozen_one(study, camps, mana
     assert "Nothing has changed" in text_of(manager, "team/share/")
     add_group(study, "Legal", 8, MODELS[::-1])
     study.votes.filter(pk=study.votes.first().pk).update(retracted_at=timezone.now())
-    advance(study.pk)
+    mark_changed(study.pk)
     run_jobs()
     assert f"{MODELS[2]} has taken the lead from {MODELS[0]}" in text_of(manager, "team/share/")
     assert "263 votes, against 168 then: 96 came in, and 1 dropped out" in text_of(manager, freeze(manager, study))

@@ -12,7 +12,7 @@ from accounts.models import Person
 from jobs.sql import execute, fetch_joined, insert
 from studies.access import require_part
 from studies.models import Study
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from voting.models import Ballot, Battle, Choice, Vote, Voter
 from voting.voters import lock
 
@@ -98,7 +98,7 @@ def cast_vote(ballot: Ballot, choice: str, *, reasons: Sequence[str] = (), comme
     voter.votes_cast += choice != Choice.SKIP and not vote.is_trial
     insert(vote, (MARK_VOTED, ballot.revealed_at, ballot.pk), (SET_COUNT, voter.votes_cast, voter.pk))
     if choice != Choice.SKIP:
-        advance(study.pk)
+        mark_changed(study.pk)
     return vote
 
 
@@ -137,4 +137,4 @@ def undo_vote(ballot: Ballot) -> None:
     ballot.voter.ballots.create(
         prompt_id=ballot.prompt_id, left_id=ballot.left_id, right_id=ballot.right_id, turns=ballot.turns
     )
-    advance(ballot.voter.study_id)
+    mark_changed(ballot.voter.study_id)

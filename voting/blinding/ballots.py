@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from jobs.sql import execute
-from studies.models import DEALT, Answer, Contestant, Prompt
+from studies.models import USABLE_STATUSES, Answer, Contestant, Prompt
 from voting.ballots.casting import is_revealed
 from voting.blinding.masking import mask_identity
 from voting.models import Ballot
@@ -48,7 +48,7 @@ def blind_turns(ballot: Ballot, *, since: int = 0) -> list[Turn]:
     if not (questions := prompt.turns[since : ballot.turns]):
         return []
     rows = execute(REPLIES, ballot.left_id, ballot.right_id, ballot.turns)
-    texts = {(answer, turn): text for answer, turn, status, text in rows if status in DEALT}
+    texts = {(answer, turn): text for answer, turn, status, text in rows if status in USABLE_STATUSES}
     names = names_to_mask(prompt)
     turns = []
     for number, question in enumerate(questions, start=since + 1):

@@ -7,7 +7,7 @@ from accounts import audit
 from accounts.models import Person
 from jobs.queueing import latest_job
 from studies.models import Prompt, Reply
-from studies.revisions import advance, restock
+from studies.revisions import mark_changed, update_dealable_prompts
 from voting.ballots.casting import Conflict
 from voting.jobs import ANSWER_TASK, end_battle
 from voting.models import Ballot, Battle, TaskMessage, Voter
@@ -61,5 +61,5 @@ def share_task(battle: Battle) -> None:
     prompt.is_private = False
     prompt.save(update_fields=["is_private", "digest"])
     audit.record("task shared", by=prompt.author, detail=prompt.study.slug)
-    restock(prompt.study_id, [prompt.pk])
-    advance(prompt.study_id)
+    update_dealable_prompts(prompt.study_id, [prompt.pk])
+    mark_changed(prompt.study_id)

@@ -10,7 +10,7 @@ from exchange.importing.storing.planning import Plan, batches_of
 from exchange.importing.storing.writing import Outdated, write
 from exchange.readers.records import Bundle, ReadError
 from studies.models import Study
-from studies.revisions import advance, restock
+from studies.revisions import mark_changed, update_dealable_prompts
 from voting.models import Voter
 
 ATTEMPTS = 4
@@ -85,6 +85,6 @@ def _carry_out(plan: Plan, study: Study, name: str, by: Person | None) -> Stored
         return Stored.foreseen(plan)
     batch = study.batches.create(name=name[:300], added=plan.added, created_by=by)
     write(plan, batch)
-    restock(study.pk)
-    advance(study.pk)
+    update_dealable_prompts(study.pk)
+    mark_changed(study.pk)
     return Stored.foreseen(plan, batch.pk)

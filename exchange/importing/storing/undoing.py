@@ -10,7 +10,7 @@ from exchange.importing.storing.bulk import delete
 from exchange.importing.storing.bundles import counted, lock_imports
 from judges.models import Judge, Opinion
 from studies.models import Answer, Batch
-from studies.revisions import advance, restock
+from studies.revisions import mark_changed, update_dealable_prompts
 from voting.models import Ballot, Vote, Voter
 from voting.models.votes import VoteQuerySet
 
@@ -63,8 +63,8 @@ def undo_import(batch: Batch, *, by: Person | None) -> None:
                 raise ValidationError(f"This import cannot be undone. {reason}")
             _remove(batch)
             audit.record("import undone", by=by, detail=f"{counted(batch.added)} from {batch.study.slug}")
-            restock(batch.study_id)
-            advance(batch.study_id)
+            update_dealable_prompts(batch.study_id)
+            mark_changed(batch.study_id)
     except (IntegrityError, RestrictedError):
         raise ValidationError("This import cannot be undone: something in the study has just used it.") from None
 

@@ -7,7 +7,7 @@ from django.core.management.base import CommandError
 from django.db import connection
 
 from jobs.broker import declare_queues
-from jobs.leases import keeper
+from jobs.leases import lease_renewer
 from jobs.registry import Queue, load_handlers
 from palate.celery import app
 from palate.management.base import DatabaseCommand
@@ -38,7 +38,7 @@ class Command(DatabaseCommand):
         declare_queues()
         load_handlers(names)
         connection.close()
-        keeper.start(queues=names)
+        lease_renewer.start(queues=names)
         app.Worker(
             queues=names,
             pool="threads",  # Jobs mostly wait for a model server or the database.

@@ -5,7 +5,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from studies.models import Prompt
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from tests.access.roles import SECRET
 from tests.access.scene import Scene
 from tests.making import Api, run_jobs, signed_in
@@ -22,7 +22,7 @@ def tables_holding(word):
 
 
 def team_ranking(scene):
-    advance(scene.study.pk)
+    mark_changed(scene.study.pk)
     run_jobs()
     team = Api(scene.people["admin"]).get("/studies/demo/rankings/team").json()
     return team["votes"], team["bradley_terry"], [entry["model"] for entry in team["ranking"]]

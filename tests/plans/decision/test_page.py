@@ -10,7 +10,7 @@ from benchmarks.simulated_teams import Team
 from benchmarks.stats_decision import two_camps
 from plans.decision.wording import count_points
 from studies.contestants import set_retired
-from studies.revisions import advance
+from studies.revisions import mark_changed
 from tests.making import MODELS, make_study, run_jobs, signed_in, vote_for
 from tests.plans.decision.teams import page, store_votes
 
@@ -114,7 +114,7 @@ def test_a_retired_model_is_not_recommended_even_before_the_analysis_catches_up(
 
 def test_excluded_voters_do_not_count(camps, manager):
     camps.voters.filter(name__regex="[13579]$").update(excluded_at=timezone.now())
-    advance(camps.pk)
+    mark_changed(camps.pk)
     run_jobs()
     text = page(manager)
     assert "One model is enough: give everyone model 00000" in text

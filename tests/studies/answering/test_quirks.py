@@ -5,7 +5,7 @@ import pytest
 from providers import client
 from providers.calls import Fault
 from studies.answering import writing
-from studies.models import DEALT, Call, Contestant, Reply
+from studies.models import USABLE_STATUSES, Call, Contestant, Reply
 from tests.providers import quirks
 from tests.providers.fake import Behaviour
 from tests.providers.test_outcomes import ANSWER, EXPECTED, REASONED
@@ -28,7 +28,7 @@ def test_each_quirk_is_stored_with_the_right_status_and_only_the_answer_as_text(
     writing.write_answer(answer, should_stop=lambda: False)
 
     answer.refresh_from_db()
-    reply, call, usable = Reply.objects.get(), Call.objects.get(), outcome.value in DEALT
+    reply, call, usable = Reply.objects.get(), Call.objects.get(), outcome.value in USABLE_STATUSES
     assert {answer.status, reply.status, call.status} == {outcome.value}
     assert (answer.usable_turns, reply.text, call.fault) == (usable, text if usable else "", fault or "")
     assert quirk not in REASONED or reply.reasoning == quirks.REASONING

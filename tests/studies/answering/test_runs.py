@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import connection
 from django.utils import timezone
 
-from jobs.leases import keeper
+from jobs.leases import lease_renewer
 from jobs.running import run_job
 from studies.answering import pool
 from studies.answering.planning import FAILURES, plan_answers
@@ -147,7 +147,7 @@ def test_a_run_lets_voting_and_own_tasks_go_on_and_resumes_after_a_cancel(provid
     assert write_answer(task, should_stop=lambda: False).text == "Done."
 
     cancel_run(study)
-    keeper.check(renew=False)
+    lease_renewer.check(renew=False)
     running.result()
     job.refresh_from_db()
     assert (job.state, job.done, job.total) == ("cancelled", 4, 8)
@@ -181,7 +181,7 @@ def test_a_study_can_be_removed_in_the_middle_of_a_run(provider, in_background):
     running = in_background(lambda: run_job(job.pk))
     wait_until(lambda: provider.requests)
     delete_study(study, by=None)
-    keeper.check(renew=False)
+    lease_renewer.check(renew=False)
     running.result()
     job.refresh_from_db()
     assert (job.state, Study.objects.count(), len(provider.requests)) == ("cancelled", 0, 1)

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from jobs.leases import beat, claim, keeper
+from jobs.leases import beat, claim, lease_renewer
 from jobs.models import Job
 from studies.answering.writing import write_answer
 from studies.models import Call
@@ -75,7 +75,7 @@ def test_stop_hangs_up_on_both_models(api, provider):
     with worker():
         wait_until(lambda: len(provider.requests) == 2, seconds=20, what="both calls")
         assert api.post(f"{ballot}/stop").json()["task"]["status"] == "stopped"
-        keeper.check(renew=False)
+        lease_renewer.check(renew=False)
     assert all(request.hung_up.wait(5) for request in provider.requests)
     assert list(Call.objects.values_list("status", flat=True)) == ["cancelled"] * 2
     assert api.get(ballot).json()["task"]["status"] == "stopped"
