@@ -5,12 +5,13 @@ import time
 from django.core.cache import caches
 
 from accounts.models import Person
+from jobs.refusals import Refusal
 
 CALLS_A_MINUTE = 30_000  # For each web process. One script at full speed stays well below it.
 
 
-class TooManyRequests(Exception):
-    pass
+class TooManyRequests(Refusal):
+    """The same request will be accepted later."""
 
 
 def throttle(person: Person, action: str = "calls", *, per_minute: int = CALLS_A_MINUTE) -> None:

@@ -13,8 +13,9 @@ from typing import Any
 
 import django
 from celery import current_task
-from django.db import connection
 from django.utils.module_loading import import_string
+
+from jobs.connections import release_connection
 
 NICENESS = 3  # On top of the worker's own. Much more, and a busy machine would starve it for minutes.
 
@@ -27,7 +28,7 @@ def compute(path: str, study_id: int, *, heavy: bool = True) -> Any:
     """The JSON that the function at this dotted path returns for the study."""
     if not (heavy and in_worker()):
         return import_string(path)(study_id)
-    connection.close()
+    release_connection()
     command = [sys.executable, "-P", "-m", __name__, path, str(study_id)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         assert child.stdout

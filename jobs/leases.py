@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import DatabaseError, IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from jobs.connections import recycle_connection
 from jobs.models import Heartbeat, Job
 
 logger = logging.getLogger(__name__)
@@ -110,7 +111,7 @@ class LeaseRenewer:
                     next_renewal = time.monotonic() + RENEW_EVERY_SECONDS
             except DatabaseError as error:
                 logger.warning("Leases could not be renewed (%s).", type(error).__name__)
-            connection.close_if_unusable_or_obsolete()
+            recycle_connection()
             time.sleep(0.5)
 
 

@@ -10,12 +10,13 @@ from django.utils.module_loading import import_string
 from jobs import broker
 from jobs.leases import Run, claim, lease_renewer
 from jobs.models import Job
+from jobs.refusals import Refusal
 from jobs.registry import kinds
 
 logger = logging.getLogger(__name__)
 
 
-class JobError(Exception):
+class JobError(Refusal):
     """Ends a job as failed, with a message that people may read."""
 
 
@@ -29,7 +30,7 @@ def run_job(job_id: int) -> None:
     except (InterfaceError, OperationalError) as error:
         # Not the job's fault. Its lease lapses, and it runs again.
         logger.warning("Job %s lost the database (%s).", job.pk, type(error).__name__)
-    except JobError as error:
+    except Refusal as error:
         _finish(run, Job.State.FAILED, message=str(error))
     except Exception as error:
         logger.exception("Job %s (%s) failed.", job.pk, job.kind)

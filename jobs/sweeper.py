@@ -4,8 +4,9 @@ import logging
 import threading
 import time
 
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 
+from jobs.connections import recycle_connection
 from jobs.leases import RENEW_EVERY_SECONDS, beat
 from jobs.registry import Sweep, sweeps
 
@@ -30,4 +31,4 @@ def _attempt(sweep: Sweep) -> None:
     except Exception:
         logger.exception("%s failed.", sweep.action.__name__)
     finally:
-        connection.close_if_unusable_or_obsolete()
+        recycle_connection()

@@ -1,6 +1,6 @@
 from celery import shared_task
-from django.db import connection
 
+from jobs.connections import release_connection
 from jobs.running import run_job
 
 
@@ -9,4 +9,4 @@ def run(job_id: int) -> None:
     try:
         run_job(job_id)
     finally:
-        connection.close()  # A worker has far more threads than the pool has connections.
+        release_connection()

@@ -20,8 +20,7 @@ import voting.ballots.api
 import voting.tasks.api
 from accounts.api import TokenAuth
 from accounts.limits import TooManyRequests
-from studies.live.budget import OverBudget
-from voting.ballots.casting import Conflict
+from jobs.refusals import Refusal
 
 api = NinjaAPI(
     title="Palate",
@@ -41,21 +40,21 @@ api.add_router("", studies.api.router)
 api.add_router("", exchange.importing.api.router)
 api.add_router("", exchange.exports.api.router)
 
-REFUSALS: dict[type[Exception], int] = {
+# The first match counts.
+STATUSES: dict[type[Exception], int] = {
     errors.AuthenticationError: 401,
     PermissionDenied: 403,
     Http404: 404,
-    Conflict: 409,
-    OverBudget: 409,
     ValidationError: 422,
     errors.ValidationError: 422,
     TooManyRequests: 429,
+    Refusal: 409,
 }
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}
 
 
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
-    status = next(code for kind, code in REFUSALS.items() if isinstance(error, kind))
+    status = next(code for kind, code in STATUSES.items() if isinstance(error, kind))
     return JsonResponse({"detail": _detail(error)}, status=status, headers=HEADERS.get(status))
 
 
@@ -89,7 +88,7 @@ def _naming_its_methods(view: Callable[..., HttpResponse]) -> Callable[..., Http
     return checked
 
 
-for refusal in REFUSALS:
+for refusal in STATUSES:
     api.add_exception_handler(refusal, _refuse)
 
 

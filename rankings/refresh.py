@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from jobs.connections import release_connection
 from jobs.isolation import in_worker
 from jobs.leases import Run
 from rankings.jobs import REST_FACTOR, request_analysis
@@ -56,7 +57,7 @@ def refresh(run: Run, study_id: int) -> None:
         return
     memory = memory_of(study.pk, study.created_at)
     if in_worker() and (rest := memory.rest - _seconds_since_snapshot(study)) > 0:
-        connection.close()
+        release_connection()
         time.sleep(rest)
         if not (study := _if_behind(study_id)):
             return

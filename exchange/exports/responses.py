@@ -4,11 +4,11 @@ import codecs
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from django.db import connection
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from exchange.exports.formats import Format
+from jobs.connections import recycle_connection
 
 
 def attachment(pieces: Iterable[bytes], name: str, format: Format) -> StreamingHttpResponse:
@@ -26,6 +26,5 @@ def browser_attachment(pieces: Iterable[bytes], name: str, format: Format) -> St
 
 def _sparing_the_pool(pieces: Iterable[bytes]) -> Iterator[bytes]:
     for piece in pieces:
-        if not connection.in_atomic_block:
-            connection.close_if_unusable_or_obsolete()  # A slow download must not hold a pooled connection.
+        recycle_connection()  # A slow download must not hold a pooled connection.
         yield piece

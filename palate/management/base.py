@@ -9,6 +9,7 @@ from django.db import OperationalError
 
 from accounts import links
 from exchange.readers.records import ReadError
+from jobs.refusals import Refusal
 from palate.operations.database import prepare_database
 from studies.models import Study
 
@@ -33,7 +34,7 @@ class DatabaseCommand(BaseCommand):
             return super().execute(*args, **options)
         except ValidationError as error:
             problem = " ".join(error.messages)
-        except (CommandError, ReadError) as error:
+        except (CommandError, ReadError, Refusal) as error:
             problem = str(error)
         except OperationalError as error:
             problem = f"The database cannot be used: {error}"

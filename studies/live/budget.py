@@ -2,11 +2,12 @@
 
 from django.db.models import Sum
 
+from jobs.refusals import Refusal
 from providers.calls import Completion
 from studies.models import Call, Contestant, Study
 
 
-class OverBudget(Exception):
+class OverBudget(Refusal):
     """No new call may start. The message names no model, so a voter may read it."""
 
 

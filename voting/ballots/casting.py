@@ -9,6 +9,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from accounts.models import Person
+from jobs.refusals import Refusal
 from jobs.sql import execute, fetch_joined, insert
 from studies.access import require_part
 from studies.models import Study
@@ -39,7 +40,7 @@ class LastVote(NamedTuple):
     choice: Choice
 
 
-class Conflict(Exception):
+class Conflict(Refusal):
     """The ballot cannot take this action now. The message is for the voter, and names no model."""
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError
-from django.db import connection
 from django.utils.module_loading import import_string
 from waitress.server import create_server
 
 from accounts import links
+from jobs.connections import release_connection
 from palate.management.base import DatabaseCommand, add_address_arguments, greeting
 from palate.operations.processes import background_work
 
@@ -38,7 +38,7 @@ class Command(DatabaseCommand):
             clear_untrusted_proxy_headers=False,
         )
         print(greeting(), flush=True)
-        connection.close()
+        release_connection()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         with background_work():
             server.run()

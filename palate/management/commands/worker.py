@@ -4,9 +4,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management.base import CommandError
-from django.db import connection
 
 from jobs.broker import declare_queues
+from jobs.connections import release_connection
 from jobs.leases import lease_renewer
 from jobs.registry import Queue, load_handlers
 from palate.celery import app
@@ -37,7 +37,7 @@ class Command(DatabaseCommand):
         warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
         declare_queues()
         load_handlers(names)
-        connection.close()
+        release_connection()
         lease_renewer.start(queues=names)
         app.Worker(
             queues=names,

@@ -5,14 +5,12 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 
-from accounts.limits import TooManyRequests
-from studies.live.budget import OverBudget
+from jobs.refusals import Refusal
 from studies.models import Endpoint, Study
-from voting.ballots.casting import Conflict
 from voting.tasks.attachments import MAX_FILE_KB
 from voting.tasks.battles import MAX_MESSAGE_CHARACTERS
 
-REFUSALS = (ValidationError, Conflict, OverBudget, TooManyRequests)
+REFUSALS = (ValidationError, Refusal)
 
 
 def reason_for(refusal: Exception) -> str:
