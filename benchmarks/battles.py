@@ -17,9 +17,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from providers.client import complete
-from tests.installation import Installation
-from tests.providers.fake import Behaviour, FakeProvider
-from tests.services import Postgres, wait_until
+from scenes.installation import Installation
+from scenes.providers.fake import Behaviour, FakeProvider
+from scenes.services import Postgres, wait_until
 
 ANSWER = "Marker and some **bold** words in a sentence that goes on.\n\n- One item\n- Another item here\n\n" * 8
 MODELS = {"quick": Behaviour(ANSWER, token_delay=0.01), "slow": Behaviour(ANSWER, token_delay=0.03)}

@@ -12,9 +12,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.installation import Installation
-from tests.needs import ROOT
-from tests.services import Postgres, wait_until
+from scenes.installation import Installation
+from scenes.needs import ROOT
+from scenes.services import Postgres, wait_until
 
 CSRF = "b" * 32
 SPLIT = ("rankings", "live,bulk")  # The queues of the two workers.

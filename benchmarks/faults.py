@@ -13,7 +13,7 @@ from itertools import pairwise
 import psycopg
 
 from benchmarks.crowd import Site, Tally, crowded_site, voting
-from tests.services import Service, wait_until
+from scenes.services import Service, wait_until
 
 Restart = Callable[[], object]
 

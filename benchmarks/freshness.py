@@ -18,8 +18,8 @@ import django
 import numpy as np
 from scipy.special import expit
 
-from tests.installation import Installation
-from tests.services import wait_until
+from scenes.installation import Installation
+from scenes.services import wait_until
 
 STUDY = "/studies/bench"
 PROMPTS, TOPICS = 500, 8
@@ -85,8 +85,8 @@ def measure_processor_time() -> None:
     from jobs.leases import Run
     from jobs.models import Job
     from rankings.refresh import refresh
+    from scenes.making import next_ballot
     from studies.models import Study
-    from tests.making import next_ballot
     from voting.ballots.casting import cast_vote
 
     study, seconds = Study.objects.get(), []

@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 from benchmarks.crowd import Site, crowded_site, voting
-from tests.services import free_port, wait_until
+from scenes.services import free_port, wait_until
 
 EVERY_SECONDS = 5
 EAGER_CLIENTS = 8

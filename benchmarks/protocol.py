@@ -5,10 +5,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.browser.driving import DESKTOP, chromium
-from tests.installation import Installation
-from tests.judges.protocol import BASELINE, koala_prompts, run_protocol
-from tests.providers.llama import llama_server
+from scenes.browser import DESKTOP, chromium
+from scenes.installation import Installation
+from scenes.protocol import BASELINE, koala_prompts, run_protocol
+from scenes.providers.llama import llama_server
 
 
 def main() -> None:

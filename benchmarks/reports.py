@@ -13,8 +13,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from scenes.services import Postgres, create_database
 from studies.markdown import rendering
-from tests.services import Postgres, create_database
 
 TARGET_MS = 300
 GROUPS = 6
@@ -25,8 +25,8 @@ def prepare(people: int, votes: int, folder: Path) -> tuple[Client, dict[str, st
     from accounts.models import Group, Person
     from benchmarks.crowded_study import fill
     from reports.sharing.records import request_freeze
+    from scenes.making import make_person, run_jobs, signed_in
     from studies.models import Study
-    from tests.making import make_person, run_jobs, signed_in
 
     fill(people, votes, str(folder / "crowd.json"))
     study, ids = Study.objects.get(), list(Person.objects.values_list("pk", flat=True))

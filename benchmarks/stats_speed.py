@@ -14,11 +14,11 @@ from pathlib import Path
 import choix
 import numpy as np
 
-from benchmarks.simulated_teams import Team
 from rankings.stats.pairing import pair_priorities
 from rankings.stats.pooling import fit_pooled
 from rankings.stats.results import people_results, team_result
 from rankings.stats.table import VoteTable
+from scenes.simulations.teams import Team
 
 # What `palate rank --json` runs, and the script that it is measured against.
 RANK = "import sys, pathlib, exchange.rank.ranking as r; print(r.run(pathlib.Path(sys.argv[1]), as_json=True))"

@@ -3,9 +3,9 @@ import random
 import pytest
 from django.core.cache import caches
 
-from tests.installation import installation_under_test
-from tests.making import make_person, make_study
-from tests.providers.llama import minilm_scorer, smollm_135m, smollm_360m  # noqa: F401
+from scenes.installation import installation_under_test
+from scenes.making import make_person, make_study
+from scenes.providers.llama import minilm_scorer, smollm_135m, smollm_360m  # noqa: F401
 from voting.ballots import pairing
 
 

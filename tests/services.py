@@ -1,105 +1,10 @@
-"""PostgreSQL and Redis on loopback, for tests and benchmarks.
-
-`python -m tests.services COMMAND...` runs a command with PALATE_TEST_DATABASE_URL set to a new PostgreSQL.
-"""
+"""`python -m tests.services COMMAND...` runs a command with PALATE_TEST_DATABASE_URL set to a new PostgreSQL."""
 
 import os
-import shutil
-import signal
-import socket
 import subprocess
 import sys
-import tempfile
-import time
-import uuid
-from pathlib import Path
 
-import psycopg
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def wait_until(condition, *, seconds=60, what="the condition"):
-    """Return the first true result of `condition`. A refused connection counts as "not yet"."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        try:
-            if result := condition():
-                return result
-        except (OSError, psycopg.OperationalError):
-            pass
-        time.sleep(0.1)
-    raise TimeoutError(f"waited {seconds} s for {what}")
-
-
-def create_database(server_url):
-    """A new, empty database on that server; returns its URL."""
-    name = f"palate_{uuid.uuid4().hex[:12]}"
-    with psycopg.connect(server_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{server_url.rpartition('/')[0]}/{name}"
-
-
-class Service:
-    stop_signal = signal.SIGTERM
-
-    def __init__(self):
-        self.port = free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix="palate-service-"))
-
-    def __enter__(self):
-        self.start()
-        return self
-
-    def __exit__(self, *exception):
-        self.stop()
-        shutil.rmtree(self.folder, ignore_errors=True)
-
-    def stop(self):
-        self.process.send_signal(self.stop_signal)
-        self.process.wait(30)
-
-
-class Postgres(Service):
-    stop_signal = signal.SIGINT  # Its "fast" shutdown.
-
-    def __init__(self, *, durable=True):
-        super().__init__()
-        self.url = f"postgres://palate@127.0.0.1:{self.port}/postgres"
-        self.options = [] if durable else ["-c", "fsync=off"]
-        # Debian keeps the server's programs off PATH.
-        found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
-        if not found[-1]:
-            sys.exit("PostgreSQL's initdb is not on PATH")
-        self.bin = Path(found[-1]).parent
-        self.run_as = {"cwd": self.folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            shutil.chown(self.folder, "nobody")
-            self.run_as["user"] = "nobody"
-        initdb = [self.bin / "initdb", "-D", "data", "-U", "palate", "-E", "UTF8", "--locale=C", "--no-sync"]
-        subprocess.run(initdb, check=True, **self.run_as)
-
-    def start(self):
-        command = [self.bin / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        self.process = subprocess.Popen([*command, *self.options], **self.run_as)
-        wait_until(lambda: psycopg.connect(self.url).close() is None, what="PostgreSQL")
-
-
-class Redis(Service):
-    """Keeps nothing on disk, so that it is empty after a restart."""
-
-    @property
-    def url(self):
-        return f"redis://127.0.0.1:{self.port}/0"
-
-    def start(self):
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
-        wait_until(lambda: socket.create_connection(("127.0.0.1", self.port)).close() is None, what="Redis")
-
+from scenes.services import Postgres
 
 if __name__ == "__main__":
     with Postgres(durable=False) as postgres:

@@ -5,8 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.installation import Installation
-from tests.services import wait_until
+from scenes.installation import Installation
+from scenes.services import wait_until
 
 VOTES = 6
 

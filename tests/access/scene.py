@@ -5,8 +5,8 @@ from pkgutil import iter_modules
 
 from accounts.links import issue_link
 from accounts.models import Group
+from scenes.making import MODELS, make_person, make_study, next_ballot, run_jobs, vote_for
 from tests.access import areas
-from tests.making import MODELS, make_person, make_study, next_ballot, run_jobs, vote_for
 
 AREAS = [import_module(f"{areas.__name__}.{module.name}") for module in iter_modules(areas.__path__)]
 ROUTES = {route: roles for area in AREAS for route, roles in area.ROUTES.items()}

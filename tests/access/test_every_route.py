@@ -3,10 +3,10 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from scenes.making import Api, signed_in
 from studies.models import Study
 from tests.access.roles import MANAGERS, PUBLIC, SECRET
 from tests.access.scene import BODIES, RESULTS, ROUTES, Scene
-from tests.making import Api, signed_in
 
 METHODS = ("get", "post", "patch", "delete")
 

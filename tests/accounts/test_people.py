@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from accounts.limits import TooManyRequests, throttle
 from accounts.models import AuditEvent, Group, Person
 from accounts.people import set_active
-from tests.making import signed_in
+from scenes.making import signed_in
 
 
 def test_an_admin_invites_several_people_however_the_list_is_written(admin):

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Person
 from accounts.sessions import SessionStore
-from tests.making import signed_in
+from scenes.making import signed_in
 
 
 def test_an_expired_session_signs_nobody_in(member):

@@ -12,7 +12,7 @@ from accounts.links import first_admin_link, issue_link
 from accounts.models import OneTimeLink, Person
 from accounts.people import set_active
 from accounts.single_sign_on import SingleSignOnAdapter
-from tests.making import Api, make_person, signed_in
+from scenes.making import Api, make_person, signed_in
 
 pytestmark = pytest.mark.django_db
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.driving import DESKTOP, chromium
+from scenes.browser import DESKTOP, chromium
 
 
 # Playwright keeps an event loop running, beside which Django refuses to use its database; so not for a whole session.

@@ -3,9 +3,9 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import join, next_pair, reload_until
-from tests.installation import installation_under_test
-from tests.needs import node_package
+from scenes.browser import join, next_pair, reload_until
+from scenes.installation import installation_under_test
+from scenes.needs import node_package
 
 pytestmark = pytest.mark.browser
 

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import join, reload_until, vote_by_length
-from tests.needs import public_data
+from scenes.browser import join, reload_until, vote_by_length
+from scenes.needs import public_data
 
 pytestmark = pytest.mark.browser
 

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import PHONE, join, reload_until
-from tests.providers.fake import Behaviour, FakeProvider
+from scenes.browser import PHONE, join, reload_until
+from scenes.providers.fake import Behaviour, FakeProvider
 
 pytestmark = pytest.mark.browser
 

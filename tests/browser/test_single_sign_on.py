@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.needs import node_package, program
-from tests.services import free_port, wait_until
+from scenes.needs import node_package, program
+from scenes.services import free_port, wait_until
 
 pytestmark = pytest.mark.browser
 

@@ -3,8 +3,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import PHONE, ballot_id, join, next_pair
-from tests.installation import installation_under_test
+from scenes.browser import PHONE, ballot_id, join, next_pair
+from scenes.installation import installation_under_test
 
 pytestmark = pytest.mark.browser
 

@@ -5,9 +5,9 @@ from django.test import Client
 
 from accounts.models import ApiToken
 from exchange.importing.uploads import files
+from scenes.making import Api, make_study, run_jobs, signed_in
 from studies.models import Study
 from tests.exchange.files import file, records
-from tests.making import Api, make_study, run_jobs, signed_in
 
 ODD = "Spalte,Was\nHallo?,Tag.\n"
 MAPPED = {"map": ["Spalte=prompt", "Was=answer"], "model": "x"}

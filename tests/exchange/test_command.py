@@ -4,9 +4,9 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
+from scenes.needs import public_data
 from studies.models import Study
 from tests.exchange.files import import_files, totals
-from tests.needs import public_data
 
 # Files, options, and the study's prompts, answers, models and votes.
 PUBLIC = [

@@ -10,9 +10,9 @@ from exchange.readers import limits
 from jobs.leases import Run
 from jobs.models import Job
 from rankings.boards import Results
+from scenes.making import MODELS, add_answers, make_study, next_ballot, run_jobs, signed_in, vote_for
 from studies.totals import study_totals
 from tests.exchange.files import exported, file, records
-from tests.making import MODELS, add_answers, make_study, next_ballot, run_jobs, signed_in, vote_for
 from voting.ballots.casting import cast_vote
 from voting.models import Vote
 from voting.voters import voter_for

@@ -4,11 +4,11 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks.simulated_teams import Team
 from exchange.rank import tables as rank_input
 from exchange.rank.ranking import rank_file, run
 from exchange.readers import ReadError
-from tests.needs import public_data
+from scenes.needs import public_data
+from scenes.simulations.teams import Team
 
 COLUMNS = ("voter", "model_a", "model_b", "winner")
 SUBJECTS = ("python function bug stack trace", "polite refund email customer order")

@@ -12,10 +12,10 @@ from django.core.management import call_command
 from exchange.exports import formats
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow, Winner
+from scenes.making import MODELS, make_study, vote_for
+from scenes.needs import public_data
 from studies.models import Study
 from tests.exchange.files import exported, import_files, records, totals
-from tests.making import MODELS, make_study, vote_for
-from tests.needs import public_data
 
 FORMATS = ("csv", "xlsx", "jsonl")
 NASTY = [

@@ -7,9 +7,9 @@ from exchange.importing.storing.bundles import store_bundle
 from exchange.importing.storing.planning import Plan
 from exchange.importing.storing.undoing import undo_import
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, ReadError, VoteRow, Winner
+from scenes.making import make_study
 from studies.models import Answer, Reply
 from studies.totals import study_totals
-from tests.making import make_study
 from voting.models import Vote
 
 HELLO = PromptRow("1", ("Hello?",), topic="Greetings")

@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from accounts.models import AuditEvent, Group
 from exchange.exports.catalogue import Kind, export_own_data
+from scenes.making import MODELS, make_person, next_ballot, run_jobs, signed_in, vote_for
 from studies.models import Prompt, Study
 from tests.access.areas.own_tasks import furnish
 from tests.access.roles import SECRET
 from tests.exchange.files import exported, import_files, records
-from tests.making import MODELS, make_person, next_ballot, run_jobs, signed_in, vote_for
 from voting.ballots.casting import cast_vote
 from voting.models import Battle
 from voting.tasks.privacy import share_task

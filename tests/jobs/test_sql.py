@@ -1,7 +1,7 @@
 """Plain SQL must read and write exactly what the ORM would."""
 
 from jobs.sql import fetch
-from tests.making import next_ballot
+from scenes.making import next_ballot
 from voting.ballots.casting import cast_vote
 from voting.models import Ballot, Vote
 

@@ -3,9 +3,9 @@ import json
 from judges.editing import add_judge
 from judges.judging.planning import Scope
 from judges.judging.runs import start_run
+from scenes.making import run_jobs
+from scenes.providers.fake import Behaviour
 from studies.models import Endpoint
-from tests.making import run_jobs
-from tests.providers.fake import Behaviour
 
 
 def by_length(messages):

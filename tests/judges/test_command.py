@@ -4,9 +4,9 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from scenes.making import MODELS, make_study, run_jobs
+from scenes.providers.fake import Behaviour
 from tests.judges.scenes import by_length
-from tests.making import MODELS, make_study, run_jobs
-from tests.providers.fake import Behaviour
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

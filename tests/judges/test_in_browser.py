@@ -1,9 +1,9 @@
 import pytest
 
+from scenes.protocol import SCORER, koala_prompts, run_protocol, win_rates
+from scenes.providers.fake import Behaviour, FakeProvider
 from tests.browser.conftest import new_page  # noqa: F401
-from tests.judges.protocol import SCORER, koala_prompts, run_protocol, win_rates
 from tests.judges.scenes import by_length
-from tests.providers.fake import Behaviour, FakeProvider
 
 pytestmark = pytest.mark.browser
 

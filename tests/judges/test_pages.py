@@ -1,9 +1,9 @@
 import pytest
 
+from scenes.making import make_person, make_study, run_jobs, signed_in
+from scenes.providers.fake import Behaviour
 from studies.contestants import set_retired
 from tests.judges.scenes import by_length, judge_at, winners
-from tests.making import make_person, make_study, run_jobs, signed_in
-from tests.providers.fake import Behaviour
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

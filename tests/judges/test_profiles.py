@@ -3,10 +3,10 @@ from django.core.exceptions import ValidationError
 
 from judges import profiles
 from judges.trust import habits
+from scenes.making import signed_in
 from studies.contestants import add_contestant
 from studies.live.endpoints import add_live_model
 from studies.live.versions import add_version
-from tests.making import signed_in
 from voting.models import Voter
 
 LAYOUT = [("prose", "Write in paragraphs."), ("bullets", "Write in bullet points.")]

@@ -11,14 +11,14 @@ from judges.judging import planning
 from judges.judging.planning import Scope, plan_verdicts
 from judges.profiles import add_profile
 from judges.trust import habits
+from scenes.making import MODELS, add_answers, make_study, signed_in
+from scenes.providers.fake import Behaviour
 from studies.contestants import add_contestant
 from studies.lifecycle import delete_study
 from studies.live.budget import spent
 from studies.live.keys import encrypt_headers
 from studies.models import Study
 from tests.judges.scenes import by_length, judge_at, run, winners
-from tests.making import MODELS, add_answers, make_study, signed_in
-from tests.providers.fake import Behaviour
 from voting.tasks.privacy import erase_task
 
 pytestmark = pytest.mark.django_db(transaction=True)

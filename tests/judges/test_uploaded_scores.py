@@ -6,8 +6,8 @@ from exchange.readers.options import Options, Source
 from exchange.readers.reading import read_files
 from exchange.readers.records import ReadError
 from judges.editing import remove_judge
+from scenes.making import make_study, signed_in
 from tests.judges.scenes import run, winners
-from tests.making import make_study, signed_in
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from tests.installation import Installation
-from tests.needs import ROOT
-from tests.services import wait_until
+from scenes.installation import Installation
+from scenes.needs import ROOT
+from scenes.services import wait_until
 from tests.smoke import import_answers, vote_and_rank
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from providers import client, transport
-from tests.providers.fake import FakeProvider
+from scenes.providers.fake import FakeProvider
 
 
 @pytest.fixture

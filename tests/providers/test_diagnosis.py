@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from providers import transport
 from providers.calls import CallError, Fault, Target
 from providers.diagnosis import Diagnosis, check_connection, list_models
-from tests.providers import quirks
-from tests.providers.fake import Behaviour, FakeProvider
+from scenes.providers import quirks
+from scenes.providers.fake import Behaviour, FakeProvider
 
 
 @pytest.fixture

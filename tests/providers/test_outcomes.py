@@ -3,8 +3,8 @@ import pytest
 from providers import client
 from providers.calls import Fault, Outcome
 from providers.client import complete
-from tests.providers import quirks
-from tests.providers.fake import OTHER_QUIRKS, Behaviour, FakeProvider
+from scenes.providers import quirks
+from scenes.providers.fake import OTHER_QUIRKS, Behaviour, FakeProvider
 
 ANSWER = "Paris is the capital."
 QUESTION = [{"role": "user", "content": "What is the capital of France?"}]

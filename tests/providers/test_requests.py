@@ -8,9 +8,9 @@ import pytest
 from providers.calls import Fault, Outcome
 from providers.client import complete
 from providers.presets import PRESETS
-from tests import needs
-from tests.providers import quirks
-from tests.providers.fake import Behaviour, FakeProvider
+from scenes import needs
+from scenes.providers import quirks
+from scenes.providers.fake import Behaviour, FakeProvider
 
 HELLO = [{"role": "user", "content": "Hello there"}]
 KEY = "sk-planted-0123456789"

@@ -3,7 +3,7 @@ import pytest
 from providers.calls import Fault
 from providers.presets import SCORING_ROUTES
 from providers.scoring import score
-from tests.providers.fake import Behaviour
+from scenes.providers.fake import Behaviour
 
 ASK = [{"role": "user", "content": "Why?"}]
 CHAT = {"model": "fake", "messages": [*ASK, {"role": "assistant", "content": "Because."}], "use_activation": False}

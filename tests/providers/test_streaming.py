@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from providers import replies, transport
 from providers.calls import CallError, Fault, Outcome, Target
 from providers.client import complete
-from tests.providers import quirks
-from tests.providers.fake import Behaviour, FakeProvider
-from tests.providers.quirks import DONE, END, STOP, delta
+from scenes.providers import quirks
+from scenes.providers.fake import Behaviour, FakeProvider
+from scenes.providers.quirks import DONE, END, STOP, delta
 
 HELLO = [{"role": "user", "content": "Hello there"}]
 

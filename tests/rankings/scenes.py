@@ -7,8 +7,8 @@ import numpy as np
 from python_calamine import CalamineWorkbook
 
 from accounts.models import Group
+from scenes.making import make_person, signed_in
 from studies.revisions import mark_changed
-from tests.making import make_person, signed_in
 from voting.models import Vote
 from voting.voters import voter_for
 

@@ -18,8 +18,8 @@ from rankings.loading import load_votes
 from rankings.models import Standing
 from rankings.standings import store_rows
 from rankings.topics.placements import merge_topics
+from scenes.making import MODELS, make_study, next_ballot, run_jobs, vote_for
 from studies.revisions import mark_changed
-from tests.making import MODELS, make_study, next_ballot, run_jobs, vote_for
 from voting.ballots.casting import cast_vote
 from voting.models import Vote, Voter
 

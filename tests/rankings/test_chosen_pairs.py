@@ -2,7 +2,7 @@ import json
 from collections import Counter
 from itertools import combinations
 
-from tests.making import MODELS, make_study, next_ballot, run_jobs, vote_for
+from scenes.making import MODELS, make_study, next_ballot, run_jobs, vote_for
 from voting.ballots.casting import cast_vote
 from voting.ballots.pairing import PairChooser, pack_priorities, pair_key
 from voting.models import PairPriorities

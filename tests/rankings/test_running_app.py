@@ -1,5 +1,5 @@
-from jobs.isolation import LIGHT_VOTES
-from tests.services import wait_until
+from rankings.loading import LIGHT_VOTES
+from scenes.services import wait_until
 
 TASKS = ("Refund this customer's order", "Fix this python bug")
 

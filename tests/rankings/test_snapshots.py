@@ -5,8 +5,8 @@ from exchange.readers.records import Bundle, VoteRow, Winner
 from jobs.models import Job
 from palate.example.study import create_example_study
 from rankings.models import Snapshot, Standing
+from scenes.making import MODELS, Api, make_study, next_ballot, run_jobs, signed_in, vote_for
 from studies.models import Study
-from tests.making import MODELS, Api, make_study, next_ballot, run_jobs, signed_in, vote_for
 from voting.ballots.casting import cast_vote, undo_vote
 
 

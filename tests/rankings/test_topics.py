@@ -3,9 +3,9 @@ import pytest
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, PromptRow
 from rankings.topics.placements import topic_sizes, with_topics
+from scenes.making import run_jobs, signed_in
 from studies.models import Study
 from tests.access.roles import SECRET
-from tests.making import run_jobs, signed_in
 
 NOUNS = ("red", "blue", "green", "small", "large", "old", "new", "quick")
 REFUNDS = [f"Reply to a customer who wants a refund for a {word} delivery, number {len(word)}" for word in NOUNS]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.installation import Installation
+from scenes.installation import Installation
 from tests.releases.comparing import find_breaks, find_lost_values
 from tests.releases.records import read_keys, read_record, unpack
 

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from jobs.leases import beat
 from jobs.models import Job
-from tests.making import MODELS, make_person, run_jobs, signed_in, vote_for
+from scenes.making import MODELS, make_person, run_jobs, signed_in, vote_for
 from tests.rankings.scenes import add_group, add_votes, text_of
 
 KEPT_BACK = "This ranking is kept back"

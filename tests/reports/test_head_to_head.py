@@ -2,8 +2,8 @@ import pytest
 from django.utils import timezone
 
 from reports.team.head_to_head import Record
+from scenes.making import MODELS, Api, make_person, make_study, next_ballot, run_jobs, signed_in, vote_for
 from studies.models import Reply, Study
-from tests.making import MODELS, Api, make_person, make_study, next_ballot, run_jobs, signed_in, vote_for
 from tests.rankings.scenes import add_group, add_votes, sheets, text_of
 from voting.ballots.casting import cast_vote
 from voting.models import Ballot

@@ -7,7 +7,7 @@ from rankings.boards import Results
 from rankings.stats import conduct
 from rankings.stats.table import VoteTable
 from reports.sharing.records import request_freeze
-from tests.making import MODELS, make_person, run_jobs, signed_in
+from scenes.making import MODELS, make_person, run_jobs, signed_in
 from tests.rankings.scenes import add_group, add_votes, text_of
 from voting.models import Vote
 

@@ -14,9 +14,9 @@ from rankings.boards import Results
 from rankings.models import Analysis
 from rankings.wording import chance
 from reports.person.report import person_report
+from scenes.making import MODELS, Api, make_study, run_jobs, signed_in, vote_for
 from studies.contestants import add_contestant, set_retired
 from studies.models import Study
-from tests.making import MODELS, Api, make_study, run_jobs, signed_in, vote_for
 from tests.rankings.scenes import add_votes, sheets
 from voting.visibility import Viewer
 from voting.voters import voter_for

@@ -10,10 +10,10 @@ from accounts.models import AuditEvent
 from jobs.models import Job
 from reports.sharing import records
 from reports.team.excluding import exclude_voter
+from scenes.making import MODELS, make_study, run_jobs, signed_in, vote_for
 from studies.contestants import set_retired
 from studies.models import Study
 from studies.revisions import mark_changed
-from tests.making import MODELS, make_study, run_jobs, signed_in, vote_for
 from tests.rankings.scenes import add_group, add_votes, sheets, text_of
 
 

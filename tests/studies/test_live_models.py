@@ -2,12 +2,12 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from accounts.models import AuditEvent
+from scenes.making import signed_in
+from scenes.providers.fake import Behaviour, FakeProvider
 from studies.answering.writing import write_answer
 from studies.live.endpoints import add_live_model
 from studies.live.keys import KeyUnavailable, headers_of, key_of
 from studies.models import Contestant, Endpoint
-from tests.making import signed_in
-from tests.providers.fake import Behaviour, FakeProvider
 from tests.studies.answering.scenes import prompt_set, serve
 
 NEW = "/studies/set/setup/models/new/"

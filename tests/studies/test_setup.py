@@ -1,7 +1,7 @@
 from accounts.models import Group
+from scenes.making import MODELS, Api, make_person, make_study, signed_in, vote_for
 from studies.live.keys import key_of
 from studies.models import Contestant, Endpoint, Study
-from tests.making import MODELS, Api, make_person, make_study, signed_in, vote_for
 from voting.models import Vote
 
 SETTINGS = {"name": "Which model for support?", "target_votes": 20, "reveal": "at_close", "everyone": "on"}

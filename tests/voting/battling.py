@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from django.db import connection
 
+from scenes.making import run_jobs
+from scenes.providers.fake import Behaviour
 from studies.contestants import add_contestant
 from studies.models import Call, Endpoint
-from tests.making import run_jobs
-from tests.providers.fake import Behaviour
 
 BROKEN = Behaviour(response=(400, '{"error": {"message": "Zebulon is down"}}', {}))
 HTMX = {"HX-Request": "true"}

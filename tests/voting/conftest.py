@@ -1,7 +1,7 @@
 import pytest
 
-from tests.making import MODELS, Api, add_live_models, make_study
-from tests.providers.fake import Behaviour, FakeProvider
+from scenes.making import MODELS, Api, add_live_models, make_study
+from scenes.providers.fake import Behaviour, FakeProvider
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from exchange.importing.storing.bundles import store_bundle
 from exchange.importing.uploads.files import keep
 from exchange.importing.uploads.processing import start
 from exchange.readers.records import Bundle, VoteRow, Winner
+from scenes.making import MODELS
 from tests.access.roles import ADMIN, IN_STUDY, OWNER, PUBLIC, SIGNED_IN
-from tests.making import MODELS
 
 ROUTES = {
     "add_example": ADMIN,

@@ -2,8 +2,8 @@
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, VoteRow, Winner
+from scenes.making import MODELS
 from tests.access.roles import IN_STUDY
-from tests.making import MODELS
 
 ROUTES = {
     "win_rates": IN_STUDY,

@@ -1,8 +1,8 @@
 """The team's reports, and sharing."""
 
 from reports.sharing.records import request_freeze
+from scenes.making import MODELS
 from tests.access.roles import ADMIN, IN_STUDY, MANAGERS, REPORT
-from tests.making import MODELS
 
 ROUTES = {
     "head_to_head": IN_STUDY,

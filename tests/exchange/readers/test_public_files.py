@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from exchange.readers import Options, ReadError, Source, read_files, read_vote_log
-from tests.needs import public_data
+from scenes.needs import public_data
 
 
 def read(pattern, **options):

@@ -2,7 +2,7 @@
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, PromptRow, VoteRow, Winner
-from tests.making import MODELS
+from scenes.making import MODELS
 
 BASE, RIVAL, THIRD = MODELS
 

@@ -2,11 +2,11 @@ import pytest
 
 from accounts.models import Group
 from rankings.boards import Results
+from scenes.making import make_person, make_study, run_jobs, signed_in
+from scenes.needs import public_data
 from studies.models import Study
 from tests.exchange.files import import_files
 from tests.judges.results.scenes import BASE, RIVAL, add_votes
-from tests.making import make_person, make_study, run_jobs, signed_in
-from tests.needs import public_data
 from voting.voters import voter_for
 
 

@@ -6,11 +6,11 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from scenes.making import Api, make_study, signed_in
+from scenes.needs import public_data
 from studies.models import Study
 from tests.exchange.files import import_files
 from tests.judges.results.scenes import BASE, RIVAL, THIRD, add_votes
-from tests.making import Api, make_study, signed_in
-from tests.needs import public_data
 
 PAGE = "/studies/demo/team/win-rates/"
 

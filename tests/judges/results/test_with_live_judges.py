@@ -2,11 +2,11 @@ import pytest
 
 from judges.profiles import add_profile, add_variant
 from judges.win_rates.asking import ask
+from scenes.making import add_answers, make_study, run_jobs, signed_in
+from scenes.providers.fake import Behaviour, FakeProvider
 from studies.contestants import add_contestant
 from studies.models import Endpoint
 from tests.judges.scenes import judge_at, run
-from tests.making import add_answers, make_study, run_jobs, signed_in
-from tests.providers.fake import Behaviour, FakeProvider
 
 
 @pytest.fixture

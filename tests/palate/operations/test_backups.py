@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.installation import Installation
-from tests.providers.fake import FakeProvider
+from scenes.installation import Installation
+from scenes.providers.fake import FakeProvider
 from tests.smoke import import_answers, vote_and_rank
 
 FILL = """

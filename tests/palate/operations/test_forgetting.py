@@ -4,11 +4,11 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
+from scenes.making import Api, run_jobs, signed_in
 from studies.models import Prompt
 from studies.revisions import mark_changed
 from tests.access.roles import SECRET
 from tests.access.scene import Scene
-from tests.making import Api, run_jobs, signed_in
 from voting.models import Vote, Voter
 
 

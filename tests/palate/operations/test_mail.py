@@ -8,9 +8,9 @@ from django.test import Client
 
 from accounts.models import Person
 from jobs.models import Job
+from scenes.making import MODELS, make_person, make_study, run_jobs, signed_in, vote_for
+from scenes.services import free_port
 from studies.lifecycle import close_study
-from tests.making import MODELS, make_person, make_study, run_jobs, signed_in, vote_for
-from tests.services import free_port
 
 
 class Inbox(dict):

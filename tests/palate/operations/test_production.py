@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.installation import Installation
-from tests.needs import ROOT, program
-from tests.services import wait_until
+from scenes.installation import Installation
+from scenes.needs import ROOT, program
+from scenes.services import wait_until
 from tests.smoke import import_answers, vote_and_rank
 
 GIVEN = {

@@ -11,7 +11,7 @@ from accounts.links import issue_link
 from jobs.leases import beat
 from jobs.models import Job
 from palate.operations.logs import Formatter
-from tests.making import MODELS, Api, signed_in, vote_for
+from scenes.making import MODELS, Api, signed_in, vote_for
 
 
 def test_metrics_count_votes_and_lag_for_an_admins_token_only(admin, member, study):

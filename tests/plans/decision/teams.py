@@ -5,7 +5,7 @@ from html import unescape
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, VoteRow, Winner
-from tests.making import run_jobs, signed_in
+from scenes.making import run_jobs, signed_in
 
 
 def store_votes(study, table):

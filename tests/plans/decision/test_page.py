@@ -6,12 +6,12 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.models import Group
-from benchmarks.simulated_teams import Team
-from benchmarks.stats_decision import two_camps
 from plans.decision.wording import count_points
+from scenes.making import MODELS, make_study, run_jobs, signed_in, vote_for
+from scenes.simulations.decision import two_camps
+from scenes.simulations.teams import Team
 from studies.contestants import set_retired
 from studies.revisions import mark_changed
-from tests.making import MODELS, make_study, run_jobs, signed_in, vote_for
 from tests.plans.decision.teams import page, store_votes
 
 

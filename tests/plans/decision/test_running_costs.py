@@ -1,12 +1,12 @@
 import pytest
 from scipy.stats import binomtest
 
-from benchmarks.simulated_teams import Team
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
 from plans.decision.running_costs import failure_rates, rate, reply_averages
+from scenes.making import make_study
+from scenes.simulations.teams import Team
 from studies.models import Reply
-from tests.making import make_study
 from tests.plans.decision.teams import page, store_votes
 
 

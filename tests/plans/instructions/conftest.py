@@ -1,8 +1,8 @@
 import pytest
 
+from scenes.making import MODELS, make_study, run_jobs, vote_for
+from scenes.providers.fake import Behaviour, FakeProvider
 from studies.models import Endpoint
-from tests.making import MODELS, make_study, run_jobs, vote_for
-from tests.providers.fake import Behaviour, FakeProvider
 
 BRIEF, WORDY = "Yes.", "Well, it depends on a great many things, but on the whole I would say yes."
 

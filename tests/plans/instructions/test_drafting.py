@@ -4,8 +4,8 @@ import pytest
 
 from plans.instructions.drafting import Picks, draft, picks_of
 from rankings.boards import Board
+from scenes.making import make_study, next_ballot
 from tests.judges.results.scenes import RIVAL, add_votes
-from tests.making import make_study, next_ballot
 from voting.ballots.casting import cast_vote
 from voting.voters import voter_for
 

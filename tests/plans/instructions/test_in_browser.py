@@ -4,10 +4,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from scenes.browser import join, reload_until, vote_by_length
+from scenes.providers.fake import Behaviour, FakeProvider
 from tests.browser.conftest import new_page  # noqa: F401
-from tests.browser.driving import join, reload_until, vote_by_length
 from tests.plans.instructions.conftest import BRIEF, obedient
-from tests.providers.fake import Behaviour, FakeProvider
 
 
 @pytest.mark.browser

@@ -8,10 +8,10 @@ from exchange.exports.catalogue import Kind
 from exchange.exports.own_data import own_records
 from plans.instructions.models import Instructions, Trial
 from rankings.boards import Results
+from scenes.making import MODELS, Api, make_person, next_ballot, run_jobs, signed_in, vote_for
 from studies.lifecycle import delete_study
 from studies.models import Call, Contestant, Study
 from tests.exchange.files import exported
-from tests.making import MODELS, Api, make_person, next_ballot, run_jobs, signed_in, vote_for
 from voting.ballots.casting import cast_vote, get_ballot
 from voting.models import Ballot
 

@@ -6,7 +6,7 @@ import json
 from hypothesis import strategies as st
 
 from rankings.stats.table import SCORES, VoteTable
-from tests.needs import public_data
+from scenes.needs import public_data
 
 
 def table_of(votes, **names):

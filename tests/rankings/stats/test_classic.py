@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from rankings.stats.classic import classic, classic_by_voter, elo_history
-from tests.needs import public_data
+from scenes.needs import public_data
 from tests.rankings.stats.tables import any_votes, public_votes, table_of
 
 

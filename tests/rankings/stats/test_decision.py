@@ -1,9 +1,9 @@
 import numpy as np
 
-from benchmarks.simulated_teams import Team
-from benchmarks.stats_decision import decision_from, given, true_gain, two_camps
 from rankings.stats.decision import decide
 from rankings.stats.pooling import fit_pooled
+from scenes.simulations.decision import decision_from, given, true_gain, two_camps
+from scenes.simulations.teams import Team
 from tests.rankings.stats.tables import table_of
 
 

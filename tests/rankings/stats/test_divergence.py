@@ -1,9 +1,9 @@
 import pytest
 from scipy.stats import spearmanr
 
-from benchmarks.simulated_teams import Team
 from rankings.stats import divergence as module
 from rankings.stats.divergence import Divergence, divergence, spearman
+from scenes.simulations.teams import Team
 
 
 @pytest.fixture(autouse=True)

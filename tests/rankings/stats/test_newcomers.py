@@ -1,7 +1,7 @@
-from benchmarks.simulated_teams import Team
-from benchmarks.stats_newcomers import errors
 from rankings.stats.newcomers import NewcomerTrust, cross_validate
 from rankings.stats.pooling import fit_pooled
+from scenes.simulations.newcomers import errors
+from scenes.simulations.teams import Team
 
 
 def test_a_newcomers_topics_predict_their_ranking():

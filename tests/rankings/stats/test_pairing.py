@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.simulated_teams import Team
-from benchmarks.stats_pairs import chosen_votes, points_lost, pooled
 from rankings.stats.pairing import pair_priorities, votes_needed
 from rankings.stats.pooling import fit_pooled
+from scenes.simulations.pairs import chosen_votes, points_lost, pooled
+from scenes.simulations.teams import Team
 from tests.rankings.stats.tables import table_of
 
 

@@ -3,13 +3,13 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks import stats_honesty
-from benchmarks.simulated_teams import Team, by_model
 from rankings.stats import families
 from rankings.stats.by_topic import people_by_topic, team_by_topic
 from rankings.stats.pooling import fit_pooled
 from rankings.stats.prediction import predict
 from rankings.stats.results import people_results, team_result
+from scenes.simulations import honesty
+from scenes.simulations.teams import Team, by_model
 from tests.rankings.stats.tables import table_of
 
 LENGTHS = {"terse": 100, "medium": 400, "wordy": 1600}
@@ -30,17 +30,17 @@ def by_length(voter, pick, count=24):
 
 
 def test_intervals_cover_the_truth_when_prompts_are_shared():
-    personal, team = stats_honesty.coverage(12, prompts=15, luck=0.6)
+    personal, team = honesty.coverage(12, prompts=15, luck=0.6)
     assert 0.88 < personal < 0.98
     assert team > 0.86
 
 
 def test_few_people_with_identical_tastes_are_said_to_differ():
-    assert stats_honesty.false_alarms(12) <= 0.05
+    assert honesty.false_alarms(12) <= 0.05
 
 
 def test_a_lone_dissenter_is_found_and_served():
-    assert min(stats_honesty.dissenter(12, personal=0)) >= 0.75
+    assert min(honesty.dissenter(12, personal=0)) >= 0.75
 
 
 def test_the_team_gives_each_person_one_voice():

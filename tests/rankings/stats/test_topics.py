@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from rankings.stats import topic_vectors
 from rankings.stats.topics import Topics, discover_topics, place_texts
-from tests.needs import RUN_ALL, public_data
+from scenes.needs import RUN_ALL, public_data
 
 ENDINGS = ["today", "quickly", "carefully", "tomorrow", "simply", "politely", "twice", "soon"]
 CODE = [f"Fix the bug in this Python function {ending}" for ending in ENDINGS]

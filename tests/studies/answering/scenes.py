@@ -1,7 +1,7 @@
+from scenes.making import run_jobs
 from studies.answering.runs import start_run
 from studies.live.endpoints import add_live_model
 from studies.models import Answer, Study
-from tests.making import run_jobs
 
 
 def prompt_set(count, slug="set", **fields):

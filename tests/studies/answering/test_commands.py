@@ -6,10 +6,10 @@ from itertools import islice
 import pytest
 from django.core.management import CommandError, call_command
 
+from scenes.needs import public_data
+from scenes.providers.fake import Behaviour, FakeProvider
+from scenes.services import wait_until
 from studies.models import Contestant, Endpoint, Study
-from tests.needs import public_data
-from tests.providers.fake import Behaviour, FakeProvider
-from tests.services import wait_until
 from tests.studies.answering.scenes import prompt_set, serve
 
 STORED = """

@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from scenes.browser import join
+from scenes.providers.fake import Behaviour, FakeProvider
 from tests.browser.conftest import new_page  # noqa: F401
-from tests.browser.driving import join
-from tests.providers.fake import Behaviour, FakeProvider
 
 
 @pytest.mark.browser

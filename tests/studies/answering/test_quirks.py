@@ -4,10 +4,10 @@ import pytest
 
 from providers import client
 from providers.calls import Fault
+from scenes.providers import quirks
+from scenes.providers.fake import Behaviour
 from studies.answering import writing
 from studies.models import USABLE_STATUSES, Call, Contestant, Reply
-from tests.providers import quirks
-from tests.providers.fake import Behaviour
 from tests.providers.test_outcomes import ANSWER, EXPECTED, REASONED
 from tests.studies.answering.scenes import generate, prompt_set, serve
 

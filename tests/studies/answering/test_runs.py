@@ -8,14 +8,14 @@ from django.utils import timezone
 
 from jobs.leases import lease_renewer
 from jobs.running import run_job
+from scenes.providers.fake import Behaviour, FakeProvider
+from scenes.services import wait_until
 from studies.answering import pool
 from studies.answering.planning import FAILURES, plan_answers
 from studies.answering.runs import cancel_run, start_run
 from studies.answering.writing import write_answer
 from studies.lifecycle import delete_study
 from studies.models import Answer, Call, Prompt, Reply, Slot, Study
-from tests.providers.fake import Behaviour, FakeProvider
-from tests.services import wait_until
 from tests.studies.answering.scenes import generate, prompt_set, serve, statuses
 
 pytestmark = pytest.mark.django_db(transaction=True)

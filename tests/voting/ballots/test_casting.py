@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from scenes.making import Api, make_study, next_ballot, signed_in
 from studies.lifecycle import close_study, reopen_study
 from studies.models import Study
-from tests.making import Api, make_study, next_ballot, signed_in
 from voting.ballots.casting import Conflict, cast_vote, undo_vote
 from voting.models import Ballot, Vote
 

@@ -1,9 +1,9 @@
 from collections import Counter
 from itertools import pairwise
 
+from scenes.making import MODELS, add_answers, make_study, next_ballot, vote_for
 from studies.contestants import set_retired
 from studies.models import Answer, Status
-from tests.making import MODELS, add_answers, make_study, next_ballot, vote_for
 from voting.ballots.casting import cast_vote
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
+from scenes.making import MODELS, Api, make_study, next_ballot, signed_in
 from studies.lifecycle import close_study
-from tests.making import MODELS, Api, make_study, next_ballot, signed_in
 
 HTMX = {"HX-Request": "true"}
 

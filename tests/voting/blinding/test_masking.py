@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.needs import public_data
+from scenes.needs import public_data
 from voting.blinding.masking import PLACEHOLDER, mask_identity
 
 NAMES = [

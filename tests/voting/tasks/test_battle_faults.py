@@ -5,11 +5,11 @@ from django.utils import timezone
 
 from jobs.leases import beat, claim, lease_renewer
 from jobs.models import Job
+from scenes.making import MODELS, run_jobs, signed_in
+from scenes.providers.fake import Behaviour
+from scenes.services import wait_until
 from studies.answering.writing import write_answer
 from studies.models import Call
-from tests.making import MODELS, run_jobs, signed_in
-from tests.providers.fake import Behaviour
-from tests.services import wait_until
 from tests.voting.battling import BROKEN, add_model, answered, start, worker
 from voting.blinding.battles import FAILED, NO_WORKER
 from voting.models import Ballot, Battle, Vote

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from tests.making import MODELS
-from tests.providers.fake import Behaviour
+from scenes.making import MODELS
+from scenes.providers.fake import Behaviour
 from tests.voting.battling import prove_models, start, worker
 from voting.blinding.pacing import MAX_PAUSE_SECONDS, Pacer
 

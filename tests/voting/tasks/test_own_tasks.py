@@ -4,10 +4,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from scenes.making import MODELS, Api, add_answers, next_ballot, run_jobs, signed_in
+from scenes.providers.fake import Behaviour
 from studies.contestants import set_retired
 from studies.models import Call, Contestant, Prompt, Study
-from tests.making import MODELS, Api, add_answers, next_ballot, run_jobs, signed_in
-from tests.providers.fake import Behaviour
 from tests.voting.battling import HTMX, add_model, answered, start
 from voting.models import Battle, TaskMessage, Vote
 from voting.tasks.battles import MAX_MESSAGE_CHARACTERS, start_task

@@ -1,9 +1,9 @@
 from django.apps import apps
 
+from scenes.making import MODELS, Api, add_answers, next_ballot, run_jobs, signed_in
+from scenes.providers.fake import Behaviour
+from scenes.services import wait_until
 from studies.models import Prompt, Reply
-from tests.making import MODELS, Api, add_answers, next_ballot, run_jobs, signed_in
-from tests.providers.fake import Behaviour
-from tests.services import wait_until
 from tests.voting.battling import BROKEN, answered, start, worker
 from voting.models import Vote
 

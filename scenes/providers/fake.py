@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from providers.calls import Target
-from tests.providers import quirks
+from scenes.providers import quirks
 
 # Quirks that depend on the request; the others are in quirks.STREAMS and quirks.RESPONSES.
 OTHER_QUIRKS = {"ignores_stream", "rejects_stream_options", "mislabelled_stream"}

@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 
-from tests.services import Redis, create_database, free_port, wait_until
+from scenes.services import Redis, create_database, free_port, wait_until
 
 
 class Installation:

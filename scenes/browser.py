@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.needs import program
+from scenes.needs import program
 
 PASSWORD = "a long test passphrase"
 DESKTOP = {"width": 1280, "height": 800}

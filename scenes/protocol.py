@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import join
-from tests.needs import public_data
+from scenes.browser import join
+from scenes.needs import public_data
 
 PROFILES = ({"Length": "Concise"}, {"Expertise": "Simple", "Tone": "Friendly"})
 # A prompt and its answer must fit the 512 tokens that a small scorer reads.

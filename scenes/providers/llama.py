@@ -18,7 +18,7 @@ import platformdirs
 import pytest
 
 from providers.calls import Target
-from tests import needs
+from scenes import needs
 
 CHAT_MODELS = {
     "smollm-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",

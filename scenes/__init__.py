@@ -1,0 +1,1 @@
+"""What tests and benchmarks both stand on: installations, services, model servers and simulated teams."""
