@@ -13,8 +13,9 @@ from exchange.rank import tables as rank_input
 from exchange.rank import text as rank_text
 from exchange.readers import ReadError, VoteLog, read_vote_log
 from rankings.stats.by_topic import people_by_topic, team_by_topic
-from rankings.stats.classic import DEFAULT_ELO_K, Classic, classic, classic_by_voter
+from rankings.stats.classic import DEFAULT_ELO_K, classic, classic_by_voter
 from rankings.stats.divergence import divergence
+from rankings.stats.figures import Classic
 from rankings.stats.newcomers import NewcomerPredictor, cross_validate
 from rankings.stats.pairing import votes_needed
 from rankings.stats.plain import fields_of, to_json, to_plain

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rankings.stats.divergence import LEAST_VOTES, Divergence
-from rankings.stats.ranking import Entry, Ranking
-from rankings.stats.results import Estimate
+from rankings.stats.figures import Entry, Estimate, Ranking
 
 PEOPLE_SHOWN = 30
 NAME_WIDTH = 44

@@ -11,10 +11,11 @@ from rankings.filters import RECENT_DAYS, Filter, groups_in
 from rankings.loading import Votes, is_heavy, load_votes
 from rankings.models import Slice
 from rankings.stats.classic import classic
+from rankings.stats.figures import Ranking
 from rankings.stats.plain import to_plain
 from rankings.stats.pooling import PooledFit, fit_pooled
 from rankings.stats.posterior import Belief
-from rankings.stats.ranking import Ranking, rank_one
+from rankings.stats.ranking import rank_one
 from rankings.stats.table import Bools, VoteTable
 from studies.models import Study
 

@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from rankings.stats.figures import Ranking
 from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
-from rankings.stats.ranking import Ranking, rank_all
+from rankings.stats.ranking import rank_all
 from rankings.stats.table import Floats, Ints
 
 

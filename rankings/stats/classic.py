@@ -1,12 +1,12 @@
 """Elo and Bradley-Terry from one set of votes alone, as other leaderboards compute them."""
 
 import contextlib
-from dataclasses import dataclass
 from functools import lru_cache
 
 import choix
 import numpy as np
 
+from rankings.stats.figures import Classic, EloHistory
 from rankings.stats.scale import BASE_RATING, POINTS_PER_LOGIT
 from rankings.stats.table import Floats, Ints, VoteTable
 from rankings.stats.wins import groups_that_met, laplacian, reachable, win_matrix
@@ -15,24 +15,6 @@ DEFAULT_ELO_K = 32.0
 # Where no maximum exists, each model gets a pull to the middle that is worth a fraction of one vote.
 REGULARISATION = 0.2
 EVERY_ROW = slice(None)
-
-
-@dataclass(frozen=True)
-class Classic:
-    """Ratings of the models that the votes involve, best first. Any other model is unrated."""
-
-    votes: int
-    elo: dict[str, float]
-    bradley_terry: dict[str, float]
-    regularised: bool  # Some models never lost, or never won, against the rest, so the gaps are a convention.
-    groups: tuple[tuple[str, ...], ...]  # Largest first. Ratings from different groups are not comparable.
-    unrated: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class EloHistory:
-    after: tuple[int, ...]  # How many votes each point covers, from 0 to all.
-    ratings: dict[str, tuple[float, ...]]
 
 
 def classic(table: VoteTable, rows: Ints | slice = EVERY_ROW, *, elo_k: float = DEFAULT_ELO_K) -> Classic:

@@ -11,8 +11,8 @@ from typing import Literal
 
 import numpy as np
 
+from rankings.stats.figures import Estimate
 from rankings.stats.pooling import PooledFit
-from rankings.stats.results import Estimate
 from rankings.stats.table import Floats, Ints
 
 LARGEST_SET = 3

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rankings.stats.classic import DEFAULT_ELO_K, Classic, classic
+from rankings.stats.classic import DEFAULT_ELO_K, classic
+from rankings.stats.figures import Classic, Spread
 from rankings.stats.table import Ints, VoteTable
 
 LEAST_VOTES = 25
@@ -16,15 +17,6 @@ LOW = 0.1
 # The baseline stops at whichever comes first.
 BASELINE_RANKINGS = 400
 BASELINE_WORK = 200_000  # In votes, with an allowance for fits of many models.
-
-
-@dataclass(frozen=True)
-class Spread:
-    """Of Spearman correlations with the team."""
-
-    mean: float
-    median: float
-    share_low: float  # Below 0.1.
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from rankings.stats.figures import NewcomerTrust, Ranking
 from rankings.stats.pooling import PooledFit, fit_pooled
 from rankings.stats.posterior import Belief
 from rankings.stats.prediction import log_loss
-from rankings.stats.ranking import Ranking, rank_one
+from rankings.stats.ranking import rank_one
 from rankings.stats.table import Floats, Ints, VoteTable
 
 FOLDS = 5
@@ -27,16 +28,6 @@ class OwnPrompts:
 
     topics: Sequence[str | None] = ()
     styles: Sequence[Sequence[float]] = ()  # Any numbers that describe the writing, the same for everyone.
-
-
-@dataclass(frozen=True)
-class NewcomerTrust:
-    """How much of each clue to use. Both weights are 0 where cross-validation shows no gain over the team."""
-
-    topic_weight: float = 0.0
-    style_weight: float = 0.0
-    people: int = 0  # Held out.
-    gain: float = 0.0  # In log loss for each held-out vote.
 
 
 def cross_validate(fit: PooledFit, prompts: Mapping[str, OwnPrompts]) -> NewcomerTrust:

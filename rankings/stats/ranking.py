@@ -1,11 +1,11 @@
 """Turn beliefs into rankings that say how sure they are."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rankings.stats.figures import Entry, Ranking
 from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
 from rankings.stats.scale import BASE_RATING, POINTS_PER_LOGIT
@@ -13,22 +13,6 @@ from rankings.stats.table import Floats, Ints
 
 Z95 = 1.959964
 NOISE_CELLS = 2**15  # Draws times models, so that a ranking costs about the same however many models it has.
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    model: str
-    rating: float
-    low: float  # The 95% interval.
-    high: float
-    p_best: float
-    votes: int  # Of this person, team or topic, that involve the model.
-    rank_low: int  # The best and worst rank that the votes allow, from 1.
-    rank_high: int
-    group: int  # 0, unless the model never met the largest group; ratings across groups are not comparable.
-
-
-Ranking = tuple[Entry, ...]
 
 
 def rank_one(fit: PooledFit, belief: Belief, votes: Ints) -> Ranking:

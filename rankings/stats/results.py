@@ -2,52 +2,17 @@
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from rankings.stats import differing
 from rankings.stats.design import FIRST_STYLE, SIDE
+from rankings.stats.figures import Estimate, PersonResult, Ranking, TeamResult
 from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
-from rankings.stats.ranking import Z95, Ranking, rank_all, rank_one
+from rankings.stats.ranking import Z95, rank_all, rank_one
 from rankings.stats.scale import POINTS_PER_LOGIT
 from rankings.stats.table import STYLE_FEATURES, Floats, Ints
-
-
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    """Rating points, with a 95% interval."""
-
-    value: float
-    low: float
-    high: float
-    clear: bool  # The interval leaves out zero.
-
-
-@dataclass(frozen=True)
-class TeamResult:
-    votes: int
-    people: int
-    ranking: Ranking
-    style_controlled: Ranking | None  # None when no vote has its answers' texts.
-    taste: dict[str, Estimate]  # What twice as much of a style feature is worth, where answers differ in it.
-    side_bias: Estimate  # What being on the left is worth.
-    both_bad: dict[str, float]  # The share of each model's votes.
-    unrated: tuple[str, ...]
-    groups: tuple[tuple[str, ...], ...]  # More than one means that some models never met.
-
-
-@dataclass(frozen=True)
-class PersonResult:
-    votes: int
-    ranking: Ranking
-    style_controlled: Ranking | None
-    taste: dict[str, Estimate]
-    side_bias: Estimate
-    differs: bool
-    p_value: float  # Behind `differs`.
-    excluded: bool  # From the team's result.
 
 
 def team_result(fit: PooledFit) -> TeamResult:

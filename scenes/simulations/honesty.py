@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from rankings.stats.figures import Ranking
 from rankings.stats.pooling import fit_pooled
-from rankings.stats.ranking import Ranking
 from rankings.stats.results import people_results, team_result
 from rankings.stats.table import Floats
 from scenes.simulations.teams import Team, by_model

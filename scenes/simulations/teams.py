@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from rankings.stats.ranking import Ranking
+from rankings.stats.figures import Ranking
 from rankings.stats.scale import BASE_RATING, POINTS_PER_LOGIT
 from rankings.stats.table import Floats, Ints, VoteTable
 

@@ -1,4 +1,5 @@
-from rankings.stats.newcomers import NewcomerTrust, cross_validate
+from rankings.stats.figures import NewcomerTrust
+from rankings.stats.newcomers import cross_validate
 from rankings.stats.pooling import fit_pooled
 from scenes.simulations.newcomers import errors
 from scenes.simulations.teams import Team
