@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from rankings.models import Analysis, Profile, Snapshot, Standing
+from rankings.models import Analysis, PersonAnalysis, Snapshot, Standing
 from studies.access import people_in
 from studies.models import Contestant, Study, Topic
 from voting.models import Voter
@@ -150,12 +150,12 @@ class Results:
         if not voter:
             return None
         if (pk := voter.linked_to_id or voter.pk) not in self._profiles:
-            self._profiles[pk] = Profile.objects.filter(pk=pk).values_list("parts", flat=True).first() or {}
+            self._profiles[pk] = PersonAnalysis.objects.filter(pk=pk).values_list("parts", flat=True).first() or {}
         return self._profiles[pk].get(name)
 
     def people_part(self, name: str, among: Iterable[int] | None = None) -> dict[int, Any]:
         """What this part found about each person, by voter id."""
-        profiles = Profile.objects.filter(voter__study=self.study, parts__has_key=name)
+        profiles = PersonAnalysis.objects.filter(voter__study=self.study, parts__has_key=name)
         if among is not None:
             profiles = profiles.filter(pk__in=among)
         return dict(profiles.values_list("pk", f"parts__{name}"))

@@ -52,15 +52,19 @@ class Analysis(models.Model):
         return f"Analysis of study {self.study_id} at revision {self.revision}"
 
 
-class Profile(models.Model):
+class PersonAnalysis(models.Model):
     """What the slower job found about one voter, by the name of each part."""
 
-    voter = models.OneToOneField(Voter, models.CASCADE, primary_key=True, related_name="profile")
+    voter = models.OneToOneField(Voter, models.CASCADE, primary_key=True, related_name="analysis")
     revision = models.PositiveBigIntegerField()
     parts = models.JSONField()
 
+    class Meta:
+        db_table = "rankings_profile"
+        verbose_name_plural = "person analyses"
+
     def __str__(self) -> str:
-        return f"Profile of voter {self.voter_id} at revision {self.revision}"
+        return f"Analysis of voter {self.voter_id} at revision {self.revision}"
 
 
 class Slice(models.Model):
@@ -98,7 +102,7 @@ class FrozenReport(models.Model):
 
 
 class FrozenStanding(models.Model):
-    """One voter's Standing and Profile within a frozen report."""
+    """One voter's Standing and PersonAnalysis within a frozen report."""
 
     report = models.ForeignKey(FrozenReport, models.CASCADE, related_name="standings", db_index=False)
     voter_number = models.PositiveBigIntegerField()  # Their id. No foreign key, since it outlives an undone import.

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from django.db import transaction
 
-from rankings.models import Profile, Standing
+from rankings.models import PersonAnalysis, Standing
 from rankings.stats.pairing import pair_priorities, votes_needed
 from rankings.stats.plain import to_plain
 from rankings.stats.pooling import PooledFit
@@ -38,7 +38,9 @@ def chosen_pairs(study: Study, fit: PooledFit, voters: Collection[str]) -> tuple
     return packed, pack_priorities(pairs, found.newcomer)
 
 
-def store_rows(model: type[Standing | Profile], revision: int, rows: Mapping[str, Json], *, add: bool = True) -> None:
+def store_rows(
+    model: type[Standing | PersonAnalysis], revision: int, rows: Mapping[str, Json], *, add: bool = True
+) -> None:
     """Write each voter's fields, unless their row is from a later revision. Without `add`, only rows that exist."""
     for batch in _batches(rows):
         with transaction.atomic():

@@ -8,7 +8,7 @@ from ninja import Field, Query, Router, Schema
 from accounts.access import Request, readable_groups
 from plans.instructions.advice import Advice, advise, is_settled, leader
 from rankings.boards import Entry, Json, Results
-from rankings.models import Profile
+from rankings.models import PersonAnalysis
 from studies.access import get_study_results
 
 router = Router(tags=["Rankings"])
@@ -68,7 +68,7 @@ def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]
     if asked.email:
         voters = voters.filter(person__email__iexact=asked.email)
     emails = dict(voters.values_list("pk", "person__email")[asked.offset : asked.offset + asked.limit])
-    topics = dict(Profile.objects.filter(pk__in=emails).values_list("pk", "parts__topics"))
+    topics = dict(PersonAnalysis.objects.filter(pk__in=emails).values_list("pk", "parts__topics"))
     items = [
         {"email": emails[pk], "topics": _topics(results, topics.get(pk))} | _recommendation(advice)
         for pk, advice in advise(results, emails).items()

@@ -9,7 +9,7 @@ from rankings.analysis.evidence import Evidence, gather_evidence
 from rankings.analysis.slicing import fit_slices, single_filters, store_slices
 from rankings.jobs import ANALYSIS_PARTS, analysis_recipe, unanalysed_studies
 from rankings.loading import is_heavy
-from rankings.models import Analysis, Profile, Standing
+from rankings.models import Analysis, PersonAnalysis, Standing
 from rankings.standings import Json, chosen_pairs, pooled_results, store_priorities, store_rows
 from rankings.stats.plain import to_plain
 from studies.models import Study
@@ -24,11 +24,11 @@ def analyse(run: Run, study_id: int) -> None:
     revision = found["revision"]
     store_rows(Standing, revision, {voter: {"result": each} for voter, each in found["results"].items()}, add=False)
     store_priorities(revision, found["priorities"])
-    store_rows(Profile, revision, {voter: {"parts": parts} for voter, parts in found["people"].items()})
+    store_rows(PersonAnalysis, revision, {voter: {"parts": parts} for voter, parts in found["people"].items()})
     store_slices(study_id, revision, found["slices"])
     fields = {"revision": revision, "recipe": analysis_recipe(), "parts": found["team"]}
     with transaction.atomic():
-        Profile.objects.filter(voter__study=study, revision__lt=revision).only("pk").delete()
+        PersonAnalysis.objects.filter(voter__study=study, revision__lt=revision).only("pk").delete()
         updated = Analysis.objects.filter(study=study, revision__lte=revision).update(**fields)
         if not updated and Study.objects.filter(pk=study_id).exists():
             Analysis.objects.bulk_create([Analysis(study=study, **fields)], ignore_conflicts=True)

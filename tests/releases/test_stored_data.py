@@ -10,6 +10,7 @@ from tests.releases.comparing import find_breaks, find_lost_values
 from tests.releases.records import read_keys, read_record, unpack
 
 VISITING = Path(__file__).with_name("visiting.py")
+RENAMED_MODELS = {("rankings", "profile"): "personanalysis"}  # Their tables stay.
 
 
 def visit(palate, release, extent, *command):
@@ -21,7 +22,14 @@ def visit(palate, release, extent, *command):
     return json.loads(done.stdout)
 
 
+def follow_renamed_models(content_types):
+    """Django lists the name of each model's class, and a migration that renames one rewrites that row."""
+    for pk, name in content_types["model"].items():
+        content_types["model"][pk] = RENAMED_MODELS.get((content_types["app_label"][pk], name), name)
+
+
 def check_visit(found, recorded, keys):
+    follow_renamed_models(recorded["tables"]["django_content_type"])
     assert find_lost_values(recorded["tables"], found["tables"]) == []
     for part in ("replies", "frozen_reports", "new_vote"):
         assert find_breaks(recorded[part], found[part], part) == []
