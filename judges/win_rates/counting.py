@@ -10,7 +10,7 @@ import numpy as np
 from django.db.models import BigIntegerField, Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from judges.trust.habits import profile_dimensions
+from judges.habits import profile_dimensions
 from rankings.stats.win_rates import Tally, Ties, WinRate, win_rate
 from studies.models import Contestant, Study
 from voting.models import Choice, Vote, Voter

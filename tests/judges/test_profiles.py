@@ -1,8 +1,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from judges import profiles
-from judges.trust import habits
+from judges import habits, profiles
 from scenes.making import signed_in
 from studies.contestants import add_contestant
 from studies.live.endpoints import add_live_model
