@@ -8,10 +8,10 @@ from django.db.models import Count
 
 from jobs.models import Job
 from jobs.queueing import cancel, enqueue, latest_job
-from judges.habits import position_counts, position_lean
 from judges.jobs import JUDGE
 from judges.judging.planning import Scope
 from judges.models import Judge
+from judges.trust.habits import position_counts, position_lean
 from studies.live.budget import OverBudget, check_budget
 
 

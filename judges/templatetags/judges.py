@@ -1,6 +1,6 @@
 from django import template
 
-from judges.win_rates.counting import judges_of
+from judges.verdicts import judges_of
 from studies.models import Study
 
 register = template.Library()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from judges.win_rates.counting import OVERALL, verdicts
+from judges.verdicts import OVERALL, verdicts
 from rankings.analysis.evidence import Evidence, Findings
 from rankings.stats.agreement import Comparisons
 from rankings.stats.leanings import first_wins, longer_wins

@@ -8,8 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from accounts.access import Request
-from judges import habits
-from judges.win_rates.counting import OVERALL, judges_of
+from judges.trust import habits
+from judges.verdicts import OVERALL, judges_of
 from rankings.boards import Board, Context, Json, Results
 from rankings.stats.win_rates import WinRate
 from rankings.updating import render_results

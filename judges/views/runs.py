@@ -11,11 +11,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import Request
 from jobs.models import Job
-from judges import habits
 from judges.forms import ScopeForm
 from judges.judging import runs
 from judges.judging.planning import plan_verdicts
 from judges.models import Judge
+from judges.trust import habits
 from judges.views.editing import get_judge
 from studies.live.budget import spent
 

@@ -7,7 +7,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from accounts.models import Person
-from judges.win_rates.counting import JUDGES, PEOPLE, WinRates, judged_dimensions, judges_of, verdicts
+from judges.verdicts import judges_of, verdicts
+from judges.win_rates.counting import JUDGES, PEOPLE, WinRates, judged_dimensions
 from rankings.stats.win_rates import Ties
 from studies.models import Contestant, Study
 from studies.models.contestants import name_key

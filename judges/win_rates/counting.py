@@ -10,14 +10,14 @@ import numpy as np
 from django.db.models import BigIntegerField, Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from judges.habits import profile_dimensions
+from judges.trust.habits import profile_dimensions
+from judges.verdicts import OVERALL, verdicts
 from rankings.stats.win_rates import Tally, Ties, WinRate, win_rate
 from studies.models import Contestant, Study
 from voting.models import Choice, Vote, Voter
 from voting.visibility import Viewer, team_votes
 
 PEOPLE, JUDGES = "people", "judges"
-OVERALL = "overall"  # How the empty dimension is asked for and named.
 COLUMNS = (
     *("model", "wins", "ties", "losses", "win_rate", "low", "high", "prompts"),
     *("baseline", "by", "judges", "dimensions", "formula"),
@@ -107,14 +107,6 @@ class WinRates:
         return defaultdict(
             tuple, {each.pk: profile_dimensions(each) for each in self.models if each.pk in self._judges}
         )
-
-
-def verdicts(study: Study) -> QuerySet[Vote]:
-    return study.votes.counted().filter(source=Vote.Source.JUDGE, voter__in=judges_of(study))
-
-
-def judges_of(study: Study) -> QuerySet[Voter]:
-    return study.voters.filter(kind=Voter.Kind.JUDGE).order_by("pk")
 
 
 def judged_dimensions(study: Study) -> list[str]:

@@ -11,8 +11,9 @@ from django.shortcuts import render
 from accounts.access import Request
 from accounts.models import Person
 from judges.trust.views import Trust
+from judges.verdicts import judges_of
 from judges.win_rates.asking import Question, ask
-from judges.win_rates.counting import JUDGES, PEOPLE, Row, judged_dimensions, judges_of
+from judges.win_rates.counting import JUDGES, PEOPLE, Row, judged_dimensions
 from rankings.boards import Results
 from rankings.stats.win_rates import Ties
 from studies.access import get_study_results

@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from judges import habits, profiles
+from judges.trust import habits, profiles
 from scenes.making import signed_in
 from studies.contestants import add_contestant
 from studies.live.endpoints import add_live_model

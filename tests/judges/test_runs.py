@@ -6,11 +6,11 @@ from django.db import connection
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
-from judges import habits
 from judges.editing import edit_judge, remove_judge
 from judges.judging import planning
 from judges.judging.planning import Scope, plan_verdicts
 from judges.profiles import add_profile
+from judges.trust import habits
 from scenes.making import MODELS, add_answers, make_study, signed_in
 from scenes.providers.fake import Behaviour
 from studies.contestants import add_contestant

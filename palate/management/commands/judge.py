@@ -7,11 +7,11 @@ from django.db import transaction
 
 from jobs.models import Job
 from judges.editing import add_judge
-from judges.habits import failure_count
 from judges.judging import runs
 from judges.judging.planning import Scope, plan_verdicts
 from judges.models import Judge
 from judges.profiles import add_profile
+from judges.trust.habits import failure_count
 from palate.management.base import DatabaseCommand, find_study
 from palate.management.waiting import confirm, wait_for
 from providers.presets import SCORING_ROUTES
