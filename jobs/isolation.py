@@ -24,12 +24,12 @@ def in_worker() -> bool:
     return bool(current_task)
 
 
-def compute(path: str, study_id: int, *, heavy: bool = True) -> Any:
-    """The JSON that the function at this dotted path returns for the study."""
+def compute(path: str, *arguments: Any, heavy: bool = True) -> Any:
+    """Call the function at this dotted path. Its arguments and its result must be fit for JSON."""
     if not (heavy and in_worker()):
-        return import_string(path)(study_id)
+        return import_string(path)(*arguments)
     release_connection()
-    command = [sys.executable, "-P", "-m", __name__, path, str(study_id)]
+    command = [sys.executable, "-P", "-m", __name__, path, json.dumps(arguments)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         assert child.stdout
         output = child.stdout.read()
@@ -39,16 +39,17 @@ def compute(path: str, study_id: int, *, heavy: bool = True) -> Any:
 
 
 def _end_with_parent() -> None:
-    os.read(0, 1)
+    os.read(0, 1)  # Returns when the parent's end of the pipe closes.
     os._exit(1)
 
 
-def _main(path: str, study_id: str) -> None:
+def _main(path: str, arguments: str) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     django.setup()
-    print(json.dumps(import_string(path)(int(study_id))), flush=True)
+    result = import_string(path)(*json.loads(arguments))
+    print(json.dumps(result), flush=True)
     os._exit(0)  # The database pool's threads would delay an orderly exit.
 
 

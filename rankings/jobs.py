@@ -1,16 +1,14 @@
 """When the ranking jobs run: the quick one after every change, and the slower ones as the processor allows."""
 
-from datetime import timedelta
 from typing import Any
 
 from django.db.models import F, Max, QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
-from django.utils import timezone
 
-from jobs.models import Job
-from jobs.queueing import enqueue, latest_job
-from jobs.registry import Kind, Queue, register_kind, sweep
+from jobs.pacing import enqueue_after_rest, enqueue_if_idle
+from jobs.queueing import enqueue
+from jobs.registry import Queue, register_kind, sweep
 from rankings.models import Snapshot
 from rankings.topics.placements import unsorted_prompts
 from studies.models import Study
@@ -36,11 +34,6 @@ ANALYSIS_PARTS = {
     "decision": "plans.decision.finding.find_decision",
 }
 
-RETRY_FAILED_AFTER = timedelta(minutes=1)
-REST_FACTOR = 3  # A slow job rests this many times as long as it ran.
-LONGEST_REST = timedelta(minutes=8)
-LEAST_DELAY_SECONDS = 1.0
-
 
 @receiver(study_changed)
 def request_refresh(study_id: int, **_: Any) -> None:
@@ -48,7 +41,7 @@ def request_refresh(study_id: int, **_: Any) -> None:
 
 
 def request_analysis(study_id: int) -> None:
-    _request_paced(ANALYSE, study_id)
+    enqueue_after_rest(ANALYSE, study_id, study_id=study_id)
 
 
 @receiver(post_save, sender=Voter)
@@ -72,17 +65,14 @@ def unanalysed_studies() -> QuerySet[Study]:
 @sweep(every_seconds=10)
 def sort_new_prompts() -> None:
     for study_id in unsorted_prompts().values_list("study", flat=True).distinct():
-        _request_paced(SORT_PROMPTS, study_id)
+        enqueue_after_rest(SORT_PROMPTS, study_id, study_id=study_id)
 
 
 @sweep(every_seconds=3)
 def refresh_stale_studies() -> None:
     stale = Study.objects.annotate(covered=Max("snapshots__revision", default=0)).filter(covered__lt=F("revision"))
     for study_id in stale.values_list("pk", flat=True):
-        job = latest_job(REFRESH, study_id)
-        resting = job and job.state == Job.State.FAILED and job.created_at > timezone.now() - RETRY_FAILED_AFTER
-        if not (resting or (job and job.is_active)):
-            request_refresh(study_id)
+        enqueue_if_idle(REFRESH, study_id, study_id=study_id)
 
 
 @sweep(every_seconds=3)
@@ -90,15 +80,3 @@ def analyse_stale_studies() -> None:
     """Studies whose snapshot is behind are left to the quick job, which asks for an analysis when it is done."""
     for study_id in unanalysed_studies().filter(snapshots__revision=F("revision")).values_list("pk", flat=True):
         request_analysis(study_id)
-
-
-def _request_paced(kind: Kind, study_id: int) -> None:
-    last, delay = latest_job(kind, study_id), LEAST_DELAY_SECONDS
-    if last and last.is_active:
-        return
-    if last and last.finished_at:
-        rest = min(REST_FACTOR * (last.finished_at - (last.sent_at or last.finished_at)), LONGEST_REST)
-        if last.state == Job.State.FAILED:
-            rest = max(rest, RETRY_FAILED_AFTER)
-        delay = max(delay, (last.finished_at + rest - timezone.now()).total_seconds())
-    enqueue(kind, study_id, delay_seconds=delay, study_id=study_id)

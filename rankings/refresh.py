@@ -1,7 +1,7 @@
 """The quick job: fit again, and store the team's ranking and those of the people whose votes have changed."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 from django.db.models import Max
-from django.utils import timezone
 
-from jobs.connections import release_connection
-from jobs.isolation import in_worker
 from jobs.leases import Run
-from rankings.jobs import REST_FACTOR, request_analysis
+from jobs.pacing import Pace
+from rankings.jobs import request_analysis
 from rankings.loading import Votes, tabulate
 from rankings.models import Snapshot, Standing
 from rankings.standings import Json, chosen_pairs, pooled_results, store_priorities, store_rows
@@ -27,8 +25,6 @@ from studies.models import Study
 
 STUDIES_REMEMBERED = 8
 CROWD = 25  # People who have voted since the last refit. Their next pairs need the processor more.
-LEAST_REST_SECONDS = 0.25
-SLOW_SECONDS = 1.5
 
 
 @dataclass
@@ -37,13 +33,7 @@ class Memory:
 
     rows: VoteRows | None = None
     warm_start: dict[str, Any] | None = None
-    cost: float = 0.0
-    rest: float = 0.0  # Seconds from one snapshot to the next refit.
-
-    def spent(self, seconds: float, *, voters: int) -> None:
-        """For a crowd or for slow fits, take only a quarter of a core."""
-        usual, self.cost = min(seconds, self.cost), seconds  # One slow run, as after an import, earns no long rest.
-        self.rest = max(LEAST_REST_SECONDS, REST_FACTOR * usual if usual > SLOW_SECONDS or voters > CROWD else 0)
+    pace: Pace = field(default_factory=Pace)
 
 
 @lru_cache(STUDIES_REMEMBERED)
@@ -56,10 +46,9 @@ def refresh(run: Run, study_id: int) -> None:
     if not (study := _if_behind(study_id)):
         return
     memory = memory_of(study.pk, study.created_at)
-    if in_worker() and (rest := memory.rest - _seconds_since_snapshot(study)) > 0:
-        release_connection()
-        time.sleep(rest)
-        if not (study := _if_behind(study_id)):
+    if memory.pace.rest(since=_last_snapshot_at(study)):
+        study = _if_behind(study_id)
+        if not study:
             return
     started = time.monotonic()  # By the clock, which counts the database's work too.
     # The revision was read before the votes, so a snapshot never claims more than it covers.
@@ -73,14 +62,13 @@ def refresh(run: Run, study_id: int) -> None:
     store_priorities(study.revision, priorities)
     store_snapshot(study, to_plain(team_result(fit)) | {"classic": to_plain(classic(fit.table))}, first_pairs)
     memory.warm_start = fit.warm_start() if len(fit.table) else None
-    memory.spent(time.monotonic() - started, voters=len(changed))
+    memory.pace.record_run(time.monotonic() - started, is_crowded=len(changed) > CROWD)
     request_analysis(study_id)
 
 
-def _seconds_since_snapshot(study: Study) -> float:
+def _last_snapshot_at(study: Study) -> datetime:
     """By whichever worker, or two would take turns and never rest."""
-    made_at = study.snapshots.aggregate(last=Max("created_at", default=study.created_at))["last"]
-    return max(0, (timezone.now() - made_at).total_seconds())
+    return study.snapshots.aggregate(last=Max("created_at", default=study.created_at))["last"]
 
 
 def _if_behind(study_id: int) -> Study | None:

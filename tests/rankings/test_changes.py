@@ -164,14 +164,3 @@ def test_filters_by_topic_group_and_month_count_linked_voters_too(study, member)
     filters = [Filter(topic=study.topics.get(name="Code").pk), Filter(group=member.group_id), Filter(period="2019-05")]
     found = fit_slices(study, load_votes(study), [*filters, Filter(period="7d")])
     assert [each["result"]["votes"] for each in found.values()] == [4, 6, 3, 2]
-
-
-@pytest.mark.parametrize(
-    ("costs", "voters", "rest"),
-    [((1, 1), 9, 0.25), ((1, 1), 99, 3), ((8, 8), 1, 24), ((0.5, 8), 99, 1.5)],
-)
-def test_refits_rest_by_what_they_usually_cost(costs, voters, rest):
-    memory = snapshots.Memory()
-    for cost in costs:
-        memory.spent(cost, voters=voters)
-    assert memory.rest == rest
