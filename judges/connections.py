@@ -2,6 +2,7 @@
 
 from accounts.limits import throttle
 from accounts.models import Person
+from providers.scoring import score
 from studies.live.connections import DEADLINE_S, TESTS_A_MINUTE, Findings
 from studies.live.keys import KeyUnavailable
 from studies.live.targets import target_of
@@ -13,9 +14,6 @@ _RIGHT, _WRONG = "The capital of France is Paris.", "Bananas are yellow."
 
 def try_scoring(model: Contestant, route: str, *, by: Person) -> Findings:
     """Have it score a right answer and a wrong one."""
-    # Imported here, as openai takes a second to load and most web processes never need it.
-    from providers.scoring import score
-
     throttle(by, "tests", per_minute=TESTS_A_MINUTE)
     try:
         target = target_of(model)

@@ -236,9 +236,6 @@ LOGGING = {
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
         # Below this level they quote requests, queries and template variables.
-        **{
-            name: {"level": "WARNING"}
-            for name in ("openai", "httpx2", "httpcore2", "psycopg", "urllib3", "markdown_it")
-        },
+        **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "psycopg", "urllib3", "markdown_it")},
     },
 }

@@ -1,4 +1,4 @@
-"""What goes into a model call and what comes out. Cheap to import, unlike the client."""
+"""What goes into a model call and what comes out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

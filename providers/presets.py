@@ -1,4 +1,4 @@
-"""What differs between providers of the OpenAI chat API. Cheap to import, unlike the client."""
+"""What differs between providers of the OpenAI chat API."""
 
 from dataclasses import dataclass
 

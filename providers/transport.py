@@ -18,7 +18,6 @@ from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, TypeVar
 
 import httpx2
-import openai
 
 from providers import faults
 from providers.calls import CallError, Fault, Target
@@ -32,7 +31,9 @@ CONNECT_TIMEOUT_S = 10
 POLL_S = 0.05
 # A streamed token takes some 300 bytes on the wire, so this is about 200,000 of them.
 MAX_RESPONSE_BYTES = 64 * 2**20
-_PASSING = {Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.CUT_OFF}
+_PASSING_FAULTS = {Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.CUT_OFF}
+# Without compression, the size limit bounds memory too.
+_USUAL_HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "Palate"}
 
 
 class Stopped(Exception):
@@ -60,10 +61,11 @@ async def _limit_size(response: httpx2.Response) -> None:
     response.stream = _LimitedStream(response.stream)
 
 
-class _Shared:
+class _ProcessClient:
     def __init__(self) -> None:
         self.http = httpx2.AsyncClient(
             follow_redirects=False,
+            timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT_S),
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
             event_hooks={"response": [_limit_size]},
@@ -72,33 +74,24 @@ class _Shared:
         threading.Thread(target=self.loop.run_forever, name="model-calls", daemon=True).start()
 
 
-_by_process: dict[int, _Shared] = {}
+_by_process: dict[int, _ProcessClient] = {}
 _lock = threading.Lock()
 
 
-def _shared() -> _Shared:
+def _process_client() -> _ProcessClient:
     # A forked worker inherits the object, but not its thread.
     pid = os.getpid()
     if pid not in _by_process:
         with _lock:
             if pid not in _by_process:
-                _by_process[pid] = _Shared()
+                _by_process[pid] = _ProcessClient()
     return _by_process[pid]
-
-
-class _Client(openai.AsyncOpenAI):
-    """Sends only the headers that it is given: the SDK's own carry OPENAI_* variables to whichever server is called."""
-
-    @property
-    def default_headers(self) -> dict[str, str | openai.Omit]:
-        # Without compression, the size limit bounds memory too.
-        return {"Accept": "application/json", "Content-Type": "application/json", "Accept-Encoding": "identity"}
 
 
 def run(call: Coroutine[Any, Any, T], deadline_s: float, poll: Callable[[], None] | None = None) -> T:
     """Wait for `call`, running `poll` on this thread meanwhile. The deadline, or an exception in `poll`, cancels it."""
     give_up_at = time.monotonic() + deadline_s
-    future = asyncio.run_coroutine_threadsafe(call, _shared().loop)
+    future = asyncio.run_coroutine_threadsafe(call, _process_client().loop)
     try:
         while not concurrent.futures.wait([future], POLL_S).done:
             if poll:
@@ -122,8 +115,10 @@ async def with_retries(
         try:
             return await attempt()
         except CallError as error:
-            wait = max(error.retry_after_s or 0, FIRST_BACKOFF_S * 2**number * random.uniform(1, 1.5))
-            if error.fault not in _PASSING or not may_repeat() or time.monotonic() + wait >= give_up_at:
+            backoff = FIRST_BACKOFF_S * 2**number * random.uniform(1, 1.5)
+            wait = max(error.retry_after_s or 0, backoff)
+            fits_deadline = time.monotonic() + wait < give_up_at
+            if not (error.fault in _PASSING_FAULTS and may_repeat() and fits_deadline):
                 raise
         await asyncio.sleep(wait)
     return await attempt()
@@ -132,33 +127,41 @@ async def with_retries(
 @asynccontextmanager
 async def request(target: Target, path: str, body: dict[str, Any] | None = None) -> AsyncIterator[httpx2.Response]:
     """POST `body`, or GET without one, and yield the unread response. Every fault becomes a CallError."""
-    url = parse_base_url(target.base_url)
-    client = _Client(
-        base_url=url.copy_with(query=None, fragment=None),
-        api_key="unused",
-        max_retries=0,
-        timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT_S),
-        http_client=_shared().http,
-    )
-    options: openai.RequestOptions = {"headers": _headers(target), "params": dict(url.params)}
-    response: Any
+    response = await _send(target, path, body)
     try:
-        if body is None:
-            response = await client.get(path, cast_to=httpx2.Response, options=options)
-        else:
-            response = await client.post(
-                path, cast_to=httpx2.Response, content=_encode(body), options=options, stream=True
-            )
-        try:
-            if faults.is_web_page(response):
-                raise CallError(Fault.WEB_PAGE)
-            yield response
-        finally:
-            await response.aclose()
-    except openai.APIStatusError as error:
-        raise faults.error_from_response(error.response, target) from None
-    except (openai.APIConnectionError, httpx2.HTTPError, OSError) as error:
+        if not response.is_success:
+            await response.aread()
+            raise faults.error_from_response(response, target)
+        if faults.is_web_page(response):
+            raise CallError(Fault.WEB_PAGE)
+        yield response
+    except (httpx2.HTTPError, OSError) as error:
         raise faults.error_from_network(error) from None
+    finally:
+        await response.aclose()
+
+
+async def _send(target: Target, path: str, body: dict[str, Any] | None) -> httpx2.Response:
+    http = _process_client().http
+    url = _url_for(target, path)
+    headers = _USUAL_HEADERS | _own_headers(target)
+    if body is None:
+        outgoing = http.build_request("GET", url, headers=headers)
+    else:
+        headers.setdefault("Content-Type", "application/json")
+        outgoing = http.build_request("POST", url, headers=headers, content=_encode(body))
+    try:
+        return await http.send(outgoing, stream=True)
+    except Exception as error:  # Resolvers, proxies and TLS raise more kinds than httpx2 translates.
+        raise faults.error_from_network(error) from None
+
+
+def _url_for(target: Target, path: str) -> httpx2.URL:
+    """`path` goes between the base URL's path and its query."""
+    base = parse_base_url(target.base_url)
+    base_path, question_mark, query = base.raw_path.partition(b"?")
+    whole_path = base_path.removesuffix(b"/") + b"/" + path.encode()
+    return base.copy_with(raw_path=whole_path + question_mark + query, fragment=None)
 
 
 async def fetch_json(target: Target, path: str, body: dict[str, Any] | None = None) -> Any:
@@ -185,7 +188,8 @@ def parse_base_url(base_url: str) -> httpx2.URL:
         raise CallError(Fault.BAD_URL) from None
     if "<" in base_url:
         raise CallError(Fault.BAD_URL, "Fill in the part in angle brackets.")
-    if url.scheme not in ("http", "https") or not host or url.userinfo or not 0 <= (url.port or 0) < 2**16:
+    has_valid_port = url.port is None or 0 <= url.port < 2**16
+    if url.scheme not in ("http", "https") or not host or url.userinfo or not has_valid_port:
         raise CallError(Fault.BAD_URL)
     return url
 
@@ -197,10 +201,13 @@ def _encode(body: dict[str, Any]) -> bytes:
         raise CallError(Fault.REJECTED, "A setting cannot be written as JSON, so nothing was sent.") from None
 
 
-def _headers(target: Target) -> dict[str, Any]:
-    given = {**preset_named(target.preset).auth_headers(target.api_key.strip()), **target.headers}
+def _own_headers(target: Target) -> dict[str, str]:
+    """The key's header, and the extra ones, which can replace it."""
+    key_header = preset_named(target.preset).auth_headers(target.api_key.strip())
+    given = {**key_header, **target.headers}
     headers = {name.title(): str(value).strip() for name, value in given.items()}
     for name, value in headers.items():
-        if not re.fullmatch(r"[\w.-]+", name, re.ASCII) or not (value.isascii() and value.isprintable()):
+        is_valid_name = re.fullmatch(r"[\w.-]+", name, re.ASCII)
+        if not (is_valid_name and value.isascii() and value.isprintable()):
             raise CallError(Fault.BAD_HEADER)
-    return {"Authorization": openai.Omit(), "User-Agent": "Palate", **headers}
+    return headers

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from accounts.limits import throttle
 from accounts.models import Person
 from providers.calls import CallError, Fault
+from providers.diagnosis import check_connection, list_models
 from studies.live.keys import KeyUnavailable
 from studies.live.targets import target_of
 from studies.models import Contestant
@@ -25,9 +26,6 @@ class Findings:
 
 def try_connection(contestant: Contestant, *, by: Person) -> Findings:
     """Fetch the server's list of models and, if the contestant names one, ask it a question. It need not be saved."""
-    # Imported here, as openai takes a second to load and most web processes never need it.
-    from providers.diagnosis import check_connection, list_models
-
     throttle(by, "tests", per_minute=TESTS_A_MINUTE)
     try:
         target = target_of(contestant)

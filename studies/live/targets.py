@@ -1,4 +1,4 @@
-"""From stored rows to what the client needs. Cheap to import, unlike the client."""
+"""From stored rows to what the client needs."""
 
 from providers.calls import Target
 from studies.live.keys import headers_of, key_of

@@ -1,14 +1,11 @@
 """What is sent, and what never is."""
 
-import subprocess
-import sys
-
 import pytest
 
+from providers import transport
 from providers.calls import Fault, Outcome
 from providers.client import complete
 from providers.presets import PRESETS
-from scenes import needs
 from scenes.providers import quirks
 from scenes.providers.fake import Behaviour, FakeProvider
 
@@ -51,6 +48,7 @@ def test_each_preset_names_the_token_cap_and_the_key_its_own_way(provider, prese
     [
         ("", "/chat/completions"),
         ("/v1beta/openai/", "/v1beta/openai/chat/completions"),
+        ("/a%2Fb/#part", "/a%2Fb/chat/completions"),
         ("/deployments/a?api-version=1", "/deployments/a/chat/completions?api-version=1"),
     ],
 )
@@ -60,7 +58,7 @@ def test_a_base_url_is_used_as_given(provider, base, path):
 
 
 @pytest.mark.parametrize("key", ["", KEY])
-def test_the_sdks_environment_variables_reach_no_server(provider, monkeypatch, key):
+def test_openais_environment_variables_reach_no_server(provider, monkeypatch, key):
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "ambient")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Secret: ambient\nAuthorization: Bearer ambient")
@@ -116,6 +114,22 @@ def test_a_server_that_rejects_stream_options_is_offered_them_once(provider):
     assert ["stream_options" in request.body for request in provider.requests] == [True, False, False]
 
 
-def test_calls_and_presets_import_without_the_sdk():
-    code = "import sys, providers.calls, providers.presets; sys.exit('openai' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], cwd=needs.ROOT).returncode == 0
+def test_a_request_carries_no_header_but_the_usual_ones(provider):
+    complete(provider.target(), HELLO)
+    [request] = provider.requests
+    usual = {"host", "accept", "accept-encoding", "connection", "user-agent", "content-type", "content-length"}
+    assert set(request.headers) == usual
+    assert request.headers["accept-encoding"] == "identity"
+    assert request.headers["content-type"] == "application/json"
+
+
+@pytest.mark.parametrize("is_exempt", [False, True])
+def test_the_environments_proxy_is_used_unless_the_host_is_exempt(provider, monkeypatch, is_exempt):
+    monkeypatch.setattr(transport, "_by_process", {})
+    with FakeProvider() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.root_url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1" if is_exempt else "")
+        complete(provider.target(), HELLO, attempts=1)
+    proxied = [request.path for request in proxy.requests]
+    assert proxied == ([] if is_exempt else [f"{provider.base_url}/chat/completions"])
+    assert len(provider.requests) == is_exempt
