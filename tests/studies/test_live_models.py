@@ -8,6 +8,7 @@ from studies.answering.writing import write_answer
 from studies.live.endpoints import add_live_model
 from studies.live.keys import KeyUnavailable, headers_of, key_of
 from studies.models import Contestant, Endpoint
+from tests.pages import collapse
 from tests.studies.answering.scenes import prompt_set, serve
 
 NEW = "/studies/set/setup/models/new/"
@@ -166,6 +167,7 @@ def test_admins_see_failures_and_a_changed_model_but_no_private_text(client, stu
     provider.models["fake"] = Behaviour(response=(400, {"error": "Bad input: my diary"}, {}))
     answer(contestant, study.prompts.create(turns=["my diary"], author=member, is_private=True))
     page = client.get(f"/studies/set/setup/models/{contestant.pk}/").text
+    page = collapse(page)
     assert all(words in page for words in ("1 of 3 calls failed (33%)", "more than one model", "rejected the request"))
     assert "diary" not in page
     assert "Model changed" in client.get("/studies/set/setup/").text
