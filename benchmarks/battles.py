@@ -17,6 +17,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from providers.client import complete
+from providers.conversations import Conversation
 from scenes.installation import Installation
 from scenes.providers.fake import Behaviour, FakeProvider
 from scenes.services import Postgres, wait_until
@@ -81,7 +82,7 @@ def battle_and_ranking(palate, member):
 
 def direct_call(provider):
     started = time.monotonic()
-    assert complete(provider.target("slow"), [{"role": "user", "content": "Draft a note"}]).text
+    assert complete(provider.target("slow"), Conversation.from_question("Draft a note")).text
     return {"ready": time.monotonic() - started}
 
 

@@ -2,17 +2,19 @@
 
 from accounts.limits import throttle
 from accounts.models import Person
+from providers.conversations import Conversation
 from providers.scoring import score
+from studies.live.calling import target_of
 from studies.live.connections import DEADLINE_S, TESTS_A_MINUTE, Findings
 from studies.live.keys import KeyUnavailable
-from studies.live.targets import target_of
-from studies.models import Contestant
+from studies.models import LiveModel
 
-_QUESTION = [{"role": "user", "content": "What is the capital of France?"}]
-_RIGHT, _WRONG = "The capital of France is Paris.", "Bananas are yellow."
+_QUESTION = Conversation.from_question("What is the capital of France?")
+_RIGHT = "The capital of France is Paris."
+_WRONG = "Bananas are yellow."
 
 
-def try_scoring(model: Contestant, route: str, *, by: Person) -> Findings:
+def try_scoring(model: LiveModel, route: str, *, by: Person) -> Findings:
     """Have it score a right answer and a wrong one."""
     throttle(by, "tests", per_minute=TESTS_A_MINUTE)
     try:

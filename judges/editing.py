@@ -55,7 +55,7 @@ def _save(judge: Judge, name: str) -> None:
         raise ValidationError("A judge's name must have 1 to 200 characters.")
     if judge.endpoint:
         judge.address = judge.endpoint.base_url
-        check_live_model(judge.as_model())
+        check_live_model(judge.live_model)
     if judge.kind == Judge.Kind.REWARD and judge.route not in SCORING_ROUTES:
         raise ValidationError(f"A reward model needs a scoring route: {', '.join(SCORING_ROUTES)}.")
     if judge.profile and judge.kind != Judge.Kind.LANGUAGE:

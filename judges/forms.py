@@ -38,7 +38,8 @@ class ProfileForm(forms.Form):
     def __init__(self, data: Any, *, study: Study) -> None:
         super().__init__(data)
         for number, (name, ends) in enumerate(dimensions_of(study).items()):
-            choices = [("", "No preference"), *((end.name, end.end.capitalize()) for end in ends)]
+            choices = [("", "No preference")]
+            choices += [(preference.name, preference.end.capitalize()) for preference in ends]
             self.fields[f"dimension_{number}"] = forms.ChoiceField(label=name, choices=choices, required=False)
 
     def names(self) -> list[str]:
@@ -57,7 +58,7 @@ class VariantForm(forms.Form):
 
 class JudgeForm(LiveModelForm):
     def __init__(self, data: Any, *, by: Person, study: Study, kind: str, judge: Judge | None) -> None:
-        super().__init__(data, by=by, contestant=judge.as_model() if judge else None)
+        super().__init__(data, by=by, saved=judge.live_model if judge else None)
         self.kind = kind
         if judge:
             self.initial = {**self.initial, "name": str(judge), "profile": judge.profile_id, "route": judge.route}
@@ -104,5 +105,9 @@ class ScopeForm(forms.Form):
         if not self.is_valid():
             field = next(field for field in self if field.errors)
             raise ValidationError(f"{field.label}: {field.errors[0]}")
-        baseline, models, prompts = (self.cleaned_data[name] for name in ("baseline", "models", "prompts"))
-        return Scope(baseline and baseline.pk, [model.pk for model in models], prompts)
+        baseline = self.cleaned_data["baseline"]
+        return Scope(
+            baseline_id=baseline.pk if baseline else None,
+            contestant_ids=[model.pk for model in self.cleaned_data["models"]],
+            prompts=self.cleaned_data["prompts"],
+        )

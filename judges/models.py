@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from studies.models import Answer, Batch, Contestant, Endpoint, Study
+from studies.models import Answer, Batch, Contestant, Endpoint, LiveModel, Study
 from voting.models import Voter
 
 
@@ -91,12 +91,22 @@ class Judge(models.Model):
     def dimensions(self) -> list[str]:
         return list(self.profile.wishes) if self.profile else [""]
 
-    def as_model(self) -> Contestant:
-        """An unsaved stand-in, for the code that checks, prices and calls live models."""
-        shared = ("endpoint", "model_id", "system_prompt", "settings", "extra_body", "input_price", "output_price")
+    @property
+    def live_model(self) -> LiveModel:
+        """Only for a judge with an endpoint."""
+        assert self.endpoint is not None
         # Like a key, saved headers never go to another address.
-        headers = self.encrypted_headers if self.endpoint and self.endpoint.base_url == self.address else ""
-        return Contestant(encrypted_headers=headers, **{field: getattr(self, field) for field in shared})
+        has_moved = self.endpoint.base_url != self.address
+        return LiveModel(
+            endpoint=self.endpoint,
+            model_id=self.model_id,
+            system_prompt=self.system_prompt,
+            settings=self.settings,
+            extra_body=self.extra_body,
+            encrypted_headers="" if has_moved else self.encrypted_headers,
+            input_price=self.input_price,
+            output_price=self.output_price,
+        )
 
 
 class Opinion(models.Model):

@@ -1,7 +1,7 @@
 """Stated preferences: their dimensions, the profiles that combine them, and models prompted with a profile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -115,8 +115,9 @@ def add_variant(base: Contestant, profile: Profile, name: str = "", *, by: Perso
     if not base.study.contestants.live().filter(pk=base.pk).exists() or profile.study_id != base.study_id:
         raise ValidationError("A prompted variant needs one of this study's live models, and one of its profiles.")
     fields = {field: getattr(base, field) for field in INHERITED}
-    fields["system_prompt"] = f"{base.system_prompt}\n\n{profile.instructions}".strip()
-    check_live_model(Contestant(**fields))
+    system_prompt = f"{base.system_prompt}\n\n{profile.instructions}".strip()
+    check_live_model(replace(base.live_model, system_prompt=system_prompt))
+    fields["system_prompt"] = system_prompt
     ends = ", ".join(preference.partition(": ")[2] for preference in profile.wishes)
     contestant = add_contestant(base.study, name or f"{base.name[:100]} ({ends})", **fields)
     Variant.objects.create(contestant=contestant, profile=profile)

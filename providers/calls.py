@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+# Fields of a request that no setting can replace.
+RESERVED_FIELDS = ("model", "messages", "stream", "n")
+
 
 class Outcome(StrEnum):
     COMPLETE = "complete"
@@ -100,23 +103,15 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Score:
-    """A reward model's score, or why there is none."""
-
-    value: float | None
-    error: str = ""
-    fault: Fault | None = None
-    input_tokens: int | None = None
-    latency_ms: int = 0
-
-
-@dataclass(frozen=True)
 class Completion:
+    """How a call ended, and what it gave."""
+
     outcome: Outcome
     # What a voter may see. After a failure or a stop, as much of it as had arrived.
     text: str = ""
     reasoning: str = ""
     refusal: str = ""  # The model's own words, where the provider sends a refusal apart from the text.
+    value: float | None = None  # From a judge: its score, or which answer it picked.
     # For admins. It can quote the server, which can quote the prompt: for a private task, use `fault.advice`.
     error: str = ""
     served_model: str = ""

@@ -9,14 +9,14 @@ from typing import Any
 import httpx2
 
 from providers import transport
-from providers.calls import CallError, Completion, Fault, Target
+from providers.calls import RESERVED_FIELDS, CallError, Completion, Fault, Target
+from providers.conversations import Conversation
 from providers.presets import preset_named
 from providers.replies import Reply
 
 DEADLINE_S = 300.0
 # How long to wait for the token counts once the answer has finished.
 USAGE_GRACE_S = 3.0
-_RESERVED_FIELDS = {"model", "messages", "stream", "n"}
 
 # Base URLs and models whose servers rejected `stream_options`, so that each costs one wasted request, not one a call.
 _without_stream_options: set[tuple[str, str]] = set()
@@ -24,7 +24,7 @@ _without_stream_options: set[tuple[str, str]] = set()
 
 def complete(
     target: Target,
-    messages: list[dict[str, Any]],
+    conversation: Conversation,
     *,
     on_text: Callable[[str], None] | None = None,
     should_stop: Callable[[], bool] | None = None,
@@ -38,8 +38,10 @@ def complete(
     shows that it was reasoning: see `Target.unopened_reasoning`. `deadline_s` covers the whole call with its retries.
     """
     started = time.monotonic()
-    reply = Reply(target, prompt_quotes_tags=any("think>" in str(message.get("content")) for message in messages))
-    shown, seen_size = "", 0
+    quotes_tags = any("think>" in text for text in conversation.texts)
+    reply = Reply(target, prompt_quotes_tags=quotes_tags)
+    shown = ""
+    seen_size = 0
 
     def show(text: str) -> None:
         nonlocal shown
@@ -55,39 +57,45 @@ def complete(
             seen_size = reply.size
             show(reply.split().text)
 
-    error, stopped = None, False
+    error = None
+    stopped = False
     try:
         poll()
         # Once a model has written anything, the call is billed and may have been shown, so it is not made again.
-        call = transport.with_retries(lambda: _ask(messages, reply), deadline_s, attempts, lambda: not reply.size)
+        call = transport.with_retries(
+            lambda: _ask(conversation, reply), deadline_s, attempts, may_repeat=lambda: not reply.size
+        )
         transport.run(call, deadline_s, poll)
     except CallError as raised:
         error = raised
     except transport.Stopped:
         stopped = True
-    completion = reply.completion(round((time.monotonic() - started) * 1000), error, stopped=stopped)
+    latency_ms = round((time.monotonic() - started) * 1000)
+    completion = reply.completion(latency_ms, error, stopped=stopped)
     show(completion.text)
     return completion
 
 
-def _request_body(target: Target, messages: list[dict[str, Any]]) -> dict[str, Any]:
+def _request_body(target: Target, conversation: Conversation) -> dict[str, Any]:
     cap = preset_named(target.preset).token_cap_parameter
     chosen = {cap if name == "max_tokens" else name: value for name, value in target.settings.items()}
     fields = {"stream_options": {"include_usage": True}, **chosen, **target.extra_body}
     if (target.base_url, target.model) in _without_stream_options:
         del fields["stream_options"]
-    system = [{"role": "system", "content": target.system_prompt}] if target.system_prompt.strip() else []
-    return {
+    body = {
         "model": target.model,
-        "messages": system + messages,
+        "messages": conversation.with_system_prompt(target.system_prompt).to_json(),
         "stream": True,
-        **{name: value for name, value in fields.items() if value is not None and name not in _RESERVED_FIELDS},
     }
+    for name, value in fields.items():
+        if value is not None and name not in RESERVED_FIELDS:
+            body[name] = value
+    return body
 
 
-async def _ask(messages: list[dict[str, Any]], reply: Reply) -> None:
+async def _ask(conversation: Conversation, reply: Reply) -> None:
     target = reply.target
-    body = _request_body(target, messages)
+    body = _request_body(target, conversation)
     try:
         await _receive(body, reply)
     except CallError as error:

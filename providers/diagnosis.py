@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from providers import faults, transport
 from providers.calls import CallError, Completion, Fault, Outcome, Target
 from providers.client import complete
+from providers.conversations import Conversation
 from providers.presets import preset_named
 from providers.replies import MAX_MODEL_NAME_CHARS
 
@@ -14,7 +15,7 @@ LIST_DEADLINE_S = 10.0
 MAX_LISTED_MODELS = 5000
 # A model that writes this much in reply to the question has shown that it works, and is stopped to save money.
 ENOUGH_CHARS = 4000
-_QUESTION = [{"role": "user", "content": "Reply with the single word OK."}]
+_QUESTION = Conversation.from_question("Reply with the single word OK.")
 
 
 @dataclass(frozen=True)

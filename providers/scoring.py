@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from providers import transport
-from providers.calls import CallError, Fault, Score, Target
+from providers.calls import CallError, Completion, Fault, Outcome, Target
+from providers.conversations import Conversation
 from providers.presets import SCORING_ROUTES
 from providers.replies import token_count
 
@@ -13,21 +14,22 @@ DEADLINE_S = 60.0
 
 
 def score(
-    target: Target, messages: list[dict[str, Any]], answer: str, *, route: str, deadline_s: float = DEADLINE_S
-) -> Score:
-    """Score `answer` as the reply to `messages`; higher is better. A fault gives no value, and is never raised."""
+    target: Target, conversation: Conversation, answer: str, *, route: str, deadline_s: float = DEADLINE_S
+) -> Completion:
+    """Score `answer` as the next reply; a higher `value` is better. A fault gives no value, and is never raised."""
     if route not in SCORING_ROUTES:
         raise ValueError(f"Unknown scoring route {route!r}; choose from {', '.join(SCORING_ROUTES)}.")
     started = time.monotonic()
-    body = {**_request_body(target, messages, answer, route), **target.extra_body}
+    body = {**_request_body(target, conversation, answer, route), **target.extra_body}
     try:
         root = replace(target, base_url=_server_root(target.base_url))
         call = transport.with_retries(lambda: transport.fetch_json(root, route, body), deadline_s)
         reply = transport.run(call, deadline_s)
-        result = Score(_read_value(reply, route), input_tokens=_read_tokens(reply))
+        result = Completion(Outcome.COMPLETE, value=_read_value(reply, route), input_tokens=_read_tokens(reply))
     except CallError as error:
-        result = Score(None, _explain(error, route), error.fault)
-    return replace(result, latency_ms=round((time.monotonic() - started) * 1000))
+        result = Completion(Outcome.FAILED, error=_explain(error, route), fault=error.fault)
+    latency_ms = round((time.monotonic() - started) * 1000)
+    return replace(result, output_tokens=0, latency_ms=latency_ms)
 
 
 def _server_root(base_url: str) -> str:
@@ -36,22 +38,22 @@ def _server_root(base_url: str) -> str:
     return str(url.copy_with(path=url.path.rstrip("/").removesuffix("/v1")))
 
 
-def _request_body(target: Target, messages: list[dict[str, Any]], answer: str, route: str) -> dict[str, Any]:
+def _request_body(target: Target, conversation: Conversation, answer: str, route: str) -> dict[str, Any]:
     # Raw scores, because a softmax over one label is always 1, and a sigmoid rounds high scores to ties.
     if route in ("classify", "pooling"):
-        system = [{"role": "system", "content": target.system_prompt}] if target.system_prompt.strip() else []
-        conversation = [*system, *messages, {"role": "assistant", "content": answer}]
-        return {"model": target.model, "messages": conversation, "use_activation": False}
-    prompt = _transcript(messages)
+        answered = conversation.with_system_prompt(target.system_prompt).with_reply(answer)
+        return {"model": target.model, "messages": answered.to_json(), "use_activation": False}
+    prompt = _transcript(conversation)
     pair = {"inputs": [prompt, answer]} if route == "predict" else {"query": prompt, "texts": [answer]}
     # Truncating would score two answers to a long prompt on the prompt alone.
     return {**pair, "raw_scores": True, "truncate": False}
 
 
-def _transcript(messages: list[dict[str, Any]]) -> str:
+def _transcript(conversation: Conversation) -> str:
+    messages = conversation.messages
     if len(messages) == 1:
-        return messages[0]["content"]
-    return "\n\n".join(f"{message['role'].title()}: {message['content']}" for message in messages)
+        return messages[0].text
+    return "\n\n".join(f"{message.role.title()}: {message.text}" for message in messages)
 
 
 def _read_value(reply: Any, route: str) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from exchange.exports.tables import Row, Table
 from exchange.readers.records import Winner
+from providers.conversations import Conversation
 
 Messages = list[dict[str, str]]
 
@@ -55,7 +56,6 @@ def _pairs(votes: Table) -> Iterator[Row]:
 def _conversation(vote: Row, side: str) -> Messages | None:
     if not vote["prompt"] or not vote[f"answer_{side}"]:
         return None
-    messages = list(vote["context"] or ())
-    for question, reply in zip(vote["prompt"], vote[f"answer_{side}"], strict=False):
-        messages += [{"role": "user", "content": question}, {"role": "assistant", "content": reply}]
-    return messages
+    replies = vote[f"answer_{side}"]
+    answered = vote["prompt"][: len(replies)]
+    return Conversation.from_stored(vote["context"] or (), answered, replies).to_json()

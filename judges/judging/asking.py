@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from judges.judging import rubric
 from judges.judging.comparisons import Question
@@ -11,10 +12,9 @@ from judges.judging.planning import judgeable_answers
 from judges.models import Judge
 from providers.calls import Completion, Fault, Outcome, Target
 from providers.client import complete
+from providers.conversations import Conversation
 from providers.scoring import score
-from studies.live.budget import cost_of
-from studies.live.keys import KeyUnavailable
-from studies.live.targets import target_of
+from studies.live.calling import call_model
 from studies.models import USABLE_STATUSES, Answer, Call, Prompt
 from voting.blinding.ballots import asked_so_far, names_to_mask
 from voting.blinding.masking import mask_identity
@@ -27,112 +27,108 @@ _UNFINISHED = "The judge reached its token cap, or stopped, before it gave a ver
 @dataclass(frozen=True)
 class _Shown:
     prompt: Prompt
-    asked: list[str]
+    turns: int
     replies: list[list[str]]  # For each answer, a text for each turn.
 
+    @property
+    def texts(self) -> list[str]:
+        texts = self.prompt.conversation(self.turns).texts
+        for replies in self.replies:
+            texts += replies
+        return texts
 
-def ask(
-    judge: Judge, question: Question, *, before_call: Callable[[], None], should_stop: Callable[[], bool]
-) -> Completion | None:
-    """Returns how the call ended, or None if there was nothing to ask. `before_call` may raise, to prevent it."""
-    if judge.opinions.filter(**question._asdict()).exclude(value=None).exists() or not (
-        shown := _load(judge, question)
-    ):
+
+def ask(judge: Judge, question: Question, *, should_stop: Callable[[], bool]) -> Completion | None:
+    """Returns how the call ended, or None if there was nothing to ask. Raises OverBudget."""
+    if judge.opinions.filter(**question._asdict()).exclude(value=None).exists():
         return None
-    before_call()
-    try:
-        target = target_of(judge.as_model())
-    except KeyUnavailable as error:
-        return Completion(Outcome.FAILED, error=str(error), fault=Fault.WRONG_KEY)
-    wish = judge.profile.wishes[question.dimension] if judge.profile else ""
-    if not connection.in_atomic_block:
-        connection.close()  # Hand it back to the pool while the model works.
+    shown = _load(judge, question)
+    if not shown:
+        return None
+    model = judge.live_model
     if judge.kind == Judge.Kind.LANGUAGE:
-        target = replace(target, system_prompt=rubric.instructions(wish, judge.system_prompt))
-        value, completion = _read(_compare(judge, target, shown, should_stop), shown)
+        wish = judge.profile.wishes[question.dimension] if judge.profile else ""
+        model = replace(model, system_prompt=rubric.instructions(wish, judge.system_prompt))
+        request = partial(_compare, judge, shown, should_stop)
     else:
-        value, completion = _score(target, judge.route, shown)
+        request = partial(_score, judge.route, shown)
+    result = call_model(model, request, study_id=judge.study_id, purpose=Call.Purpose.JUDGE)
+    completion = result.completion
+    if not result.was_sent:
+        return completion
     if shown.prompt.author_id and completion.error:
         # A shared task can still be erased, and a server's words may quote it.
-        completion = replace(completion, error=(completion.fault or Fault.UNREADABLE).advice)
-    _store(judge, question, value, completion)
+        fault = completion.fault or Fault.UNREADABLE
+        completion = replace(completion, error=fault.advice)
+    if completion.outcome is not Outcome.CANCELLED:
+        _store(judge, question, completion)
     return completion
 
 
 def _load(judge: Judge, question: Question) -> _Shown | None:
     """Read afresh: a task may have been erased, or a model retired, since the plan was made."""
-    ids = [pk for pk in (question.answer_id, question.rival_id) if pk]
+    ids = question.answer_ids
     answers = judgeable_answers(judge).select_related("prompt").prefetch_related("replies").in_bulk(ids)
     if len(answers) < len(ids):
         return None
     prompt = answers[question.answer_id].prompt
-    names, asked = names_to_mask(prompt), asked_so_far(prompt, question.turns)
-    replies = [
-        [mask_identity(reply.text, names=names, prompt=asked) for reply in answers[pk].replies.all()[: question.turns]]
-        for pk in ids
-    ]
-    return _Shown(prompt, prompt.turns[: question.turns], replies)
+    mask = partial(mask_identity, names=names_to_mask(prompt), prompt=asked_so_far(prompt, question.turns))
+    masked = []
+    for pk in ids:
+        replies = answers[pk].replies.all()[: question.turns]
+        masked.append([mask(reply.text) for reply in replies])
+    return _Shown(prompt, question.turns, masked)
 
 
-def _compare(judge: Judge, target: Target, shown: _Shown, should_stop: Callable[[], bool]) -> Completion:
-    messages = [{"role": "user", "content": rubric.material(shown.prompt.context, shown.asked, *shown.replies)}]
+def _score(route: str, shown: _Shown, target: Target) -> Completion:
+    *earlier, last = shown.replies[0]
+    return score(target, shown.prompt.conversation(shown.turns, earlier), last, route=route)
+
+
+def _compare(judge: Judge, shown: _Shown, should_stop: Callable[[], bool], target: Target) -> Completion:
+    material = rubric.material(shown.prompt.context, shown.prompt.turns[: shown.turns], *shown.replies)
+    completion = _request_verdict(judge, target, Conversation.from_question(material), should_stop)
+    return _with_pick(completion, shown)
+
+
+def _request_verdict(
+    judge: Judge, target: Target, conversation: Conversation, should_stop: Callable[[], bool]
+) -> Completion:
+    """As constrained output, unless the server rejects that."""
     if judge.refuses_schema or "response_format" in target.extra_body:
-        return complete(target, messages, should_stop=should_stop)
+        return complete(target, conversation, should_stop=should_stop)
     constrained = replace(target, settings={**target.settings, "response_format": rubric.RESPONSE_FORMAT})
-    completion = complete(constrained, messages, should_stop=should_stop)
+    completion = complete(constrained, conversation, should_stop=should_stop)
     if completion.fault is Fault.REJECTED:
-        completion = complete(target, messages, should_stop=should_stop)
+        completion = complete(target, conversation, should_stop=should_stop)
         if completion.outcome.value in USABLE_STATUSES:
             Judge.objects.filter(pk=judge.pk).update(refuses_schema=True)
     return completion
 
 
-def _read(completion: Completion, shown: _Shown) -> tuple[float | None, Completion]:
+def _with_pick(completion: Completion, shown: _Shown) -> Completion:
+    """With the verdict as its value. A reply that holds none becomes a failure."""
     if completion.fault or completion.outcome is Outcome.CANCELLED:
-        return None, completion
-    context = [message["content"] for message in shown.prompt.context]
-    texts = [*context, *shown.asked, *(text for replies in shown.replies for text in replies)]
+        return completion
     # A reply that was cut off might have gone on to another verdict.
-    if completion.outcome is Outcome.COMPLETE and (pick := rubric.read_pick(completion.text, texts)) is not None:
-        return pick, completion
+    if completion.outcome is Outcome.COMPLETE:
+        pick = rubric.read_pick(completion.text, shown.texts)
+        if pick is not None:
+            return replace(completion, value=pick)
     error = _UNFINISHED if completion.outcome in (Outcome.TRUNCATED, Outcome.EMPTY) else _NO_VERDICT
-    if words := " ".join((completion.text or completion.refusal).split())[:QUOTED_CHARS]:
-        error += f" It begins: “{words}”"
-    return None, replace(completion, outcome=Outcome.FAILED, fault=Fault.UNREADABLE, error=error)
-
-
-def _score(target: Target, route: str, shown: _Shown) -> tuple[float | None, Completion]:
-    messages = list(shown.prompt.context)
-    for asked, reply in zip(shown.asked, shown.replies[0], strict=True):
-        messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": reply}]
-    result = score(target, messages[:-1], messages[-1]["content"], route=route)
-    return result.value, Completion(
-        Outcome.FAILED if result.fault else Outcome.COMPLETE,
-        error=result.error,
-        fault=result.fault,
-        input_tokens=result.input_tokens,
-        output_tokens=0,
-        latency_ms=result.latency_ms,
-    )
+    said = completion.text or completion.refusal
+    if beginning := " ".join(said.split())[:QUOTED_CHARS]:
+        error += f" It begins: “{beginning}”"
+    return replace(completion, outcome=Outcome.FAILED, fault=Fault.UNREADABLE, error=error)
 
 
 @transaction.atomic
-def _store(judge: Judge, question: Question, value: float | None, completion: Completion) -> None:
+def _store(judge: Judge, question: Question, completion: Completion) -> None:
     if not Judge.objects.select_for_update(no_key=True).filter(pk=judge.pk).exists():
         return
-    Call.objects.create(
-        study_id=judge.study_id,
-        purpose=Call.Purpose.JUDGE,
-        status=completion.outcome.value,
-        fault=completion.fault.value if completion.fault else "",
-        served_model=completion.served_model[:200],
-        cost=cost_of(judge.as_model(), completion.input_tokens, completion.output_tokens),
-        **{field: getattr(completion, field) for field in ("input_tokens", "output_tokens", "latency_ms")},
-    )
-    ids = {question.answer_id, question.rival_id} - {None}
-    if completion.outcome is Outcome.CANCELLED or Answer.objects.filter(pk__in=ids).count() < len(ids):
+    if Answer.objects.filter(pk__in=question.answer_ids).count() < len(question.answer_ids):
         return
     # A worker that was thought dead may have got there first. Its opinion stands, unless it failed.
     judge.opinions.filter(**question._asdict(), value=None).delete()
-    said = {"value": value, "error": completion.error, "output_tokens": completion.output_tokens}
+    said = {"value": completion.value, "error": completion.error, "output_tokens": completion.output_tokens}
     judge.opinions.get_or_create(**question._asdict(), defaults=said)

@@ -16,6 +16,11 @@ class Question(NamedTuple):
     turns: int
     dimension: str
 
+    @property
+    def answer_ids(self) -> list[int]:
+        """In the order in which they are shown."""
+        return [self.answer_id] if self.rival_id is None else [self.answer_id, self.rival_id]
+
 
 class Side(NamedTuple):
     answer_id: int
@@ -33,8 +38,13 @@ class Comparison(NamedTuple):
     def turns(self) -> int:
         return min(self.left.turns, self.right.turns)
 
+    @property
+    def answer_ids(self) -> frozenset[int]:
+        return frozenset([self.left.answer_id, self.right.answer_id])
+
     def questions(self, kind: str) -> tuple[Question, Question]:
-        left, right = self.left.answer_id, self.right.answer_id
+        left = self.left.answer_id
+        right = self.right.answer_id
         if kind == Judge.Kind.LANGUAGE:
             return Question(left, right, self.turns, self.dimension), Question(right, left, self.turns, self.dimension)
         turns = 0 if kind == Judge.Kind.UPLOADED else self.turns
@@ -44,7 +54,8 @@ class Comparison(NamedTuple):
 def values_of(judge: Judge, answer_ids: Iterable[int] | None = None) -> dict[Question, float | None]:
     """None stands for a failure."""
     opinions = judge.opinions.all() if answer_ids is None else judge.opinions.filter(answer__in=answer_ids)
-    return {Question(*row[:-1]): row[-1] for row in opinions.values_list(*Question._fields, "value").iterator()}
+    rows = opinions.values_list(*Question._fields, "value")
+    return {Question(*asked): value for *asked, value in rows.iterator()}
 
 
 def choose(kind: str, on_left: float, on_right: float) -> Choice:
@@ -56,8 +67,10 @@ def choose(kind: str, on_left: float, on_right: float) -> Choice:
 
 def settle(judge: Judge, comparisons: list[Comparison]) -> None:
     """Store the verdict of each comparison whose two opinions are in. Safe to repeat."""
-    answers = {side.answer_id for each in comparisons for side in (each.left, each.right)}
-    values = values_of(judge, answers)
+    answer_ids: set[int] = set()
+    for comparison in comparisons:
+        answer_ids |= comparison.answer_ids
+    values = values_of(judge, answer_ids)
     votes = []
     for comparison in comparisons:
         on_left, on_right = (values.get(question) for question in comparison.questions(judge.kind))

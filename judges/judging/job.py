@@ -1,6 +1,5 @@
 """The job that gets a judge's verdicts."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ from judges.judging.comparisons import Comparison, Question, settle
 from judges.judging.planning import Scope, plan_verdicts
 from judges.models import Judge
 from providers.calls import Completion
-from studies.answering.pool import Piece, work_through
+from studies.answering.pool import Step, work_through
 from studies.revisions import mark_changed
 
 SETTLED_AT_ONCE = 400
@@ -21,20 +20,25 @@ SETTLED_AT_ONCE = 400
 
 def judge_study(run: Run, judge_id: int, retry: bool, scope: dict[str, Any]) -> None:
     """Plans afresh each time, so that after a crash it asks only for what is not stored."""
-    if not (judge := _current(judge_id)):
+    judge = _current(judge_id)
+    if not judge:
         return
     try:
         plan = plan_verdicts(judge, Scope(**scope), retry=retry)
     except ValidationError as error:
         raise JobError(error.message) from None
     # Uploaded scores, scores from an earlier run, or opinions that a crash kept from becoming a verdict.
-    ready = [each for each in plan.open if plan.calls.keys().isdisjoint(each.questions(judge.kind))]
+    to_ask = plan.calls.keys()
+    ready = [comparison for comparison in plan.open if to_ask.isdisjoint(comparison.questions(judge.kind))]
     try:
         for start in range(0, len(ready), SETTLED_AT_ONCE):
             settle(judge, ready[start : start + SETTLED_AT_ONCE])
         if endpoint := judge.endpoint:
-            pieces = (Piece(endpoint, str(judge), partial(_call, run, judge_id, *call)) for call in plan.calls.items())
-            work_through(run, judge.study, pieces)
+            steps = (
+                Step(endpoint, str(judge), partial(_ask_and_settle, run, judge_id, question, waiting))
+                for question, waiting in plan.calls.items()
+            )
+            work_through(run, judge.study, steps)
     finally:
         mark_changed(judge.study_id)
 
@@ -43,11 +47,10 @@ def _current(judge_id: int) -> Judge | None:
     return Judge.objects.select_related("study", "voter", "endpoint", "profile").filter(pk=judge_id).first()
 
 
-def _call(
-    run: Run, judge_id: int, question: Question, waiting: list[Comparison], before_call: Callable[[], None]
-) -> Completion | None:
-    if not (judge := _current(judge_id)):
+def _ask_and_settle(run: Run, judge_id: int, question: Question, waiting: list[Comparison]) -> Completion | None:
+    judge = _current(judge_id)
+    if not judge:
         return None
-    completion = ask(judge, question, before_call=before_call, should_stop=run.should_stop)
+    completion = ask(judge, question, should_stop=run.should_stop)
     settle(judge, waiting)
     return completion

@@ -11,8 +11,9 @@ from django.db.models.functions import Length
 from judges.judging import rubric
 from judges.judging.comparisons import Comparison, Question, Side, values_of
 from judges.models import Judge
-from studies.answering.planning import CHARS_PER_TOKEN, answerable_prompts, dollars
-from studies.live.budget import cost_of
+from providers.conversations import Conversation
+from studies.answering.estimates import CHARS_PER_TOKEN, counted, describe_cost
+from studies.answering.planning import answerable_prompts
 from studies.models import Answer, Prompt, Reply
 
 MAX_COMPARISONS = 200_000
@@ -29,7 +30,7 @@ class Scope:
 
 
 @dataclass
-class Plan:
+class VerdictPlan:
     open: list[Comparison] = field(default_factory=list)  # Those that a run would settle.
     # The calls to make, each with the comparisons that wait for it.
     calls: dict[Question, list[Comparison]] = field(default_factory=dict)
@@ -38,17 +39,11 @@ class Plan:
     cost: float | None = None
 
     def describe(self) -> str:
-        verdicts = _counted(len(self.open), "verdict")
+        verdicts = counted(len(self.open), "verdict")
         if not self.calls:
             return f"{verdicts}, with no call to make."
-        size = f"{verdicts} in {_counted(len(self.calls), 'call')}"
-        if self.cost is None:
-            return f"{size}, at an unknown cost: no prices are set."
-        return f"{size}, for {'' if 0 < self.cost < 0.01 else 'about '}{dollars(self.cost)}."
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        calls = counted(len(self.calls), "call")
+        return describe_cost(f"{verdicts} in {calls}", self.cost)
 
 
 def judgeable_answers(judge: Judge) -> QuerySet[Answer]:
@@ -59,7 +54,7 @@ def judgeable_answers(judge: Judge) -> QuerySet[Answer]:
     )
 
 
-def plan_verdicts(judge: Judge, scope: Scope, *, retry: bool = False) -> Plan:
+def plan_verdicts(judge: Judge, scope: Scope, *, retry: bool = False) -> VerdictPlan:
     """With `retry`, failed calls are made again. Raises ValidationError if the run would be too large."""
     answers = judgeable_answers(judge)
     if scope.contestant_ids:
@@ -68,12 +63,15 @@ def plan_verdicts(judge: Judge, scope: Scope, *, retry: bool = False) -> Plan:
     sides, prompt_chars = _sides(answers, prompts)
     stored = judge.voter.votes.exclude(left_answer=None).values_list("left_answer", "right_answer", "dimension")
     judged = {(frozenset(pair), dimension) for *pair, dimension in stored.iterator()}
-    values, plan = values_of(judge), Plan()
+    values = values_of(judge)
+    plan = VerdictPlan()
     for comparison in _comparisons(sides, scope.baseline_id, judge.dimensions):
         lacking = [question for question in comparison.questions(judge.kind) if values.get(question) is None]
-        if (frozenset([comparison.left.answer_id, comparison.right.answer_id]), comparison.dimension) in judged:
+        has_failed = any(question in values for question in lacking)
+        lacks_upload = bool(lacking) and judge.kind == Judge.Kind.UPLOADED
+        if (comparison.answer_ids, comparison.dimension) in judged:
             plan.judged += 1
-        elif any(judge.kind == Judge.Kind.UPLOADED or (question in values and not retry) for question in lacking):
+        elif lacks_upload or (has_failed and not retry):
             plan.blocked += 1
         else:
             plan.open.append(comparison)
@@ -90,17 +88,21 @@ def plan_verdicts(judge: Judge, scope: Scope, *, retry: bool = False) -> Plan:
 
 def _sides(answers: QuerySet[Answer], prompts: QuerySet[Prompt]) -> tuple[dict[int, list[Side]], dict[int, int]]:
     """By prompt: its answers, and its length."""
-    turns, chars = {}, {}
+    turns = {}
+    chars = {}
     for pk, asked, context in prompts.values_list("pk", "turns", "context").iterator():
         turns[pk] = len(asked)
-        chars[pk] = sum(map(len, asked)) + sum(len(message["content"]) for message in context)
+        chars[pk] = Conversation.from_stored(context, asked).characters
     sides: dict[int, list[Side]] = {pk: [] for pk in turns}
     rows = answers.order_by("contestant").values_list(
         "prompt", "pk", "contestant", "usable_turns", "batch", "contestant__endpoint"
     )
     for prompt, pk, contestant, usable, batch, endpoint in rows.iterator():
+        if prompt not in sides:
+            continue
         # A live model's answer waits until it is whole, as each pair is judged only once.
-        if prompt in sides and (batch or not endpoint or usable >= turns[prompt]):
+        is_uploaded = batch or not endpoint
+        if is_uploaded or usable >= turns[prompt]:
             sides[prompt].append(Side(pk, contestant, min(usable, turns[prompt])))
     return sides, chars
 
@@ -109,16 +111,22 @@ def _comparisons(sides: dict[int, list[Side]], baseline_id: int | None, dimensio
     for prompt_id, answers in sides.items():
         for left, right in combinations(answers, 2):
             if baseline_id in (None, left.contestant_id, right.contestant_id):
-                yield from (Comparison(prompt_id, left, right, dimension) for dimension in dimensions)
+                for dimension in dimensions:
+                    yield Comparison(prompt_id, left, right, dimension)
 
 
-def _cost(judge: Judge, plan: Plan, answers: QuerySet[Answer], prompt_chars: dict[int, int]) -> float | None:
+def _cost(judge: Judge, plan: VerdictPlan, answers: QuerySet[Answer], prompt_chars: dict[int, int]) -> float | None:
     replies = Reply.objects.filter(answer__in=answers).values_list("answer", "turn", Length("text"))
     reply_chars = {(answer, turn): chars for answer, turn, chars in replies.iterator()}
-    is_language = judge.kind == Judge.Kind.LANGUAGE
-    chars = len(plan.calls) * len(rubric.instructions("", judge.system_prompt) if is_language else judge.system_prompt)
+    if judge.kind == Judge.Kind.LANGUAGE:
+        system_prompt = rubric.instructions("", judge.system_prompt)
+        verdict_tokens = judge.opinions.aggregate(mean=Avg("output_tokens"))["mean"] or VERDICT_TOKENS
+    else:
+        system_prompt = judge.system_prompt
+        verdict_tokens = 0
+    chars = 0
     for question, waiting in plan.calls.items():
-        shown = ((answer, turn + 1) for answer in question[:2] if answer for turn in range(question.turns))
-        chars += prompt_chars[waiting[0].prompt_id] + sum(reply_chars.get(reply, 0) for reply in shown)
-    usual = judge.opinions.aggregate(mean=Avg("output_tokens"))["mean"] or VERDICT_TOKENS
-    return cost_of(judge.as_model(), chars / CHARS_PER_TOKEN, len(plan.calls) * usual if is_language else 0)
+        chars += len(system_prompt) + prompt_chars[waiting[0].prompt_id]
+        for answer_id in question.answer_ids:
+            chars += sum(reply_chars.get((answer_id, turn), 0) for turn in range(1, question.turns + 1))
+    return judge.live_model.cost_of(chars / CHARS_PER_TOKEN, len(plan.calls) * verdict_tokens)

@@ -13,12 +13,12 @@ from accounts.access import Request
 from judges import editing
 from judges.connections import try_scoring
 from judges.forms import JudgeForm
-from judges.models import Judge
+from judges.models import Judge, Profile
 from providers.presets import PRESETS
 from studies.access import get_study_to_manage
 from studies.live.connections import Findings, try_connection
 from studies.live.endpoints import keep_endpoint
-from studies.models import Contestant, Study
+from studies.models import Study
 from studies.views.swapping import leave_for
 
 
@@ -45,7 +45,8 @@ def _form_page(request: Request, study: Study, kind: str, judge: Judge | None) -
     if form.is_valid():
         try:
             if "test" not in request.POST:
-                return leave_for(request, "run_judge", study.slug, _save(study, form, judge).pk)
+                saved = _save(study, form, judge)
+                return leave_for(request, "run_judge", study.slug, saved.pk)
             findings = _test(form)
         except ValidationError as error:
             form.add_error(None, error)
@@ -55,8 +56,7 @@ def _form_page(request: Request, study: Study, kind: str, judge: Judge | None) -
 
 
 def _test(form: JudgeForm) -> Findings:
-    endpoint = form.endpoint()
-    model = Contestant(endpoint=endpoint, **form.model_fields(endpoint))
+    model = form.live_model()
     if form.kind == Judge.Kind.REWARD:
         return try_scoring(model, form.cleaned_data["route"], by=form.by)
     return try_connection(model, by=form.by)
@@ -64,22 +64,28 @@ def _test(form: JudgeForm) -> Findings:
 
 @transaction.atomic
 def _save(study: Study, form: JudgeForm, judge: Judge | None) -> Judge:
-    given, endpoint = form.cleaned_data, form.endpoint()
+    given = form.cleaned_data
+    endpoint = form.endpoint()
     if not given["model_id"]:
         raise ValidationError("Give the model's id first.")
-    fields = form.judge_fields(endpoint if endpoint.pk else keep_endpoint(endpoint, by=form.by))
-    name = given["name"] or (
-        f"{given['model_id']} ({profile})"[:200] if (profile := given.get("profile")) else given["model_id"]
-    )
+    if not endpoint.pk:
+        endpoint = keep_endpoint(endpoint, by=form.by)
+    fields = form.judge_fields(endpoint)
+    name = given["name"] or _default_name(given["model_id"], given.get("profile"))
     if judge:
         return editing.edit_judge(judge, name, by=form.by, **fields)
     return editing.add_judge(study, name, form.kind, by=form.by, **fields)
 
 
+def _default_name(model_id: str, profile: Profile | None) -> str:
+    return f"{model_id} ({profile})"[:200] if profile else model_id
+
+
 def remove_judge(request: Request, slug: str, pk: int) -> HttpResponse:
     judge = get_judge(request, slug, pk)
     if request.method != "POST":
-        context = {"study": judge.study, "judge": judge, "verdicts": judge.voter.votes.filter(batch=None).count()}
+        verdicts = judge.voter.votes.filter(batch=None).count()
+        context = {"study": judge.study, "judge": judge, "verdicts": verdicts}
         return render(request, "judges/remove_judge.html", context)
     try:
         editing.remove_judge(judge, by=request.user)

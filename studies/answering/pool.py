@@ -6,14 +6,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Protocol
 
-from django.db import connection
-
+from jobs.connections import recycle_connection, release_connection
 from jobs.leases import Run
 from jobs.running import JobError
-from providers.calls import Fault
-from studies.live.budget import OverBudget, check_budget
+from providers.calls import Completion, Fault
+from studies.live.budget import OverBudget
 from studies.live.slots import take_slot
 from studies.models import Endpoint, Study
 
@@ -29,36 +27,28 @@ _MODEL_FAULTS = {Fault.UNKNOWN_MODEL, Fault.BAD_HEADER}
 _PROMPT_FAULTS = {Fault.CONTENT_FILTER, Fault.TOO_LONG}
 
 
-class Result(Protocol):
-    """A Completion or a Score."""
-
-    @property
-    def fault(self) -> Fault | None: ...
-    @property
-    def error(self) -> str: ...
-
-
 @dataclass(frozen=True, slots=True)
-class Piece:
+class Step:
     """One step of the progress bar: a call, or a few in a row."""
 
     endpoint: Endpoint
-    model: str  # The name that messages give it.
-    # Makes the calls and stores their results. It must call its argument before each, and let what that raises pass.
-    perform: Callable[[Callable[[], None]], Result | None]
+    model_name: str  # As messages give it.
+    # Makes the calls, stores their results, and returns how the last one ended. It must let OverBudget pass.
+    perform: Callable[[], Completion | None]
 
 
-def work_through(run: Run, study: Study, pieces: Iterable[Piece]) -> None:
+def work_through(run: Run, study: Study, steps: Iterable[Step]) -> None:
     """Returns when all is done or the job is cancelled. Raises JobError, with the reasons, if work had to be left."""
-    _Pool(run, study, pieces).work()
+    _Pool(run, study, steps).work()
 
 
 class _Pool:
-    def __init__(self, run: Run, study: Study, pieces: Iterable[Piece]) -> None:
-        self.run, self.study = run, study
-        self.queues: dict[Endpoint, deque[Piece]] = {}
-        for piece in pieces:
-            self.queues.setdefault(piece.endpoint, deque()).append(piece)
+    def __init__(self, run: Run, study: Study, steps: Iterable[Step]) -> None:
+        self.run = run
+        self.study = study
+        self.queues: dict[Endpoint, deque[Step]] = {}
+        for step in steps:
+            self.queues.setdefault(step.endpoint, deque()).append(step)
         self.done = run.job.done  # More than 0 after a crash.
         self.total = self.done + sum(map(len, self.queues.values()))
         self.halted: dict[Study | Endpoint | str, str] = {}  # Why all the work, an endpoint or a model has stopped.
@@ -67,9 +57,11 @@ class _Pool:
         self.lock = threading.Lock()
 
     def work(self) -> None:
-        lanes = [endpoint for endpoint, queue in self.queues.items() for _ in range(endpoint.concurrency)[: len(queue)]]
+        lanes = []  # An endpoint for each thread.
+        for endpoint, queue in self.queues.items():
+            lanes += [endpoint] * min(endpoint.concurrency, len(queue))
         with ThreadPoolExecutor(len(lanes) or 1) as threads:
-            futures = [threads.submit(self._lane, endpoint) for endpoint in lanes]
+            futures = [threads.submit(self._work_on, endpoint) for endpoint in lanes]
             try:
                 self._report()
                 while wait(futures, REPORT_EVERY_S).not_done:
@@ -88,33 +80,34 @@ class _Pool:
 
     def _report(self) -> None:
         self.run.report(self.done, self.total, self._reasons())
-        _hand_back_connection()
+        recycle_connection()
 
     def _goes_on(self, endpoint: Endpoint) -> bool:
         stopped = self.run.should_stop() or self.study in self.halted or endpoint in self.halted
         return bool(self.queues[endpoint]) and not stopped
 
-    def _lane(self, endpoint: Endpoint) -> None:
+    def _work_on(self, endpoint: Endpoint) -> None:
         try:
             while self._goes_on(endpoint):
-                if not self._is_paused(endpoint) and (slot := take_slot(self.run, endpoint.pk)):
-                    try:
-                        self._take_turn(endpoint)
-                    finally:
-                        slot.delete()
-                    self._rest(endpoint, 2 * SLOT_POLL_S)  # Longer than those who wait, so that one of them is next.
-                else:
+                slot = None if self._is_paused(endpoint) else take_slot(self.run, endpoint.pk)
+                if not slot:
                     self._rest(endpoint, SLOT_POLL_S)
+                    continue
+                try:
+                    self._take_turn(endpoint)
+                finally:
+                    slot.delete()
+                self._rest(endpoint, 2 * SLOT_POLL_S)  # Longer than those who wait, so that one of them is next.
         except OverBudget as error:
             self.halted[self.study] = str(error)
         except BaseException:
             self.halted[self.study] = ""
             raise
         finally:
-            connection.close()
+            release_connection()
 
     def _rest(self, endpoint: Endpoint, seconds: float) -> None:
-        _hand_back_connection()
+        recycle_connection()
         if self._goes_on(endpoint):
             time.sleep(seconds)
 
@@ -127,35 +120,27 @@ class _Pool:
             with self.lock:
                 if not self._goes_on(endpoint):
                     return
-                piece = self.queues[endpoint].popleft()
-            if piece.model not in self.halted:
-                result = piece.perform(self._check_budget)
+                step = self.queues[endpoint].popleft()
+            if step.model_name not in self.halted:
+                result = step.perform()
                 with self.lock:
-                    self.done += not self.run.should_stop()
+                    if not self.run.should_stop():
+                        self.done += 1
                     if result:
-                        self._learn(piece, result)
+                        self._halt_or_pause(step, result)
 
-    def _check_budget(self) -> None:
-        # Read afresh, as an admin may change the cap meanwhile.
-        if study := Study.objects.filter(pk=self.study.pk).exclude(spend_cap=None).first():
-            check_budget(study)
-
-    def _learn(self, piece: Piece, result: Result) -> None:
-        failed = result.fault is not None and result.fault not in _PROMPT_FAULTS
-        self.failures[piece.model] = self.failures[piece.model] + 1 if failed else 0
-        pause = getattr(result, "retry_after_s", None) or 0
+    def _halt_or_pause(self, step: Step, result: Completion) -> None:
+        if result.fault and result.fault not in _PROMPT_FAULTS:
+            self.failures[step.model_name] += 1
+        else:
+            self.failures[step.model_name] = 0
+        pause = result.retry_after_s or 0
         if result.fault in _ENDPOINT_FAULTS or pause > LONGEST_PAUSE_S:
-            self.halted[piece.endpoint] = f"Stopped calling {piece.endpoint}. {result.error}"
+            self.halted[step.endpoint] = f"Stopped calling {step.endpoint}. {result.error}"
         elif result.fault in _MODEL_FAULTS:
-            self.halted[piece.model] = f"Stopped asking {piece.model}. {result.error}"
-        elif self.failures[piece.model] >= FAILURES_IN_A_ROW:
-            reason = f"Stopped asking {piece.model} after {FAILURES_IN_A_ROW} failures in a row. {result.error}"
-            self.halted[piece.model] = reason
+            self.halted[step.model_name] = f"Stopped asking {step.model_name}. {result.error}"
+        elif self.failures[step.model_name] >= FAILURES_IN_A_ROW:
+            reason = f"Stopped asking {step.model_name} after {FAILURES_IN_A_ROW} failures in a row. {result.error}"
+            self.halted[step.model_name] = reason
         elif pause:
-            self.paused_until[piece.endpoint] = time.monotonic() + pause
-
-
-def _hand_back_connection() -> None:
-    """A thread that waits must not hold one of the pool's. SQLite has no pool, and is slow to open."""
-    if connection.vendor != "sqlite" and not connection.in_atomic_block:
-        connection.close()
+            self.paused_until[step.endpoint] = time.monotonic() + pause

@@ -1,18 +1,16 @@
 """Having a live contestant write the replies that its answer still lacks."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from django.db import connection, transaction
+from django.db import transaction
 
-from providers.calls import Completion, Fault, Outcome
+from providers.calls import Completion, Outcome
 from providers.client import complete
+from providers.conversations import Conversation
 from studies.answers import set_text, summarise
-from studies.live.budget import record_call
-from studies.live.keys import KeyUnavailable
-from studies.live.targets import target_of
-from studies.models import USABLE_STATUSES, Answer, Call, Contestant, Prompt, Reply
+from studies.live.calling import CallResult, call_model
+from studies.models import USABLE_STATUSES, Answer, Call, Prompt, Reply, Status
 
 WORDLESS_REFUSAL = "[The model declined to answer.]"  # A refusal is dealt, and a blank pane would look like a fault.
 
@@ -21,87 +19,79 @@ def write_answer(
     answer: Answer,
     *,
     should_stop: Callable[[], bool],
-    on_text: Callable[[int, str], None] | None = None,
-    before_call: Callable[[], None] = lambda: None,
+    on_text: Callable[[str], None] | None = None,
+    turns: Sequence[str] | None = None,
+    is_budget_checked: bool = False,
 ) -> Completion | None:
-    """Stops at the first reply that fails, and returns the last call's result.
+    """Reply to `turns`, by default all of the prompt's, until a reply fails. Returns how the last call ended.
 
-    Usable replies are kept, so this is safe to run again. `on_text` gets the turn and its visible text so far.
-    `before_call` may raise, to prevent the call.
+    Usable replies are kept, so this is safe to run again. `on_text` gets the visible text of the reply under way.
+    The budget is as in `call_model`.
     """
+    prompt = answer.prompt
+    contestant = answer.contestant
+    if turns is None:
+        turns = prompt.turns
     replies = list(answer.replies.all()[: answer.usable_turns])
-    messages = list(answer.prompt.context)
     completion = None
-    for turn, question in enumerate(answer.prompt.turns, start=1):
-        messages.append({"role": "user", "content": question})
-        if turn > len(replies):
-            before_call()
-            completion = _call(answer.contestant, messages, should_stop, partial(on_text, turn) if on_text else None)
-            replies.append(_store(answer, replies, completion))
-        if replies[turn - 1].status not in USABLE_STATUSES:
-            break
-        messages.append({"role": "assistant", "content": replies[turn - 1].text})
+    while len(replies) < len(turns) and all(reply.status in USABLE_STATUSES for reply in replies):
+        written = [reply.text for reply in replies]
+        conversation = Conversation.from_stored(prompt.context, turns[: len(written) + 1], written)
+        result = call_model(
+            contestant.live_model,
+            partial(complete, conversation=conversation, should_stop=should_stop, on_text=on_text),
+            study_id=contestant.study_id,
+            purpose=Call.Purpose.OWN_TASK if prompt.is_private else Call.Purpose.PROMPT_SET,
+            contestant_id=contestant.pk,
+            is_budget_checked=is_budget_checked,
+        )
+        completion = result.completion
+        contestant.unopened_reasoning |= completion.unopened_reasoning
+        reply = _build_reply(answer, len(replies) + 1, result)
+        replies.append(_store(answer, replies, reply))
     return completion
 
 
-def _call(
-    contestant: Contestant,
-    messages: list[dict[str, str]],
-    should_stop: Callable[[], bool],
-    on_text: Callable[[str], None] | None,
-) -> Completion:
-    try:
-        target = target_of(contestant)
-    except KeyUnavailable as error:
-        return Completion(outcome=Outcome.FAILED, error=f"{Fault.WRONG_KEY.advice} {error}", fault=Fault.WRONG_KEY)
-    if not connection.in_atomic_block:
-        connection.close()  # Hand it back to the pool while the model writes.
-    return complete(target, messages, should_stop=should_stop, on_text=on_text)
-
-
-def _store(answer: Answer, earlier: list[Reply], completion: Completion) -> Reply:
-    """Record the call, and return the reply that now stands for its turn."""
-    is_task = answer.prompt.is_private
-    reply = _reply(answer, len(earlier) + 1, completion)
-    unwanted = Reply(turn=reply.turn, status=Outcome.CANCELLED.value)
-    with transaction.atomic():
-        # The lock makes an erasure come wholly before this or wholly after it.
-        prompt = Prompt.objects.select_for_update(no_key=True).only("erased_at").filter(pk=answer.prompt_id).first()
-        if not prompt:
-            return unwanted
-        call = record_call(answer.contestant, completion, Call.Purpose.OWN_TASK if is_task else Call.Purpose.PROMPT_SET)
-        if completion.unopened_reasoning and not answer.contestant.unopened_reasoning:
-            Contestant.objects.filter(pk=answer.contestant_id).update(unopened_reasoning=True)
-            answer.contestant.unopened_reasoning = True
-        if prompt.erased_at or not Answer.objects.filter(pk=answer.pk).exists():
-            return unwanted
-        # A worker that was thought dead may have got there first, and people may have voted on its reply.
-        if standing := answer.replies.filter(turn=reply.turn, status__in=USABLE_STATUSES).first():
-            answer.refresh_from_db(fields=["status", "usable_turns"])
-            return standing
-        for field in ("served_model", "input_tokens", "output_tokens", "latency_ms", "cost"):
-            setattr(reply, field, getattr(call, field))
-        answer.replies.filter(turn__gte=reply.turn).delete()
-        reply.save()
-        summarise(answer, [*earlier, reply])
-        answer.save(update_fields=["status", "usable_turns"])
-    return reply
-
-
-def _reply(answer: Answer, turn: int, completion: Completion) -> Reply:
-    if completion.outcome is Outcome.REFUSED and not completion.text:
-        completion = replace(completion, text=completion.refusal or WORDLESS_REFUSAL)
+def _build_reply(answer: Answer, turn: int, result: CallResult) -> Reply:
+    completion = result.completion
+    text = completion.text
+    error = completion.error
+    if completion.outcome is Outcome.REFUSED and not text:
+        text = completion.refusal or WORDLESS_REFUSAL
     if answer.prompt.is_private:
         if completion.fault:
-            completion = replace(completion, error=completion.fault.advice)  # A server's words may quote the task.
+            error = completion.fault.advice  # A server's words may quote the task.
     elif completion.outcome.value not in USABLE_STATUSES:
-        completion = replace(completion, text="")  # Half an answer could pass for a whole one in an export.
+        text = ""  # Half an answer could pass for a whole one in an export.
     reply = Reply(
         answer=answer,
         turn=turn,
         status=completion.outcome.value,
         reasoning=completion.reasoning,
-        error=completion.error,
+        error=error,
+        served_model=completion.served_model,
+        input_tokens=completion.input_tokens,
+        output_tokens=completion.output_tokens,
+        latency_ms=completion.latency_ms,
+        cost=result.cost,
     )
-    set_text(reply, completion.text)
+    set_text(reply, text)
+    return reply
+
+
+@transaction.atomic
+def _store(answer: Answer, earlier: list[Reply], reply: Reply) -> Reply:
+    """Returns the reply that now stands for its turn."""
+    # The lock makes an erasure come wholly before this or wholly after it.
+    prompt = Prompt.objects.select_for_update(no_key=True).only("erased_at").filter(pk=answer.prompt_id).first()
+    if not prompt or prompt.erased_at or not Answer.objects.filter(pk=answer.pk).exists():
+        return Reply(turn=reply.turn, status=Status.CANCELLED)
+    # A worker that was thought dead may have got there first, and people may have voted on its reply.
+    if standing := answer.replies.filter(turn=reply.turn, status__in=USABLE_STATUSES).first():
+        answer.refresh_from_db(fields=["status", "usable_turns"])
+        return standing
+    answer.replies.filter(turn__gte=reply.turn).delete()
+    reply.save()
+    summarise(answer, [*earlier, reply])
+    answer.save(update_fields=["status", "usable_turns"])
     return reply

@@ -8,8 +8,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from django.core.exceptions import ValidationError
 
+from providers.calls import RESERVED_FIELDS
 from studies.live.keys import OWN_VARIABLES
-from studies.models import Contestant
+from studies.models import LiveModel
 
 MAX_KEY_CHARS = 4000
 MAX_SYSTEM_PROMPT_CHARS = 100_000
@@ -20,7 +21,6 @@ MAX_CONCURRENCY = 64
 SETTING_RANGES = {"temperature": (0, 2), "top_p": (0, 1), "max_tokens": (1, 10_000_000)}
 # The name of a header or a query parameter that carries a credential.
 CREDENTIAL = re.compile(r"auth|key|token|secret|password|^sig(nature)?$", re.IGNORECASE)
-_RESERVED_FIELDS = ("model", "messages", "stream", "n")
 _RESERVED_HEADERS = ("host", "content-length", "content-type", "transfer-encoding", "accept-encoding", "connection")
 
 
@@ -75,18 +75,18 @@ def parse_extra_body(text: str) -> dict[str, Any]:
     return fields
 
 
-def check_live_model(contestant: Contestant) -> None:
-    if not 0 < len(contestant.model_id) <= 200 or not contestant.model_id.isprintable():
+def check_live_model(model: LiveModel) -> None:
+    if not 0 < len(model.model_id) <= 200 or not model.model_id.isprintable():
         raise ValidationError("A model id must have 1 to 200 characters.")
-    if len(contestant.system_prompt) > MAX_SYSTEM_PROMPT_CHARS or "\0" in contestant.system_prompt:
+    if len(model.system_prompt) > MAX_SYSTEM_PROMPT_CHARS or "\0" in model.system_prompt:
         raise ValidationError(f"A system prompt must be text of at most {MAX_SYSTEM_PROMPT_CHARS:,} characters.")
     for name, (low, high) in SETTING_RANGES.items():
-        _check_number(contestant.settings.get(name), name, low, high)
-    _check_fields(contestant.settings, "Settings")
-    _check_fields(contestant.extra_body, "Extra body fields")
-    for price in (contestant.input_price, contestant.output_price):
+        _check_number(model.settings.get(name), name, low, high)
+    _check_fields(model.settings, "Settings")
+    _check_fields(model.extra_body, "Extra body fields")
+    for price in (model.input_price, model.output_price):
         _check_number(price, "A price", 0, MAX_PRICE)
-    if (contestant.input_price is None) != (contestant.output_price is None):
+    if (model.input_price is None) != (model.output_price is None):
         raise ValidationError("Give both the input and the output price, or neither. A price may be 0.")
 
 
@@ -104,5 +104,5 @@ def _check_fields(fields: object, label: str) -> None:
         raise ValidationError(f'{label} must be a JSON object, such as {{"seed": 1}}.')
     if len(text) > MAX_JSON_CHARS:
         raise ValidationError(f"{label} can have at most {MAX_JSON_CHARS:,} characters.")
-    if reserved := [name for name in _RESERVED_FIELDS if name in fields]:
+    if reserved := [name for name in RESERVED_FIELDS if name in fields]:
         raise ValidationError(f"Palate sets the field '{reserved[0]}' itself.")

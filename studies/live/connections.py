@@ -7,9 +7,9 @@ from accounts.limits import throttle
 from accounts.models import Person
 from providers.calls import CallError, Fault
 from providers.diagnosis import check_connection, list_models
+from studies.live.calling import target_of
 from studies.live.keys import KeyUnavailable
-from studies.live.targets import target_of
-from studies.models import Contestant
+from studies.models import LiveModel
 
 TESTS_A_MINUTE = 60
 DEADLINE_S = 20.0
@@ -24,15 +24,20 @@ class Findings:
     unopened_reasoning: bool = False
 
 
-def try_connection(contestant: Contestant, *, by: Person) -> Findings:
-    """Fetch the server's list of models and, if the contestant names one, ask it a question. It need not be saved."""
+def try_connection(model: LiveModel, *, by: Person) -> Findings:
+    """Fetch the server's list of models and, if a model is named, ask it a question. No study pays for this."""
     throttle(by, "tests", per_minute=TESTS_A_MINUTE)
     try:
-        target = target_of(contestant)
+        target = target_of(model)
     except KeyUnavailable as error:
         return Findings(ok=False, message=str(error))
     diagnosis = check_connection(target, deadline_s=DEADLINE_S)
-    findings = Findings(diagnosis.ok, diagnosis.message, diagnosis.warnings, [], diagnosis.unopened_reasoning)
+    findings = Findings(
+        ok=diagnosis.ok,
+        message=diagnosis.message,
+        warnings=diagnosis.warnings,
+        unopened_reasoning=diagnosis.unopened_reasoning,
+    )
     if diagnosis.ok or diagnosis.fault is Fault.UNKNOWN_MODEL:
         with suppress(CallError):
             findings.models = list_models(target)

@@ -17,7 +17,7 @@ from studies.contestants import add_contestant
 from studies.live.checks import MAX_CONCURRENCY, check_base_url, check_headers, check_key, check_live_model
 from studies.live.keys import KeyUnavailable, decrypt, encrypt, encrypt_headers
 from studies.live.versions import add_version, has_answers
-from studies.models import Contestant, Endpoint, Study
+from studies.models import Contestant, Endpoint, LiveModel, Study
 
 
 @transaction.atomic
@@ -54,7 +54,7 @@ def add_model_at(
 ) -> Contestant:
     check_headers(headers or {})
     fields |= {"endpoint": endpoint, "model_id": model_id.strip(), "encrypted_headers": encrypt_headers(headers or {})}
-    check_live_model(Contestant(**fields))
+    check_live_model(LiveModel(**fields))
     contestant = add_contestant(study, name, **fields)
     audit.record("model added", by=by, detail=f"{contestant} in {study.slug}, at {endpoint}")
     return contestant

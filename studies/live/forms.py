@@ -11,10 +11,11 @@ from providers.presets import PRESETS, preset_named
 from studies.live import checks
 from studies.live.endpoints import draft_endpoint, edited_endpoint, same_address
 from studies.live.keys import encrypt_headers
-from studies.models import Contestant, Endpoint
+from studies.models import Endpoint, LiveModel
 
 # htmx keeps the element, with what was typed in it, when the form around it is drawn again.
 KEPT = {"hx-preserve": "true", "spellcheck": "false"}
+_STORED_AS_TYPED = ("model_id", "system_prompt", "input_price", "output_price", "unopened_reasoning")
 
 
 class SecretLines(forms.Textarea):
@@ -90,28 +91,34 @@ class LiveModelForm(ConnectionForm):
         label="Keep the present version in play too, so that the two compete", required=False
     )
 
-    def __init__(self, data: Any, *, by: Person, contestant: Contestant | None = None) -> None:
-        super().__init__(data, initial=_initial(contestant) if contestant else {})
-        self.by, self.contestant = by, contestant
+    def __init__(self, data: Any, *, by: Person, saved: LiveModel | None = None, name: str = "") -> None:
+        super().__init__(data, initial=_initial(saved, name) if saved else {})
+        self.by = by
+        self.saved = saved
         self.endpoints = {str(endpoint.pk): endpoint for endpoint in Endpoint.objects.all()}
         choices: list[Any] = [("", "Choose…")]
         if self.endpoints:
-            choices.append(("Already connected", [(pk, endpoint.name) for pk, endpoint in self.endpoints.items()]))
-        choices.append(("Connect", [(name, preset.label) for name, preset in PRESETS.items()]))
+            connected = [(pk, endpoint.name) for pk, endpoint in self.endpoints.items()]
+            choices.append(("Already connected", connected))
+        presets = [(key, preset.label) for key, preset in PRESETS.items()]
+        choices.append(("Connect", presets))
         self.fields["provider"].choices = choices  # type: ignore[attr-defined]
 
     def clean_system_prompt(self) -> str:
         """As it was saved if only line ends differ, which a browser changes: that is no edit."""
         text = self.cleaned_data["system_prompt"].replace("\r\n", "\n")
-        saved = self.contestant.system_prompt if self.contestant else ""
+        saved = self.saved.system_prompt if self.saved else ""
         return saved if saved.replace("\r\n", "\n").strip() == text else text
 
     def clean_extra_body(self) -> dict[str, Any]:
         return checks.parse_extra_body(self.cleaned_data["extra_body"])
 
     def clean_headers(self) -> dict[str, str]:
-        lines = (line.partition(":") for line in self.cleaned_data["headers"].splitlines() if line.strip())
-        headers = {name.strip(): value.strip() for name, _, value in lines}
+        headers = {}
+        for line in self.cleaned_data["headers"].splitlines():
+            if line.strip():
+                name, _, value = line.partition(":")
+                headers[name.strip()] = value.strip()
         checks.check_headers(headers)
         return headers
 
@@ -120,22 +127,42 @@ class LiveModelForm(ConnectionForm):
         given = self.cleaned_data
         if endpoint := self.endpoints.get(given["provider"]):
             return endpoint
-        if not (base_url := given["base_url"] or preset_named(given["provider"]).base_url):
+        base_url = given["base_url"] or preset_named(given["provider"]).base_url
+        if not base_url:
             raise ValidationError("Choose a provider, and give its base URL.")
         return draft_endpoint(
             base_url, key=given["key"], key_env=given["key_env"], preset=given["provider"], by=self.by
         )
 
     def model_fields(self, endpoint: Endpoint) -> dict[str, Any]:
-        given, saved = self.cleaned_data, self.contestant
-        unlisted = {name: value for name, value in (saved.settings if saved else {}).items() if name not in self.fields}
-        chosen = {name: given[name] for name in checks.SETTING_RANGES if given[name] is not None}
-        headers = encrypt_headers(given["headers"])
+        """LiveModel's fields, but for the endpoint."""
+        fields = {name: self.cleaned_data[name] for name in _STORED_AS_TYPED}
+        fields["extra_body"] = self.cleaned_data["extra_body"]
+        fields["settings"] = self._settings()
+        fields["encrypted_headers"] = self._encrypted_headers(endpoint)
+        return fields
+
+    def live_model(self) -> LiveModel:
+        """As entered, so that it can be tested before it is saved."""
+        endpoint = self.endpoint()
+        return LiveModel(endpoint, **self.model_fields(endpoint))
+
+    def _settings(self) -> dict[str, Any]:
+        """Saved settings that this form has no field for are kept."""
+        saved = self.saved.settings if self.saved else {}
+        settings = {name: value for name, value in saved.items() if name not in self.fields}
+        for name in checks.SETTING_RANGES:
+            if self.cleaned_data[name] is not None:
+                settings[name] = self.cleaned_data[name]
+        return settings
+
+    def _encrypted_headers(self, endpoint: Endpoint) -> str:
+        if typed := self.cleaned_data["headers"]:
+            return encrypt_headers(typed)
+        if not self.saved or self.cleaned_data["no_headers"]:
+            return ""
         # Like a key, saved headers never go to another address.
-        if saved and saved.endpoint and same_address(saved.endpoint, endpoint) and not given["no_headers"]:
-            headers = headers or saved.encrypted_headers
-        plain = ("model_id", "system_prompt", "extra_body", "input_price", "output_price", "unopened_reasoning")
-        return {name: given[name] for name in plain} | {"settings": unlisted | chosen, "encrypted_headers": headers}
+        return self.saved.encrypted_headers if same_address(self.saved.endpoint, endpoint) else ""
 
     @property
     def shows_settings(self) -> bool:
@@ -143,14 +170,14 @@ class LiveModelForm(ConnectionForm):
         return any(self[name].value() not in (None, "", False) for name in names)
 
 
-def _initial(contestant: Contestant) -> dict[str, Any]:
-    plain = ("name", "model_id", "system_prompt", "input_price", "output_price", "unopened_reasoning")
-    return {
-        **{name: contestant.settings.get(name) for name in checks.SETTING_RANGES},
-        **{name: getattr(contestant, name) for name in plain},
-        "provider": str(contestant.endpoint_id),
-        "extra_body": json.dumps(contestant.extra_body, ensure_ascii=False) if contestant.extra_body else "",
-    }
+def _initial(model: LiveModel, name: str) -> dict[str, Any]:
+    initial = {field: getattr(model, field) for field in _STORED_AS_TYPED}
+    for setting in checks.SETTING_RANGES:
+        initial[setting] = model.settings.get(setting)
+    initial["name"] = name
+    initial["provider"] = str(model.endpoint.pk)
+    initial["extra_body"] = json.dumps(model.extra_body, ensure_ascii=False) if model.extra_body else ""
+    return initial
 
 
 class EndpointForm(ConnectionForm):
@@ -164,8 +191,10 @@ class EndpointForm(ConnectionForm):
     )
 
     def __init__(self, data: Any, *, by: Person, endpoint: Endpoint) -> None:
-        super().__init__(data, initial={name: getattr(endpoint, name) for name in ("name", "base_url", "concurrency")})
-        self.by, self.saved = by, endpoint
+        initial = {"name": endpoint.name, "base_url": endpoint.base_url, "concurrency": endpoint.concurrency}
+        super().__init__(data, initial=initial)
+        self.by = by
+        self.saved = endpoint
         self.fields["base_url"].required = True
 
     def endpoint(self) -> Endpoint:

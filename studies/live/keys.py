@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
-from studies.models import Contestant, Endpoint
+from jobs.refusals import Refusal
+from studies.models import Endpoint, LiveModel
 
 # Variables that hold, or can hold, the installation's own secrets.
 OWN_VARIABLES = re.compile(
@@ -18,13 +19,14 @@ OWN_VARIABLES = re.compile(
 )
 
 
-class KeyUnavailable(Exception):
-    pass
+class KeyUnavailable(Refusal):
+    """A key or saved headers cannot be read, or must not be sent."""
 
 
 def _cipher(secret: str = "") -> Fernet:
     material = f"endpoint keys:{secret or settings.SECRET_KEY}"
-    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(material.encode()).digest()))
+    digest = hashlib.sha256(material.encode()).digest()
+    return Fernet(base64.urlsafe_b64encode(digest))
 
 
 def encrypt(text: str) -> str:
@@ -42,7 +44,8 @@ def decrypt(token: str, *, secret: str = "") -> str:
 def key_of(endpoint: Endpoint) -> str:
     if not endpoint.key_env:
         return decrypt(endpoint.encrypted_key)
-    if not (key := os.environ.get(endpoint.key_env, "").strip()):
+    key = os.environ.get(endpoint.key_env, "").strip()
+    if not key:
         raise KeyUnavailable(f"The environment variable {endpoint.key_env} is not set where Palate runs.")
     if OWN_VARIABLES.fullmatch(endpoint.key_env) or key in _own_secrets():
         raise KeyUnavailable(f"{endpoint.key_env} holds one of Palate's own secrets, which are never sent anywhere.")
@@ -58,5 +61,5 @@ def encrypt_headers(headers: Mapping[str, str]) -> str:
     return encrypt(json.dumps(headers)) if headers else ""
 
 
-def headers_of(contestant: Contestant) -> dict[str, str]:
-    return json.loads(decrypt(contestant.encrypted_headers) or "{}")
+def headers_of(model: LiveModel) -> dict[str, str]:
+    return json.loads(decrypt(model.encrypted_headers) or "{}")

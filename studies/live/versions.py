@@ -13,7 +13,7 @@ from accounts.models import Person
 from studies.contestants import add_contestant, save_as, set_retired
 from studies.live.checks import CREDENTIAL, check_live_model
 from studies.live.keys import KeyUnavailable, headers_of
-from studies.models import USABLE_STATUSES, Contestant, Status, name_key
+from studies.models import USABLE_STATUSES, Contestant, LiveModel, Status, name_key
 
 _SHAPING = ("model_id", "system_prompt", "settings", "extra_body")
 INHERITED = (*_SHAPING, "endpoint", "encrypted_headers", "input_price", "output_price", "unopened_reasoning", "owner")
@@ -33,8 +33,9 @@ def edit_live_model(
     edited = copy(contestant)
     for field, value in changes.items():
         setattr(edited, field, value)
-    check_live_model(edited)
-    if _behaviour(edited) != _behaviour(contestant) and (keep_both or has_answers(contestant)):
+    check_live_model(edited.live_model)
+    is_another = _behaviour(edited.live_model) != _behaviour(contestant.live_model)
+    if is_another and (keep_both or has_answers(contestant)):
         renamed = name_key(name) != contestant.key
         edited = add_version(contestant, name if renamed else "", keep_both=keep_both, **changes)
     else:
@@ -58,11 +59,12 @@ def next_name(contestant: Contestant) -> str:
     return next(name for name in names if not contestant.study.contestants.filter(key=name_key(name)).exists())
 
 
-def _behaviour(contestant: Contestant) -> list[Any]:
+def _behaviour(model: LiveModel) -> list[Any]:
     """All that could change an answer. A header that carries a credential is a key like any other."""
-    assert contestant.endpoint is not None
     try:
-        headers = {name.lower(): text for name, text in headers_of(contestant).items() if not CREDENTIAL.search(name)}
+        headers = headers_of(model)
     except KeyUnavailable:
         headers = {}
-    return [contestant.endpoint.base_url.rstrip("/"), headers, *(getattr(contestant, field) for field in _SHAPING)]
+    shaping_headers = {name.lower(): text for name, text in headers.items() if not CREDENTIAL.search(name)}
+    shaping_fields = [getattr(model, field) for field in _SHAPING]
+    return [model.endpoint.base_url.rstrip("/"), shaping_headers, *shaping_fields]

@@ -1,5 +1,5 @@
 from studies.models.calls import Call, Slot
-from studies.models.contestants import Contestant, Endpoint, name_key
+from studies.models.contestants import Contestant, Endpoint, LiveModel, name_key
 from studies.models.prompts import USABLE_STATUSES, Answer, Prompt, Reply, Status, Topic
 from studies.models.study import Batch, Study
 
@@ -10,6 +10,7 @@ __all__ = [
     "Call",
     "Contestant",
     "Endpoint",
+    "LiveModel",
     "Prompt",
     "Reply",
     "Slot",

@@ -18,7 +18,7 @@ class Call(models.Model):
     contestant = models.ForeignKey(Contestant, models.RESTRICT, null=True, related_name="calls")  # None for a judge.
     purpose = models.CharField(max_length=10, choices=Purpose)
     status = models.CharField(max_length=10, choices=Status)
-    fault = models.CharField(max_length=20, blank=True)  # A value of generation.calls.Fault.
+    fault = models.CharField(max_length=20, blank=True)  # A value of providers.calls.Fault.
     served_model = models.CharField(max_length=200, blank=True)
     input_tokens = models.PositiveIntegerField(null=True)
     output_tokens = models.PositiveIntegerField(null=True)

@@ -1,3 +1,6 @@
+from dataclasses import dataclass, field
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -25,6 +28,29 @@ class Endpoint(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+@dataclass(frozen=True)
+class LiveModel:
+    """All that it takes to call a model and price the call. A contestant, a judge or an unsaved form gives one."""
+
+    endpoint: Endpoint
+    model_id: str = ""
+    system_prompt: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    extra_body: dict[str, Any] = field(default_factory=dict)
+    encrypted_headers: str = ""
+    input_price: float | None = None
+    output_price: float | None = None
+    unopened_reasoning: bool = False
+
+    def cost_of(self, input_tokens: float | None, output_tokens: float | None) -> float | None:
+        """In US dollars; None where a price or the usage is unknown."""
+        if input_tokens is None or output_tokens is None:
+            return None
+        if self.input_price is None or self.output_price is None:
+            return None
+        return (input_tokens * self.input_price + output_tokens * self.output_price) / 1e6
 
 
 class ContestantQuerySet(models.QuerySet["Contestant"]):
@@ -72,3 +98,19 @@ class Contestant(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def live_model(self) -> LiveModel:
+        """Only for a contestant with an endpoint."""
+        assert self.endpoint is not None
+        return LiveModel(
+            endpoint=self.endpoint,
+            model_id=self.model_id,
+            system_prompt=self.system_prompt,
+            settings=self.settings,
+            extra_body=self.extra_body,
+            encrypted_headers=self.encrypted_headers,
+            input_price=self.input_price,
+            output_price=self.output_price,
+            unopened_reasoning=self.unopened_reasoning,
+        )

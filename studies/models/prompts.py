@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Person
+from providers.conversations import Conversation
 from studies.models.contestants import Contestant
 from studies.models.study import Batch, Study
 
@@ -64,12 +65,17 @@ class Prompt(models.Model):
     def __str__(self) -> str:
         return f"Prompt {self.pk}"  # Never the text: this may reach a log.
 
+    def conversation(self, turns: int, replies: Sequence[str] = ()) -> Conversation:
+        """The context and the first so many turns, with the replies that are given."""
+        return Conversation.from_stored(self.context, self.turns[:turns], replies)
+
     @staticmethod
     def digest_of(turns: Sequence[str], context: Sequence[dict[str, str]] = ()) -> str:
         if not turns:
             return ""
-        texts = [*(f"{message['role']}: {message['content']}" for message in context), *turns]
-        canonical = json.dumps([len(context), *(" ".join(text.split()) for text in texts)])
+        earlier = [f"{message['role']}: {message['content']}" for message in context]
+        texts = [" ".join(text.split()) for text in (*earlier, *turns)]
+        canonical = json.dumps([len(context), *texts])
         return hashlib.sha256(canonical.encode()).hexdigest()[:32]
 
 

@@ -4,7 +4,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from jobs.leases import has_worker
 from studies import access
-from studies.answering.planning import dollars
+from studies.answering.estimates import dollars
 from studies.markdown.rendering import render_markdown
 from studies.models import Contestant, Study
 

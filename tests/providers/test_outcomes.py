@@ -3,11 +3,12 @@ import pytest
 from providers import client
 from providers.calls import Fault, Outcome
 from providers.client import complete
+from providers.conversations import Conversation
 from scenes.providers import quirks
 from scenes.providers.fake import OTHER_QUIRKS, Behaviour, FakeProvider
 
 ANSWER = "Paris is the capital."
-QUESTION = [{"role": "user", "content": "What is the capital of France?"}]
+QUESTION = Conversation.from_question("What is the capital of France?")
 
 COMPLETE = [
     *("", "empty_choices", "missing_delta", "chunks_after_stop", "comments", "no_done", "no_usage", "zero_usage"),

@@ -4,13 +4,14 @@ import pytest
 
 from providers.calls import Fault, Outcome
 from providers.client import complete
+from providers.conversations import Conversation
 from providers.diagnosis import check_connection, list_models
 from providers.scoring import score
 
 pytestmark = pytest.mark.real_model
 
-QUESTION = [{"role": "user", "content": "What is the capital of France?"}]
-STORY = [{"role": "user", "content": "Write a long story about a lighthouse."}]
+QUESTION = Conversation.from_question("What is the capital of France?")
+STORY = Conversation.from_question("Write a long story about a lighthouse.")
 
 
 def capped(target, max_tokens):
@@ -42,7 +43,7 @@ def test_a_real_model_can_be_stopped(smollm_135m):
 
 
 def test_a_prompt_beyond_a_real_context_is_called_too_long(smollm_135m):
-    assert complete(smollm_135m, [{"role": "user", "content": "word " * 6000}]).fault is Fault.TOO_LONG
+    assert complete(smollm_135m, Conversation.from_question("word " * 6000)).fault is Fault.TOO_LONG
 
 
 def test_a_real_server_passes_the_check_and_lists_its_model(smollm_135m):

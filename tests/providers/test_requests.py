@@ -5,17 +5,19 @@ import pytest
 from providers import transport
 from providers.calls import Fault, Outcome
 from providers.client import complete
+from providers.conversations import Conversation
 from providers.presets import PRESETS
 from scenes.providers import quirks
 from scenes.providers.fake import Behaviour, FakeProvider
 
-HELLO = [{"role": "user", "content": "Hello there"}]
+HELLO = Conversation.from_question("Hello there")
+HELLO_SENT = {"role": "user", "content": "Hello there"}
 KEY = "sk-planted-0123456789"
 
 
 def test_no_setting_is_sent_that_the_admin_did_not_choose(provider):
     complete(provider.target(settings={"temperature": None}), HELLO)
-    expected = {"model": "fake", "messages": HELLO, "stream": True, "stream_options": {"include_usage": True}}
+    expected = {"model": "fake", "messages": [HELLO_SENT], "stream": True, "stream_options": {"include_usage": True}}
     assert provider.requests[0].body == expected
 
 
@@ -27,7 +29,7 @@ def test_a_contestants_prompt_settings_fields_and_headers_are_sent(provider):
         headers={"X-Team": "sales"},
     )
     complete(target, HELLO)
-    messages = [{"role": "system", "content": "Be brief."}, *HELLO]
+    messages = [{"role": "system", "content": "Be brief."}, HELLO_SENT]
     [request] = provider.requests
     assert request.body == {"model": "fake", "messages": messages, "stream": True, "temperature": 0, "top_k": 4}
     assert request.headers["x-team"] == "sales"
@@ -104,7 +106,7 @@ def test_a_key_or_header_that_cannot_be_sent_is_refused_first(provider, fields):
 
 
 def test_a_prompt_with_a_lone_surrogate_is_still_sent(provider):
-    complete(provider.target(), [{"role": "user", "content": "a\ud800b"}])
+    complete(provider.target(), Conversation.from_question("a\ud800b"))
     assert provider.requests[0].messages[0]["content"] == "a\ufffdb"
 
 

@@ -1,12 +1,14 @@
 import pytest
 
 from providers.calls import Fault
+from providers.conversations import Conversation
 from providers.presets import SCORING_ROUTES
 from providers.scoring import score
 from scenes.providers.fake import Behaviour
 
-ASK = [{"role": "user", "content": "Why?"}]
-CHAT = {"model": "fake", "messages": [*ASK, {"role": "assistant", "content": "Because."}], "use_activation": False}
+ASK = Conversation.from_question("Why?")
+MESSAGES = [{"role": "user", "content": "Why?"}, {"role": "assistant", "content": "Because."}]
+CHAT = {"model": "fake", "messages": MESSAGES, "use_activation": False}
 BODIES = {
     "classify": CHAT,
     "pooling": CHAT,
@@ -31,7 +33,7 @@ def test_a_pooled_score_may_come_unnested(provider):
 
 
 def test_earlier_turns_reach_a_model_that_scores_pairs(provider):
-    turns = [*ASK, {"role": "assistant", "content": "Because."}, {"role": "user", "content": "Sure?"}]
+    turns = Conversation.from_stored([], ["Why?", "Sure?"], ["Because."])
     score(provider.target(), turns, "Yes.", route="predict")
     assert provider.requests[0].body["inputs"] == ["User: Why?\n\nAssistant: Because.\n\nUser: Sure?", "Yes."]
 

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 from providers import replies, transport
 from providers.calls import CallError, Fault, Outcome, Target
 from providers.client import complete
+from providers.conversations import Conversation
 from scenes.providers import quirks
 from scenes.providers.fake import Behaviour, FakeProvider
 from scenes.providers.quirks import DONE, END, STOP, delta
 
-HELLO = [{"role": "user", "content": "Hello there"}]
+HELLO = Conversation.from_question("Hello there")
 
 
 def ask(behaviour, **options):
@@ -203,6 +204,6 @@ def test_a_hundred_simultaneous_calls_each_get_their_own_answer(provider):
 
     provider.models["fake"] = Behaviour(echo, token_delay=0.01)
     with ThreadPoolExecutor(100) as pool:
-        texts = pool.map(lambda n: complete(provider.target(), [{"role": "user", "content": str(n)}]).text, range(100))
+        texts = pool.map(lambda n: complete(provider.target(), Conversation.from_question(str(n))).text, range(100))
     assert list(texts) == [f"You said {n}" for n in range(100)]
     assert provider.peak_concurrency == 100

@@ -125,7 +125,7 @@ def test_a_changed_url_makes_versions_of_models_with_answers_and_leaves_headers_
     assert in_play() == ["unused", "fake (v2)"]
     assert "planted" not in str([request.headers for request in other.requests])
     assert Contestant.objects.get(pk=answered.pk).endpoint.base_url == provider.base_url
-    assert headers_of(Contestant.objects.get(pk=unused.pk)) == {}
+    assert headers_of(Contestant.objects.get(pk=unused.pk).live_model) == {}
 
 
 def test_a_new_key_price_or_name_makes_no_version(client, study, provider):

@@ -66,7 +66,7 @@ def names_to_mask(prompt: Prompt) -> list[str]:
 
 
 def asked_so_far(prompt: Prompt, turns: int) -> str:
-    return "\n".join([*(message["content"] for message in prompt.context), *prompt.turns[:turns]])
+    return "\n".join(prompt.conversation(turns).texts)
 
 
 def reveal(ballot: Ballot) -> Reveal | None:

@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 
+from jobs.connections import recycle_connection, release_connection
 from jobs.leases import Run
 from studies.answering.writing import write_answer
 from studies.live.budget import OverBudget, check_budget
@@ -24,7 +25,8 @@ MAX_STAND_INS = 4
 
 def answer_task(run: Run, ballot_id: str) -> None:
     writing = Battle.objects.select_related("ballot__prompt").filter(state=Battle.State.WRITING)
-    if not (battle := writing.filter(pk=UUID(ballot_id)).first()):
+    battle = writing.filter(pk=UUID(ballot_id)).first()
+    if not battle:
         return
     try:
         _Match(run, battle).play()
@@ -43,12 +45,12 @@ class _Side:
     def __init__(self, answer_id: int, ballot: Ballot, pool: ThreadPoolExecutor, should_stop: Callable[[], bool]):
         self.text = ""
         answer = Answer.objects.select_related("prompt", "contestant__endpoint").get(pk=answer_id)
-        answer.prompt.turns = ballot.prompt.turns[: ballot.turns + 1]  # Never saved.
+        turns = ballot.prompt.turns[: ballot.turns + 1]
         contestant = answer.contestant
         self.contestant_id = contestant.pk
         # Until a model has finished once, what it streams may turn out to be reasoning.
         self.may_stream = contestant.unopened_reasoning or contestant.calls.filter(status=Status.COMPLETE).exists()
-        self.outcome: Future[bool] = pool.submit(self._write, answer, ballot.turns + 1, should_stop)
+        self.outcome: Future[bool] = pool.submit(self._write, answer, turns, should_stop)
 
     @property
     def has_failed(self) -> bool:
@@ -58,19 +60,24 @@ class _Side:
     def has_answered(self) -> bool:
         return self.outcome.done() and self.outcome.result()
 
-    def _write(self, answer: Answer, turn: int, should_stop: Callable[[], bool]) -> bool:
+    @property
+    def visible_text(self) -> str:
+        return self.text if self.may_stream or self.has_answered else ""
+
+    def _write(self, answer: Answer, turns: list[str], should_stop: Callable[[], bool]) -> bool:
         try:
             if answer.contestant.retired_at:
                 return False
-            write_answer(answer, should_stop=should_stop, on_text=self._hear)
-            if not Answer.objects.filter(pk=answer.pk, usable_turns__gte=turn).exists():
+            # The match checks the budget once for both sides, as one answer alone is of no use.
+            write_answer(answer, turns=turns, should_stop=should_stop, on_text=self._hear, is_budget_checked=True)
+            if not Answer.objects.filter(pk=answer.pk, usable_turns__gte=len(turns)).exists():
                 return False
-            self.text = answer.replies.values_list("text", flat=True).get(turn=turn)
+            self.text = answer.replies.values_list("text", flat=True).get(turn=len(turns))
             return True
         finally:
-            connection.close()
+            release_connection()
 
-    def _hear(self, turn: int, text: str) -> None:
+    def _hear(self, text: str) -> None:
         self.text = text
 
 
@@ -78,7 +85,10 @@ class _Match:
     """One run of the job. Every write is conditional on `row`, so a stop or a newer message wins any race."""
 
     def __init__(self, run: Run, battle: Battle) -> None:
-        self.run, self.battle, self.ballot, self.prompt = run, battle, battle.ballot, battle.ballot.prompt
+        self.run = run
+        self.battle = battle
+        self.ballot = battle.ballot
+        self.prompt = battle.ballot.prompt
         self.row = Battle.objects.filter(pk=battle.pk, round=battle.round, state=Battle.State.WRITING)
         self.drafts = (battle.left_draft, battle.right_draft)
         self.over = threading.Event()
@@ -96,7 +106,7 @@ class _Match:
                     self.row.update(state=Battle.State.FAILED, left_draft="", right_draft="")
             finally:
                 self.over.set()
-                _hand_back_connection()
+                recycle_connection()
 
     def _should_stop(self) -> bool:
         return self.over.is_set() or self.run.should_stop() or self.battle.is_overdue
@@ -114,11 +124,14 @@ class _Match:
             return False
         pacer = Pacer(names=names_to_mask(self.prompt), prompt=asked_so_far(self.prompt, ballot.turns + 1))
         sides = {
-            name: _Side(getattr(ballot, f"{name}_id"), ballot, pool, self._should_stop) for name in ("left", "right")
+            "left": _Side(ballot.left_id, ballot, pool, self._should_stop),
+            "right": _Side(ballot.right_id, ballot, pool, self._should_stop),
         }
         while not self._should_stop():
-            for name in [name for name, side in sides.items() if side.has_failed]:
-                if not (stand_in := self._seat_stand_in(name, sides[name])):
+            failed = [name for name, side in sides.items() if side.has_failed]
+            for name in failed:
+                stand_in = self._seat_stand_in(name, sides[name])
+                if not stand_in:
                     return False
                 sides[name] = _Side(stand_in.pk, ballot, pool, self._should_stop)
             left, right = sides.values()
@@ -126,10 +139,10 @@ class _Match:
                 if time.monotonic() >= pacer.release_at(left.text, right.text):
                     return True
             else:
-                texts = (side.text if side.may_stream or side.has_answered else "" for side in (left, right))
-                self._show(pacer.frame(*texts, now=time.monotonic()))
-            _hand_back_connection()
-            if writing := [side.outcome for side in (left, right) if not side.outcome.done()]:
+                self._show(pacer.frame(left.visible_text, right.visible_text, now=time.monotonic()))
+            recycle_connection()
+            writing = [side.outcome for side in (left, right) if not side.outcome.done()]
+            if writing:
                 wait(writing, TICK_SECONDS)
             elif any(self.drafts):
                 time.sleep(TICK_SECONDS / 3)
@@ -155,7 +168,9 @@ class _Match:
         if self.ballot.turns or self.ballot.kind != Ballot.Kind.OWN_TASK or len(self.failed) > MAX_STAND_INS:
             return None
         candidates = [pk for pk in unseen_contestants(self.prompt) if pk not in self.failed]
-        if not (candidates and self._within_budget() and self.row.update(left_draft="", right_draft="")):
+        if not candidates or not self._within_budget():
+            return None
+        if not self.row.update(left_draft="", right_draft=""):
             return None
         self.drafts = ("", "")
         answer, _ = self.prompt.answers.get_or_create(contestant_id=random.choice(candidates))
@@ -166,18 +181,13 @@ class _Match:
     @transaction.atomic
     def _release_turn(self) -> None:
         self.ballot.turns += 1
-        self.drafts, self.battle.asked_at = ("", ""), timezone.now()
+        self.drafts = ("", "")
+        self.battle.asked_at = timezone.now()
         state = Battle.State.READY if self.ballot.turns == len(self.prompt.turns) else Battle.State.WRITING
         if self.row.update(state=state, asked_at=self.battle.asked_at, left_draft="", right_draft=""):
             self.ballot.save(update_fields=["turns"])
         else:
             self.over.set()
-
-
-def _hand_back_connection() -> None:
-    """A worker has far more waiting threads than PostgreSQL's pool has connections."""
-    if connection.vendor != "sqlite" and not connection.in_atomic_block:
-        connection.close()
 
 
 def _stop_waiting_for_the_disk() -> None:

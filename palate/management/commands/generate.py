@@ -8,7 +8,8 @@ from django.db.models import Count
 from jobs.models import Job
 from palate.management.base import DatabaseCommand, find_study
 from palate.management.waiting import confirm, wait_for
-from studies.answering.planning import FAILURES, answerable_prompts, dollars, plan_answers
+from studies.answering.estimates import dollars
+from studies.answering.planning import FAILURES, answerable_prompts, plan_answers
 from studies.answering.runs import cancel_run, failed_answers, latest_run, start_run
 from studies.live.budget import spent
 from studies.live.health import recent_faults

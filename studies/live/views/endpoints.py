@@ -1,5 +1,7 @@
 """An admin's pages for the servers that all studies share."""
 
+from dataclasses import replace
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
@@ -11,7 +13,7 @@ from accounts.access import Request, admin_only
 from studies.live.connections import Findings, try_connection
 from studies.live.endpoints import remove_endpoint, same_address, save_endpoint
 from studies.live.forms import EndpointForm
-from studies.models import Contestant, Endpoint
+from studies.models import Endpoint, LiveModel
 from studies.views.swapping import leave_for
 
 
@@ -29,7 +31,8 @@ def edit_endpoint(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         try:
             if "test" not in request.POST:
-                versions = ", ".join(map(str, save_endpoint(form.endpoint(), by=request.user)))
+                added = save_endpoint(form.endpoint(), by=request.user)
+                versions = ", ".join(map(str, added))
                 messages.success(request, f"Saved. New versions: {versions}." if versions else "Saved.")
                 return leave_for(request, "endpoints")
             findings = _test(form)
@@ -43,11 +46,11 @@ def edit_endpoint(request: Request, pk: int) -> HttpResponse:
 def _test(form: EndpointForm) -> Findings:
     """Through one of its models if it has any: some servers list theirs without looking at the key."""
     edited = form.endpoint()
-    contestant = form.saved.contestants.in_play().first() or Contestant()
-    contestant.endpoint = edited
+    contestant = form.saved.contestants.in_play().first()
+    model = replace(contestant.live_model, endpoint=edited) if contestant else LiveModel(edited)
     if not same_address(form.saved, edited):
-        contestant.encrypted_headers = ""
-    return try_connection(contestant, by=form.by)
+        model = replace(model, encrypted_headers="")
+    return try_connection(model, by=form.by)
 
 
 @admin_only

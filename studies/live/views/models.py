@@ -44,40 +44,49 @@ def edit_model(request: Request, slug: str, pk: int) -> HttpResponse:
 def _form_page(
     request: Request, study: Study, contestant: Contestant | None, template: str, context: dict[str, Any]
 ) -> HttpResponse:
-    form = LiveModelForm(request.POST.copy() or None, by=request.user, contestant=contestant)
+    posted = request.POST.copy() or None
+    if contestant:
+        form = LiveModelForm(posted, by=request.user, saved=contestant.live_model, name=contestant.name)
+    else:
+        form = LiveModelForm(posted, by=request.user)
     findings = None
     if form.is_valid():
         try:
             if "test" not in request.POST:
-                messages.success(request, _save(study, form))
+                messages.success(request, _save(study, form, contestant))
                 return leave_for(request, "setup", study.slug)
             findings = _test(form)
         except ValidationError as error:
             form.add_error(None, error)
     presets = {name: asdict(preset) for name, preset in PRESETS.items()}
-    return render(request, template, context | {"study": study, "form": form, "findings": findings, "presets": presets})
+    context = context | {"study": study, "form": form, "findings": findings, "presets": presets}
+    return render(request, template, context)
 
 
 def _test(form: LiveModelForm) -> Findings:
-    endpoint = form.endpoint()
-    findings = try_connection(Contestant(endpoint=endpoint, **form.model_fields(endpoint)), by=form.by)
+    findings = try_connection(form.live_model(), by=form.by)
     if findings.unopened_reasoning:
         form.data["unopened_reasoning"] = "on"  # type: ignore[index]
     return findings
 
 
 @transaction.atomic
-def _save(study: Study, form: LiveModelForm) -> str:
-    given, before, endpoint = form.cleaned_data, form.contestant, form.endpoint()
+def _save(study: Study, form: LiveModelForm, before: Contestant | None) -> str:
+    given = form.cleaned_data
+    endpoint = form.endpoint()
     if not given["model_id"]:
         raise ValidationError("Choose a model first. Test the connection to see the list, or type its id.")
     if not endpoint.pk:
         endpoint = keep_endpoint(endpoint, by=form.by)
-    name, fields = given["name"] or given["model_id"], form.model_fields(endpoint)
+    name = given["name"] or given["model_id"]
+    fields = form.model_fields(endpoint)
     if not before:
         del fields["encrypted_headers"]
-        return f"Added {add_model_at(endpoint, study, name, by=form.by, headers=given['headers'], **fields)}."
+        added = add_model_at(endpoint, study, name, by=form.by, headers=given["headers"], **fields)
+        return f"Added {added}."
     after = edit_live_model(before, name, by=form.by, keep_both=given["keep_both"], endpoint=endpoint, **fields)
     if after.pk == before.pk:
         return f"Saved {after}."
-    return f"Added {after} as a new version. {before} {'is retired, and ' if before.retired_at else ''}keeps its votes."
+    if before.retired_at:
+        return f"Added {after} as a new version. {before} is retired, and keeps its votes."
+    return f"Added {after} as a new version. {before} keeps its votes."

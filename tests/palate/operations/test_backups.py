@@ -18,12 +18,13 @@ add_live_model(Study.objects.get(slug="smoke"), "Live", base_url="{url}", model_
 SURVEY = """
 import json
 from django.apps import apps
-from studies.answering.writing import target_of
+from studies.live.calling import target_of
+from providers.conversations import Conversation
 from providers.client import complete
 from studies.models import Contestant
 passing = ("jobs", "rankings")  # The running app goes on changing these.
 models = [model for model in apps.get_models(include_auto_created=True) if model._meta.app_label not in passing]
-reply = complete(target_of(Contestant.objects.get(name="Live")), [{"role": "user", "content": "Hello?"}])
+reply = complete(target_of(Contestant.objects.get(name="Live").live_model), Conversation.from_question("Hello?"))
 print(json.dumps({"rows": {model._meta.label: model.objects.count() for model in models}, "call": reply.outcome}))
 """
 
