@@ -1,7 +1,8 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from judges.trust import habits, profiles
+from judges import profiles
+from judges.trust import habits
 from scenes.making import signed_in
 from studies.contestants import add_contestant
 from studies.live.endpoints import add_live_model
