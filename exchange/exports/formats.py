@@ -13,7 +13,7 @@ from typing import IO, Any
 from django.core.exceptions import ValidationError
 
 from exchange.exports.tables import Row, Table, Turns
-from exchange.readers.cells import escape_formula, listed_turns, turns_to_cell
+from exchange.readers.cells.escaping import escape_formula, listed_turns, turns_to_cell
 
 PIECE = 2**18
 XLSX_CELL_CHARS = 32_767

@@ -6,16 +6,16 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from exchange.readers import limits
-from exchange.readers.joining import join
-from exchange.readers.layout import understand
-from exchange.readers.matching import Layout, columns_called
-from exchange.readers.opening import open_tables
+from exchange.readers.cells.values import is_number, quote, shorten, spell, to_name
+from exchange.readers.columns.matching import Layout, columns_called
+from exchange.readers.columns.shapes import understand
+from exchange.readers.files.opening import open_tables
 from exchange.readers.options import Options, Source
 from exchange.readers.records import Bundle, ReadError
 from exchange.readers.report import Column, FileReport, Role, Shape
+from exchange.readers.rows.joining import join
+from exchange.readers.rows.votes import VoteReader
 from exchange.readers.table import BadValue, Row, Table
-from exchange.readers.values import is_number, quote, shorten, spell, to_name
-from exchange.readers.votes import VoteReader
 
 FIRST_ROWS = 5
 PROGRESS_EVERY = 1000

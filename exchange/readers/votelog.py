@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.layout import understand
-from exchange.readers.opening import open_tables
+from exchange.readers.columns.shapes import understand
+from exchange.readers.files.opening import open_tables
 from exchange.readers.options import Options, Source
 from exchange.readers.records import PromptRow, ReadError, VoteLog
 from exchange.readers.report import Role, Shape
-from exchange.readers.rows import Cells, RowReader
-from exchange.readers.spelling import respellings
+from exchange.readers.rows.letter_case import respellings
+from exchange.readers.rows.reader import Cells, RowReader
 from exchange.readers.table import BadValue, Row, Table
 
 BATCH = 500  # Small enough to be gone before the garbage collector looks at it twice.

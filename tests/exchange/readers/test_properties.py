@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.fuzz_readers import fuzz
-from exchange.readers.cells import escape_formula, turns_to_cell
+from exchange.readers.cells.escaping import escape_formula, turns_to_cell
 from tests.exchange.readers.files import answers, lines, read, xlsx
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from exchange.readers import limits
-from exchange.readers.decoding import CHUNK, TextFile
+from exchange.readers.files.text import CHUNK, TextFile
 from exchange.readers.records import ReadError
 
 _DECODER = json.JSONDecoder(strict=False)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from exchange.readers.messages import Conversation
+from exchange.readers.cells.messages import Conversation
 
 Record = dict[str, Any]
 Numbered = Iterator[tuple[int, Record]]

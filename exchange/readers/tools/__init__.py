@@ -1,7 +1,7 @@
 """Other tools' nested formats, each recognised by its fields and flattened into Palate's own columns."""
 
-from exchange.readers.peers import benchmarks, chats, openwebui, promptfoo
-from exchange.readers.peers.base import Peer, Record
+from exchange.readers.tools import benchmarks, chats, openwebui, promptfoo
+from exchange.readers.tools.base import Peer, Record
 
 PEERS = [*benchmarks.PEERS, *openwebui.PEERS, *promptfoo.PEERS, *chats.PEERS]
 

@@ -4,14 +4,14 @@ import hashlib
 from collections import Counter
 from datetime import datetime
 
-from exchange.readers.matching import Layout
+from exchange.readers.cells.headings import plain
+from exchange.readers.cells.values import spell, to_name, to_reasons, to_text
+from exchange.readers.columns.matching import Layout
 from exchange.readers.options import Options
 from exchange.readers.records import PromptRow, VoteRow
 from exchange.readers.report import Role
-from exchange.readers.rows import Cells, RowReader
-from exchange.readers.synonyms import plain
+from exchange.readers.rows.reader import Cells, RowReader
 from exchange.readers.table import Table
-from exchange.readers.values import spell, to_name, to_reasons, to_text
 
 
 class VoteReader(RowReader):

@@ -9,15 +9,15 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from exchange.readers import limits
-from exchange.readers.decoding import CHUNK, text_file
-from exchange.readers.delimited import delimited_table
-from exchange.readers.documents import json_table, unfolded
+from exchange.readers.cells.headings import plain
+from exchange.readers.files.delimited import delimited_table
+from exchange.readers.files.documents import json_table, unfolded
+from exchange.readers.files.text import CHUNK, text_file
+from exchange.readers.files.workbooks import workbook_tables
+from exchange.readers.files.yamlfile import yaml_table
 from exchange.readers.options import Options, Source
 from exchange.readers.records import ReadError
-from exchange.readers.synonyms import plain
 from exchange.readers.table import Table
-from exchange.readers.workbooks import workbook_tables
-from exchange.readers.yamlfile import yaml_table
 
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",

@@ -7,8 +7,8 @@ import warnings
 from typing import Any, NamedTuple
 
 from exchange.readers import limits
+from exchange.readers.cells.values import quote, spell, to_text
 from exchange.readers.table import BadValue
-from exchange.readers.values import quote, spell, to_text
 
 _SPEAKERS = {
     **dict.fromkeys(("user", "human", "prompter"), "user"),

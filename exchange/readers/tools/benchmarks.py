@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from exchange.readers.messages import answered, as_messages, content_text, to_messages
-from exchange.readers.outcomes import to_winner
-from exchange.readers.peers.base import LeftOut, Peer, Record, dig, items, prompt_columns, without
+from exchange.readers.cells.messages import answered, as_messages, content_text, to_messages
+from exchange.readers.cells.outcomes import to_winner
+from exchange.readers.cells.values import quote, spell, to_number
 from exchange.readers.records import Winner
 from exchange.readers.table import BadValue
-from exchange.readers.values import quote, spell, to_number
+from exchange.readers.tools.base import LeftOut, Peer, Record, dig, items, prompt_columns, without
 
 
 def _annotation(record: Record) -> Iterator[Record]:

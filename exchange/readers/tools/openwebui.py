@@ -5,9 +5,9 @@ from itertools import islice
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.messages import content_text
-from exchange.readers.peers.base import LeftOut, Numbered, Peer, Record, dig, items
-from exchange.readers.values import spell
+from exchange.readers.cells.messages import content_text
+from exchange.readers.cells.values import spell
+from exchange.readers.tools.base import LeftOut, Numbered, Peer, Record, dig, items
 
 _RATINGS = {"1": 1, "0": 0, "-1": -1, "1.0": 1, "0.0": 0, "-1.0": -1}
 

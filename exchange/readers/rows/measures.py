@@ -4,10 +4,10 @@ import re
 from statistics import median
 from typing import Any
 
+from exchange.readers.cells.headings import plain
+from exchange.readers.cells.values import is_number, quote, to_number
 from exchange.readers.report import Role
-from exchange.readers.synonyms import plain
 from exchange.readers.table import BadValue, Table
-from exchange.readers.values import is_number, quote, to_number
 
 _WITH_UNIT = re.compile(r"([\d.,]+) ?(ms|s|secs?|seconds?)", re.I)
 _POINTS_BETWEEN_THOUSANDS = re.compile(r"[1-9]\d?\.\d{3}")

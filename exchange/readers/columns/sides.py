@@ -2,12 +2,12 @@
 
 import re
 
-from exchange.readers.matching import Matcher
-from exchange.readers.outcomes import is_ticked
+from exchange.readers.cells.headings import SYNONYMS
+from exchange.readers.cells.outcomes import is_ticked
+from exchange.readers.cells.values import quote, spell
+from exchange.readers.columns.matching import Matcher
 from exchange.readers.records import ReadError
 from exchange.readers.report import Role
-from exchange.readers.synonyms import SYNONYMS
-from exchange.readers.values import quote, spell
 
 _SHUFFLED = re.compile(r"(?:is|was|sides?|order|positions?)?(?:swap|swapped|flip|flipped|reversed)(?:sides|order)?")
 _BY_PLACE = re.compile(r"\b(?:left|right)", re.I)

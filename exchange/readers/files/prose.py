@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from exchange.readers import limits
-from exchange.readers.decoding import TextFile
-from exchange.readers.grid import recognised
+from exchange.readers.files.grid import recognised
+from exchange.readers.files.text import TextFile
 from exchange.readers.records import ReadError
 from exchange.readers.table import Row, Table, too_many_rows
 

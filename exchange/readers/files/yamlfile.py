@@ -6,8 +6,8 @@ from typing import Any
 import yaml
 
 from exchange.readers import limits
-from exchange.readers.decoding import TextFile
-from exchange.readers.documents import record_table, unwrap
+from exchange.readers.files.documents import record_table, unwrap
+from exchange.readers.files.text import TextFile
 from exchange.readers.records import ReadError
 from exchange.readers.table import Table
 

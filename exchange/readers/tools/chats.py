@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
-from exchange.readers.messages import answered, as_messages, content_text, to_conversation, to_messages
-from exchange.readers.peers.base import LeftOut, Peer, Record, dig, items, prompt_columns, without
+from exchange.readers.cells.messages import answered, as_messages, content_text, to_conversation, to_messages
 from exchange.readers.table import BadValue
+from exchange.readers.tools.base import LeftOut, Peer, Record, dig, items, prompt_columns, without
 
 _CHAT_FIELDS = ("messages", "conversations", "conversation", "items")
 _ANSWER_LISTS = ("completions", "responses", "answers", "outputs")

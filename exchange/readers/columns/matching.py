@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from exchange.readers.cells.headings import SYNONYMS, loose_name, names_a_model, plain
+from exchange.readers.cells.values import quote, spell
 from exchange.readers.records import ReadError
 from exchange.readers.report import Role, Shape
-from exchange.readers.synonyms import SYNONYMS, loose_name, names_a_model, plain
 from exchange.readers.table import Table
-from exchange.readers.values import quote, spell
 
 OF_PAIRS = {Role.MODEL_A, Role.MODEL_B, Role.ANSWER_A, Role.ANSWER_B}
 _LOOSE = {Role.PROMPT, Role.TOPIC, Role.MODEL, Role.ANSWER, Role.VOTER, Role.WINNER, *OF_PAIRS}

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping
 
-from exchange.readers.matching import OF_PAIRS, Layout, Matcher
+from exchange.readers.cells.headings import SYNONYMS, names_a_model
+from exchange.readers.cells.values import is_number, quote, spell
+from exchange.readers.columns.matching import OF_PAIRS, Layout, Matcher
+from exchange.readers.columns.sides import check_sides
+from exchange.readers.columns.wide import find_answer_columns, find_measures
 from exchange.readers.records import ReadError
 from exchange.readers.report import Role, Shape
-from exchange.readers.sides import check_sides
-from exchange.readers.synonyms import SYNONYMS, names_a_model
 from exchange.readers.table import SAMPLE_ROWS, Table
-from exchange.readers.values import is_number, quote, spell
-from exchange.readers.wide import find_answer_columns, find_measures
 
 _OF_PROMPTS = {Role.PROMPT, Role.PROMPT_ID, Role.TOPIC, Role.CONTEXT, Role.SYSTEM, Role.INPUT}
 _OF_ANSWERS = {Role.MODEL, Role.ANSWER, Role.STATUS, Role.LATENCY_MS, Role.LATENCY_S, Role.COST, Role.SCORE}

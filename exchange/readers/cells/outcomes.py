@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from exchange.readers.cells.values import is_number, quote, spell, to_number
 from exchange.readers.records import Winner
 from exchange.readers.table import BadValue
-from exchange.readers.values import is_number, quote, spell, to_number
 
 _DEGREE = r"(?:(?:very )?much|slightly|somewhat|clearly|significantly|strongly|marginally|a (?:bit|little|lot)|far)"
 _THING = r"(?:model|answer|response|output|option|assistant|completion|candidate|system|side)"

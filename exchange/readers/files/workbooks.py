@@ -7,11 +7,11 @@ from typing import Any
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from exchange.readers import limits
-from exchange.readers.grid import filled, grid_table
+from exchange.readers.cells.values import quote, spell
+from exchange.readers.files.grid import filled, grid_table
+from exchange.readers.files.sheetscan import SheetNotes, scan_workbook, too_large
 from exchange.readers.records import ReadError
-from exchange.readers.sheetscan import SheetNotes, scan_workbook, too_large
 from exchange.readers.table import Table
-from exchange.readers.values import quote, spell
 
 Cells = list[list[Any]]
 

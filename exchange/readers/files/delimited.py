@@ -9,10 +9,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from exchange.readers import limits
-from exchange.readers.cells import is_own_export, unescape_formula
-from exchange.readers.decoding import TextFile
-from exchange.readers.grid import TOP_ROWS, filled, find_header, grid_table, recognised
-from exchange.readers.prose import MARKDOWN_RULE, lines_table, markdown_rows
+from exchange.readers.cells.escaping import is_own_export, unescape_formula
+from exchange.readers.files.grid import TOP_ROWS, filled, find_header, grid_table, recognised
+from exchange.readers.files.prose import MARKDOWN_RULE, lines_table, markdown_rows
+from exchange.readers.files.text import TextFile
 from exchange.readers.records import ReadError
 from exchange.readers.table import Table
 

@@ -6,11 +6,11 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from exchange.readers import limits
+from exchange.readers.cells.headings import ROLE_BY_NAME, loose_name, names_a_model, plain
+from exchange.readers.cells.values import is_number, shorten, spell
 from exchange.readers.records import ReadError
 from exchange.readers.report import Role
-from exchange.readers.synonyms import ROLE_BY_NAME, loose_name, names_a_model, plain
 from exchange.readers.table import Row, Table, is_blank, too_many_rows
-from exchange.readers.values import is_number, shorten, spell
 
 TOP_ROWS = 50
 _TOTALS = {"total", "totals", "grand total", "average", "mean", "total:", "average:"}

@@ -6,15 +6,15 @@ from itertools import islice
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.decoding import TextFile
-from exchange.readers.jsonstream import WRAPPING, json_records
-from exchange.readers.messages import as_messages
-from exchange.readers.peers import promptfoo, recognise
-from exchange.readers.peers.base import LeftOut, Peer, Record
+from exchange.readers.cells.headings import ROLE_BY_NAME, plain
+from exchange.readers.cells.messages import as_messages
+from exchange.readers.cells.values import quote, shorten
+from exchange.readers.files.jsonstream import WRAPPING, json_records
+from exchange.readers.files.text import TextFile
 from exchange.readers.records import ReadError
-from exchange.readers.synonyms import ROLE_BY_NAME, plain
 from exchange.readers.table import BadValue, Row, Table, is_blank, too_many_rows
-from exchange.readers.values import quote, shorten
+from exchange.readers.tools import promptfoo, recognise
+from exchange.readers.tools.base import LeftOut, Peer, Record
 
 Records = Callable[[], Iterator[tuple[int, Any]]]
 # "[Urgent] Reply to this" and "{name} is late" open lists of prompts, not JSON.

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.messages import as_messages, to_conversation
-from exchange.readers.peers.base import LeftOut, Peer, Record, dig, items, prompt_columns
+from exchange.readers.cells.messages import as_messages, to_conversation
+from exchange.readers.cells.values import spell
 from exchange.readers.table import BadValue, Table, is_blank
-from exchange.readers.values import spell
+from exchange.readers.tools.base import LeftOut, Peer, Record, dig, items, prompt_columns
 
 _VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 _HEADING = re.compile(r"(?:\[([^\]\n]+)\] )?(?:\S+\.(?:txt|md|json|j2): )?(.*)", re.S)

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
+from exchange.readers.cells.values import settle_replies
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, ReadError, VoteRow
-from exchange.readers.spelling import respellings
-from exchange.readers.values import settle_replies
+from exchange.readers.rows.letter_case import respellings
 
 TextKey = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
 

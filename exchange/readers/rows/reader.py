@@ -5,16 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from exchange.readers.matching import Layout
-from exchange.readers.measures import Measures
-from exchange.readers.messages import as_messages, reply_in, to_conversation, to_messages
-from exchange.readers.options import Options
-from exchange.readers.outcomes import from_flags, says_tied, to_winner
-from exchange.readers.records import AnswerRow, PromptRow, Winner
-from exchange.readers.report import Role, Shape
-from exchange.readers.table import BadValue, Table, is_blank
-from exchange.readers.times import day_comes_first, to_time
-from exchange.readers.values import (
+from exchange.readers.cells.messages import as_messages, reply_in, to_conversation, to_messages
+from exchange.readers.cells.outcomes import from_flags, says_tied, to_winner
+from exchange.readers.cells.values import (
     quote,
     settle_replies,
     spell,
@@ -24,7 +17,14 @@ from exchange.readers.values import (
     to_text,
     to_turns,
 )
-from exchange.readers.wide import model_of
+from exchange.readers.columns.matching import Layout
+from exchange.readers.columns.wide import model_of
+from exchange.readers.options import Options
+from exchange.readers.records import AnswerRow, PromptRow, Winner
+from exchange.readers.report import Role, Shape
+from exchange.readers.rows.measures import Measures
+from exchange.readers.rows.times import day_comes_first, to_time
+from exchange.readers.table import BadValue, Table, is_blank
 
 Cells = list[Any]
 # Stricter than the test for model columns: Claude and Gemma are also people.

@@ -8,7 +8,7 @@ from datetime import date, time, timedelta
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.cells import listed_turns
+from exchange.readers.cells.escaping import listed_turns
 from exchange.readers.table import BadValue, is_blank
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from statistics import fmean
 
+from exchange.readers.cells.headings import ROLE_BY_NAME, names_a_model, plain, words
+from exchange.readers.cells.values import is_number, quote, spell
 from exchange.readers.report import Role
-from exchange.readers.synonyms import ROLE_BY_NAME, names_a_model, plain, words
 from exchange.readers.table import Table
-from exchange.readers.values import is_number, quote, spell
 
 _ANSWER_WORD = r"(?:answers?|responses?|outputs?|completions?|reply)"
 _AFFIX = re.compile(

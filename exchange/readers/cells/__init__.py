@@ -1,0 +1,1 @@
+"""What a single cell or heading means. Every stage asks this, and it knows of none of them."""
