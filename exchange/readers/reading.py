@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from exchange.readers import limits
-from exchange.readers.cells.values import is_number, quote, shorten, spell, to_name
+from exchange.readers.cells.values import cell_text, is_number, quote, shorten, to_name
 from exchange.readers.columns.matching import Layout, columns_called
-from exchange.readers.columns.shapes import understand
+from exchange.readers.columns.shapes import find_layout
 from exchange.readers.files.opening import open_tables
 from exchange.readers.options import Options, Source
 from exchange.readers.records import Bundle, ReadError
@@ -23,7 +23,7 @@ _NOTES_SHEET = re.compile(r"read ?me|instructions?|notes?|about|help|info|legend
 
 
 @dataclass
-class _Part:
+class _TableInProgress:
     """One table on its way into the bundle."""
 
     table: Table
@@ -41,11 +41,11 @@ def read_files(sources: Sequence[Source], options: Options = Options()) -> Bundl
         for source in sources:
             own = _checked(options.for_file(source.name))
             tables = stack.enter_context(open_tables(source, own, limits.IMPORT_ROWS))
-            parts += _understood([_survey(table, own) for table in tables], bundle)
+            parts += _usable_tables([_survey(table, own) for table in tables], bundle)
         _check_mapping(parts, options)
-        advance = _progress(options, sum(part.report.rows for part in parts))
+        count_row = _progress(options, sum(part.report.rows for part in parts))
         for part in parts:
-            _read(part, advance)
+            _read(part, count_row)
     _name_after_sheets(parts)
     _name_authors(parts)
     for part in parts:
@@ -63,9 +63,9 @@ def _checked(options: Options) -> Options:
         raise ReadError(f"Cannot import: {cause}") from None
 
 
-def _survey(table: Table, options: Options) -> _Part:
+def _survey(table: Table, options: Options) -> _TableInProgress:
     """A first pass builds nothing, so a file past a limit is refused quickly. It also finds every column."""
-    part = _Part(table, options, FileReport(table.name, table.format, table.sheet), Layout(), Bundle())
+    part = _TableInProgress(table, options, FileReport(table.name, table.format, table.sheet), Layout(), Bundle())
     try:
         part.report.rows = sum(1 for _ in table.rows())
         if not part.report.rows:
@@ -73,28 +73,31 @@ def _survey(table: Table, options: Options) -> _Part:
             part.layout.lack = " ".join([f"{table.title}: holds no prompts, answers or votes.", *table.warnings[-1:]])
             return part
         _describe(part)
-        part.layout = understand(table, options.columns)
+        part.layout = find_layout(table, options.columns)
     except ReadError as error:
         raise ReadError(str(error), part.report) from None
     _describe(part)
     return part
 
 
-def _describe(part: _Part) -> None:
+def _describe(part: _TableInProgress) -> None:
     table, report, roles = part.table, part.report, part.layout.roles()
     report.shape = part.layout.shape
     report.columns = [Column(name, roles.get(index, Role.IGNORE)) for index, name in enumerate(table.columns)]
     report.first_rows = [
-        [shorten(cell[0] if isinstance(cell, list) and len(cell) == 1 else cell or spell(cell), 200) for cell in cells]
+        [
+            shorten(cell[0] if isinstance(cell, list) and len(cell) == 1 else cell or cell_text(cell), 200)
+            for cell in cells
+        ]
         for cells in table.sample[:FIRST_ROWS]
     ]
 
 
-def _understood(parts: list[_Part], bundle: Bundle) -> list[_Part]:
+def _usable_tables(parts: list[_TableInProgress], bundle: Bundle) -> list[_TableInProgress]:
     """A workbook may have sheets of notes or totals beside its data."""
     good = [part for part in parts if part.layout.shape is not Shape.UNKNOWN]
-    if data := [part for part in good if not _is_aside(part)]:
-        for part in filter(_is_aside, good):
+    if data := [part for part in good if not _is_notes_or_scores(part)]:
+        for part in filter(_is_notes_or_scores, good):
             part.layout.lack = f"{part.table.title}: looks like notes or scores."
         good = data
     if not good:
@@ -104,14 +107,14 @@ def _understood(parts: list[_Part], bundle: Bundle) -> list[_Part]:
     return good
 
 
-def _is_aside(part: _Part) -> bool:
+def _is_notes_or_scores(part: _TableInProgress) -> bool:
     if part.layout.shape is Shape.WIDE:
         cells = (cell for index in part.layout.answer_columns for cell in part.table.sampled(index))
         return all(map(is_number, cells))
     return part.layout.shape is Shape.PROMPTS and bool(_NOTES_SHEET.fullmatch(part.table.sheet.strip()))
 
 
-def _check_mapping(parts: list[_Part], options: Options) -> None:
+def _check_mapping(parts: list[_TableInProgress], options: Options) -> None:
     wanted = [(column, parts) for column in options.columns]
     for name, own in options.files.items():
         wanted += [(column, [part for part in parts if part.table.name == name]) for column in own.columns]
@@ -126,16 +129,16 @@ def _check_mapping(parts: list[_Part], options: Options) -> None:
 def _progress(options: Options, total: int) -> Callable[[], None]:
     done = 0
 
-    def advance() -> None:
+    def count_row() -> None:
         nonlocal done
         done += 1
         if options.progress and (done % PROGRESS_EVERY == 0 or done == total):
             options.progress(done, total)
 
-    return advance
+    return count_row
 
 
-def _read(part: _Part, advance: Callable[[], None]) -> None:
+def _read(part: _TableInProgress, count_row: Callable[[], None]) -> None:
     reader = VoteReader(part.table, part.layout, part.options)
     try:
         for row in part.table.rows():
@@ -143,7 +146,7 @@ def _read(part: _Part, advance: Callable[[], None]) -> None:
                 _read_row(reader, row, part.found)
             except BadValue as cause:
                 part.table.refuse(row[0], cause)
-            advance()
+            count_row()
         part.table.raise_problems()
         if part.layout.shape is Shape.VOTES and not (part.found.votes or part.found.answers):
             raise ReadError(" ".join([f"{part.table.title}: holds no votes.", *part.table.warnings[-1:]]))
@@ -172,7 +175,7 @@ def _read_row(reader: VoteReader, row: Row, found: Bundle) -> None:
             found.prompts.append(prompt)
 
 
-def _name_after_sheets(parts: list[_Part]) -> None:
+def _name_after_sheets(parts: list[_TableInProgress]) -> None:
     """Several sheets of unnamed answers to the same prompts are a sheet for each model."""
     unnamed = [p for p in parts if p.table.sheet and p.found.answers and not any(a.model for a in p.found.answers)]
     for name in {part.table.name for part in unnamed}:
@@ -185,7 +188,7 @@ def _name_after_sheets(parts: list[_Part]) -> None:
                 part.table.warn("took the sheet's name for the model that wrote its answers.")
 
 
-def _name_authors(parts: list[_Part]) -> None:
+def _name_authors(parts: list[_TableInProgress]) -> None:
     """The model option names unnamed answers. Where all are named, and by one model, it renames that model."""
     for model in dict.fromkeys(part.options.model for part in parts):
         group = [part for part in parts if part.options.model == model and part.found.answers]
@@ -207,7 +210,7 @@ def _name_authors(parts: list[_Part]) -> None:
                 part.table.warn(f"the answers name their own models, so {model} is not used.")
 
 
-def _hand_over(part: _Part, bundle: Bundle) -> None:
+def _hand_over(part: _TableInProgress, bundle: Bundle) -> None:
     found, report = part.found, part.report
     prompts = [*found.prompts, *(a.prompt for a in found.answers), *(v.prompt for v in found.votes if v.prompt)]
     report.prompts = len({p.prompt_id or (p.turns, p.context) for p in prompts if p.prompt_id or p.turns})
@@ -224,15 +227,15 @@ def _hand_over(part: _Part, bundle: Bundle) -> None:
     bundle.files.append(report)
 
 
-def _says_whose(part: _Part) -> bool:
+def _says_whose(part: _TableInProgress) -> bool:
     """Judged from the file alone, so that the preview keeps its question once it is answered."""
     index = part.layout.index
     sources = (
-        {spell(cell).lower() for cell in part.table.sampled(index[Role.SOURCE])} if Role.SOURCE in index else set()
+        {cell_text(cell).lower() for cell in part.table.sampled(index[Role.SOURCE])} if Role.SOURCE in index else set()
     )
     if sources & {"person", "import", "judge"}:
         return True
     if Role.VOTER not in index or (not part.options.judge and any(vote.by_judge for vote in part.found.votes)):
         return False
-    voters = {spell(cell) for cell in part.table.sampled(index[Role.VOTER])}
+    voters = {cell_text(cell) for cell in part.table.sampled(index[Role.VOTER])}
     return len(voters) > 1 or (bool(voters) and "judge" not in part.table.columns[index[Role.VOTER]].lower())

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.columns.shapes import understand
+from exchange.readers.columns.shapes import find_layout
 from exchange.readers.files.opening import open_tables
 from exchange.readers.options import Options, Source
 from exchange.readers.records import PromptRow, ReadError, VoteLog
 from exchange.readers.report import Role, Shape
-from exchange.readers.rows.letter_case import respellings
+from exchange.readers.rows.letter_case import commonest_spellings
 from exchange.readers.rows.reader import Cells, RowReader
 from exchange.readers.table import BadValue, Row, Table
 
@@ -45,7 +45,7 @@ def read_vote_log(path: Path, *, need_winner: bool = True, options: Options = Op
         log.warnings.append(f"{path.name}: left out {sum(by_judge):,} verdicts by judges; only people's votes rank.")
         for name in _FIELDS:
             setattr(log, name, list(compress(getattr(log, name), (not judge for judge in by_judge))))
-    _respell(log)
+    _unify_letter_case(log)
     return log
 
 
@@ -58,7 +58,7 @@ def _read_table(table: Table, options: Options, need_winner: bool) -> dict[str, 
         table.raise_problems()
         raise _NoVotes(f"{table.title}: holds no votes.")
     while True:
-        layout = understand(table, options.columns, winner_optional=not need_winner)
+        layout = find_layout(table, options.columns, winner_optional=not need_winner)
         if layout.shape is not Shape.VOTES:
             columns = ", ".join(table.columns[:20])
             needed = "model_a, model_b and winner" if need_winner else "model_a and model_b"
@@ -91,7 +91,7 @@ class _Collector:
             try:
                 self._add(batch)
             except BadValue:
-                self._add(list(self._sound(batch)))
+                self._add(list(self._readable_rows(batch)))
         self.reader.table.raise_problems()
         return self.columns
 
@@ -106,7 +106,7 @@ class _Collector:
         else:
             self.columns["time"] += [self.reader.time(number, cells[index]) for number, cells in batch]
 
-    def _sound(self, batch: list[Row]) -> Iterator[Row]:
+    def _readable_rows(self, batch: list[Row]) -> Iterator[Row]:
         """Go through a batch row by row, to say which rows are left out or bad."""
         for number, cells in batch:
             try:
@@ -160,9 +160,9 @@ class _Collector:
         return self.share(prompt.prompt_id) or text, self.share(prompt.topic), text, *answers
 
 
-def _respell(log: VoteLog) -> None:
+def _unify_letter_case(log: VoteLog) -> None:
     groups = {"model": [log.model_a, log.model_b], "voter": [log.voter], "topic": [log.topic]}
     for what, columns in groups.items():
-        if changes := respellings(chain(*columns), what, log.warnings):
+        if changes := commonest_spellings(chain(*columns), what, log.warnings):
             for column in columns:
                 column[:] = [changes.get(name, name) for name in column]

@@ -74,7 +74,7 @@ MODEL_NAME = re.compile(
 )
 
 
-def plain(column: str) -> str:
+def heading_key(column: str) -> str:
     """A column's name without case, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", column).casefold()))
 
@@ -85,8 +85,8 @@ def words(column: str) -> list[str]:
 
 def loose_name(column: str) -> str:
     """The usual name for a heading such as "Customer question (English)", "Input.prompt" or "Which is better?"."""
-    if plain(column) in ROLE_BY_NAME:
-        return plain(column)
+    if heading_key(column) in ROLE_BY_NAME:
+        return heading_key(column)
     if _ASKS_WHO_WON.fullmatch(" ".join(words(column))):
         return "winner"
     column = re.sub(r"^(?:Input|Answer)\.(?=\w)", "", column)  # Mechanical Turk's prefixes.

@@ -7,7 +7,7 @@ import warnings
 from typing import Any, NamedTuple
 
 from exchange.readers import limits
-from exchange.readers.cells.values import quote, spell, to_text
+from exchange.readers.cells.values import cell_text, quote, to_text
 from exchange.readers.table import BadValue
 
 _SPEAKERS = {
@@ -58,13 +58,13 @@ def as_messages(cell: Any) -> list[dict[str, Any]] | None:
 
 def content_text(content: Any) -> str:
     if isinstance(content, dict):
-        return spell(next((content[key] for key in ("answer", "text", "content") if key in content), content))
+        return cell_text(next((content[key] for key in ("answer", "text", "content") if key in content), content))
     if isinstance(content, list):
         parts = [part if isinstance(part, dict) else {"text": part} for part in content]
-        if any("image" in spell(part.get("type")) or "audio" in spell(part.get("type")) for part in parts):
+        if any("image" in cell_text(part.get("type")) or "audio" in cell_text(part.get("type")) for part in parts):
             raise BadValue("a message holds an image or sound, and Palate compares text only.")
-        return "\n\n".join(spell(part["text"]) for part in parts if "text" in part)
-    return spell(content)
+        return "\n\n".join(cell_text(part["text"]) for part in parts if "text" in part)
+    return cell_text(content)
 
 
 def to_messages(raw: list[dict[str, Any]]) -> list[Message]:
@@ -73,7 +73,7 @@ def to_messages(raw: list[dict[str, Any]]) -> list[Message]:
         raise BadValue(f"more than {limits.TURNS} turns, which is the limit.")
     messages = []
     for message in raw:
-        speaker = spell(message.get("role", message.get("from"))).strip().lower()
+        speaker = cell_text(message.get("role", message.get("from"))).strip().lower()
         if speaker in ("tool", "function", "function_call", "observation"):
             continue
         if speaker not in _SPEAKERS:
@@ -92,10 +92,10 @@ def to_conversation(raw: list[dict[str, Any]]) -> Conversation:
         raise BadValue("the conversation has no message from the user.")
     if speakers[-1] == "user":
         return Conversation(messages[:-1], [messages[-1][1]], [])
-    return answered(messages)
+    return split_turns(messages)
 
 
-def answered(messages: list[Message]) -> Conversation:
+def split_turns(messages: list[Message]) -> Conversation:
     """Split a chat into user turns and the reply to each, after whatever precedes the first turn."""
     chat = Conversation([], [], [])
     last = ""

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from exchange.readers.cells.values import is_number, quote, spell, to_number
+from exchange.readers.cells.values import cell_text, is_number, quote, to_number
 from exchange.readers.records import Winner
 from exchange.readers.table import BadValue
 
@@ -70,7 +70,7 @@ def _with_sides(text: str, model_a: str, model_b: str) -> str:
 
 def to_winner(cell: Any, model_a: str, model_b: str) -> Winner | None:
     """None stands for a row without a vote. A cell may also name the winning model."""
-    text = " ".join(spell(cell).split()).casefold()
+    text = " ".join(cell_text(cell).split()).casefold()
     if text in _NO_VOTE:
         return None
     if text not in Winner._value2member_map_:
@@ -86,16 +86,16 @@ def to_winner(cell: Any, model_a: str, model_b: str) -> Winner | None:
 
 
 def is_ticked(cell: Any) -> bool:
-    return spell(cell).strip().lower() in _TRUE or (is_number(cell) and to_number(cell) == 1)
+    return cell_text(cell).strip().lower() in _TRUE or (is_number(cell) and to_number(cell) == 1)
 
 
 def says_tied(cell: Any) -> bool:
     """For a column beside the winner, which holds a tick or a word such as "draw"."""
-    return cell is not None and (is_ticked(cell) or _by_label(spell(cell).strip().casefold()) is Winner.TIE)
+    return cell is not None and (is_ticked(cell) or _by_label(cell_text(cell).strip().casefold()) is Winner.TIE)
 
 
 def from_flags(a_won: Any, b_won: Any, tied: Any) -> Winner | None:
-    flags = [spell(cell).strip().lower() for cell in (a_won, b_won, tied)]
+    flags = [cell_text(cell).strip().lower() for cell in (a_won, b_won, tied)]
     if not any(flags):
         return None
     if not set(flags) <= _TRUE | _FALSE or sum(flag in _TRUE for flag in flags) != 1:

@@ -34,7 +34,7 @@ def storable(text: str) -> str:
     return text
 
 
-def spell(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     """Any cell as the text that its author saw."""
     if isinstance(cell, str):
         return cell
@@ -48,7 +48,7 @@ def spell(cell: Any) -> str:
 
 
 def shorten(cell: Any, length: int = 40) -> str:
-    text = spell(cell)
+    text = cell_text(cell)
     return storable(text if len(text) <= length else text[: length - 1] + "…")
 
 
@@ -57,7 +57,7 @@ def quote(cell: Any) -> str:
 
 
 def to_text(cell: Any) -> str:
-    text = spell(cell)
+    text = cell_text(cell)
     if len(text) > limits.CELL_CHARS:
         raise BadValue(f"a text is longer than the limit of {limits.CELL_CHARS:,} characters.")
     return storable(text)
@@ -80,7 +80,7 @@ def to_id(cell: Any) -> str:
 
 
 def to_number(cell: Any, *, decimal_comma: bool = False) -> float | None:
-    text = re.sub(r"[\s$€£]", "", unicodedata.normalize("NFKC", spell(cell))).replace("−", "-").lower()
+    text = re.sub(r"[\s$€£]", "", unicodedata.normalize("NFKC", cell_text(cell))).replace("−", "-").lower()
     if text in _NO_NUMBER:
         return None
     if isinstance(cell, str):
@@ -132,5 +132,5 @@ def settle_replies(replies: tuple[str, ...], turns: tuple[str, ...]) -> tuple[st
 def to_reasons(cell: Any) -> tuple[str, ...]:
     if is_blank(cell) or cell == "[]":
         return ()
-    items = cell if isinstance(cell, list) else listed_turns(spell(cell)) or re.split(r"[;,|]", spell(cell))
+    items = cell if isinstance(cell, list) else listed_turns(cell_text(cell)) or re.split(r"[;,|]", cell_text(cell))
     return tuple(reason for item in items if (reason := to_text(item).strip()))

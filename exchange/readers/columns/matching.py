@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from exchange.readers.cells.headings import SYNONYMS, loose_name, names_a_model, plain
-from exchange.readers.cells.values import quote, spell
+from exchange.readers.cells.headings import SYNONYMS, heading_key, loose_name, names_a_model
+from exchange.readers.cells.values import cell_text, quote
 from exchange.readers.records import ReadError
 from exchange.readers.report import Role, Shape
 from exchange.readers.table import Table
@@ -35,7 +35,7 @@ class Matcher:
     def __init__(self, table: Table, mapping: Mapping[str, str]) -> None:
         self.table, self.layout = table, Layout()
         _ = table.sample  # Reading the sample is what finds the columns of a JSON file.
-        self.names = [plain(column.replace("#", "no")) for column in table.columns]
+        self.names = [heading_key(column.replace("#", "no")) for column in table.columns]
         self.loose_names = [loose_name(column) for column in table.columns]
         self.twins: dict[Role, int] = {}
         self.mapped: dict[int, Role] = {}
@@ -92,7 +92,7 @@ class Matcher:
 
     def _numbered(self, index: int) -> bool:
         cells = self.table.sampled(index)
-        return bool(cells) and all(spell(cell).strip().isdecimal() for cell in cells)
+        return bool(cells) and all(cell_text(cell).strip().isdecimal() for cell in cells)
 
     def guessed(self, role: Role) -> str:
         """The name of the column that has this role, unless the user chose it."""
@@ -113,7 +113,7 @@ class Matcher:
         layout, index = self.layout, self.layout.index
         if self.guessed(Role.SYSTEM) == "system" and layout.has(Role.ANSWER) and not layout.has(Role.MODEL):
             cells = self.table.sampled(index[Role.SYSTEM])
-            if cells and all(len(spell(cell).split()) < 3 for cell in cells):
+            if cells and all(len(cell_text(cell).split()) < 3 for cell in cells):
                 index[Role.MODEL] = index.pop(Role.SYSTEM)
         if (layout.has(Role.MODEL) or "answerid" in self.names) and not layout.has(Role.ANSWER):
             if self.guessed(Role.PROMPT) == "text" and layout.has(Role.PROMPT_ID):  # Vicuna's answer files.
@@ -144,4 +144,6 @@ class Matcher:
 
 def columns_called(columns: list[str], name: str) -> list[int]:
     exact = [index for index, column in enumerate(columns) if column == name]
-    return exact or [index for index, column in enumerate(columns) if plain(name) and plain(column) == plain(name)]
+    return exact or [
+        index for index, column in enumerate(columns) if heading_key(name) and heading_key(column) == heading_key(name)
+    ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from exchange.readers.cells.headings import SYNONYMS, names_a_model
-from exchange.readers.cells.values import is_number, quote, spell
+from exchange.readers.cells.values import cell_text, is_number, quote
 from exchange.readers.columns.matching import OF_PAIRS, Layout, Matcher
 from exchange.readers.columns.sides import check_sides
 from exchange.readers.columns.wide import find_answer_columns, find_measures
@@ -24,11 +24,11 @@ _USED = {
 }
 
 
-def understand(table: Table, mapping: Mapping[str, str], *, winner_optional: bool = False) -> Layout:
-    return _Shaper(table, mapping).finish(winner_optional)
+def find_layout(table: Table, mapping: Mapping[str, str], *, winner_optional: bool = False) -> Layout:
+    return _ShapeFinder(table, mapping).finish(winner_optional)
 
 
-class _Shaper(Matcher):
+class _ShapeFinder(Matcher):
     def finish(self, winner_optional: bool) -> Layout:
         layout = self.layout
         layout.shape = self._shape(winner_optional)
@@ -65,7 +65,7 @@ class _Shaper(Matcher):
         if layout.shape is Shape.VOTES and {"count", "weight", "votes"} & {self.names[i] for i in self.free()}:
             table.warn("each row counts as one vote, whatever its count or weight.")
         turns = table.sampled(layout.index[Role.TURN]) if layout.has(Role.TURN) else []
-        if layout.shape is not Shape.VOTES and len(set(map(spell, turns))) > 1:
+        if layout.shape is not Shape.VOTES and len(set(map(cell_text, turns))) > 1:
             table.warn("each row is a prompt of its own. To keep turns together, write them as one JSON list.")
 
     def _shape(self, winner_optional: bool) -> Shape:
@@ -97,7 +97,7 @@ class _Shaper(Matcher):
         """Columns "Model A" and "Model B" may hold the answers of two unnamed models."""
         if self.layout.has(Role.ANSWER_A) or not self.guessed(Role.MODEL_A):
             return False
-        cells = [spell(cell) for cell in self.table.sampled(self.layout.index[Role.MODEL_A])]
+        cells = [cell_text(cell) for cell in self.table.sampled(self.layout.index[Role.MODEL_A])]
         if voting:
             return sum(len(cell.split()) > 6 for cell in cells) > len(cells) / 2
         sentences = any(len(cell.split()) > (4 if names_a_model(cell) else 1) for cell in cells)

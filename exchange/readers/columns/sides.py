@@ -4,7 +4,7 @@ import re
 
 from exchange.readers.cells.headings import SYNONYMS
 from exchange.readers.cells.outcomes import is_ticked
-from exchange.readers.cells.values import quote, spell
+from exchange.readers.cells.values import cell_text, quote
 from exchange.readers.columns.matching import Matcher
 from exchange.readers.records import ReadError
 from exchange.readers.report import Role
@@ -35,7 +35,7 @@ def _check_shuffling(matcher: Matcher) -> None:
     table, name = matcher.table, matcher.guessed(Role.MODEL_A)
     if not name or "left" in name or not (shuffled := [i for i in matcher.free() if _shows_a_swap(matcher, i)]):
         return
-    winners = [spell(cell) for cell in table.sampled(matcher.layout.index[Role.WINNER])]
+    winners = [cell_text(cell) for cell in table.sampled(matcher.layout.index[Role.WINNER])]
     first, column = (quote(table.columns[index]) for index in (matcher.layout.index[Role.MODEL_A], shuffled[0]))
     if any(map(_BY_PLACE.search, winners)):
         raise ReadError(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from statistics import fmean
 
-from exchange.readers.cells.headings import ROLE_BY_NAME, names_a_model, plain, words
-from exchange.readers.cells.values import is_number, quote, spell
+from exchange.readers.cells.headings import ROLE_BY_NAME, heading_key, names_a_model, words
+from exchange.readers.cells.values import cell_text, is_number, quote
 from exchange.readers.report import Role
 from exchange.readers.table import Table
 
@@ -40,7 +40,7 @@ def model_of(column: str) -> str:
 
 
 def find_answer_columns(table: Table, free: list[int]) -> list[int]:
-    texts = {index: [spell(cell) for cell in table.sampled(index)] for index in free if _could_answer(table, index)}
+    texts = {index: [cell_text(cell) for cell in table.sampled(index)] for index in free if _could_answer(table, index)}
     prose = [index for index, cells in texts.items() if not all(map(_is_datum, cells))]
     named = [index for index in (prose or texts) if _names_answers(table.columns[index])]
     length = {index: fmean(map(len, texts[index] or [""])) for index in texts}
@@ -51,7 +51,7 @@ def find_answer_columns(table: Table, free: list[int]) -> list[int]:
         for index in prose
         if index not in named and not _is_label(texts[index]) and length[index] >= min(25, longest / 8)
     ]
-    if {"a", "b", "c"} <= {plain(table.columns[index]) for index in texts} and longest < 100:
+    if {"a", "b", "c"} <= {heading_key(table.columns[index]) for index in texts} and longest < 100:
         others = []  # The options of a multiple-choice question.
     found = sorted(named + others) if named or len(others) > 1 else []
     if guessed := [quote(table.columns[index]) for index in found if index not in named]:
@@ -72,7 +72,7 @@ def find_measures(table: Table, answers: list[int], mapped: Mapping[int, Role]) 
     for index, column in enumerate(table.columns):
         if index in answers or mapped.get(index) is Role.IGNORE:
             continue
-        role = ROLE_BY_NAME.get(plain(column))
+        role = ROLE_BY_NAME.get(heading_key(column))
         if role in _MEASURES and index > min(answers):
             bare[role][max(answer for answer in answers if answer < index)] = index
         elif len(found := _measured(column, models)) == 1:
@@ -86,7 +86,7 @@ def find_measures(table: Table, answers: list[int], mapped: Mapping[int, Role]) 
 
 def _measured(column: str, models: dict[int, list[str]]) -> list[tuple[int, Role]]:
     """The models that a heading could measure, by their whole name or else, as in "Claude score", by its start."""
-    name = plain(column)
+    name = heading_key(column)
     for whole in (True, False):
         found = []
         for index, model in models.items():
@@ -103,11 +103,11 @@ def _could_answer(table: Table, index: int) -> bool:
     heading = " ".join(words(column))
     if not column or column.startswith("__") or _NOT_ANSWERS.search(heading):
         return False
-    if ROLE_BY_NAME.get(plain(column)) not in (None, Role.ANSWER_A, Role.ANSWER_B, Role.MODEL_A, Role.MODEL_B):
+    if ROLE_BY_NAME.get(heading_key(column)) not in (None, Role.ANSWER_A, Role.ANSWER_B, Role.MODEL_A, Role.MODEL_B):
         return False
     if _MAYBE_NOT_ANSWERS.search(heading):
-        rest = plain(_MAYBE_NOT_ANSWERS.sub("", heading))
-        beside_its_model = any(plain(model_of(other)) == rest for other in table.columns)
+        rest = heading_key(_MAYBE_NOT_ANSWERS.sub("", heading))
+        beside_its_model = any(heading_key(model_of(other)) == rest for other in table.columns)
         return _names_answers(column) and not beside_its_model and not _MAYBE_NOT_ANSWERS.fullmatch(model_of(heading))
     return _names_answers(column) or not any(isinstance(cell, list | dict) for cell in table.sampled(index))
 

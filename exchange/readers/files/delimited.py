@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from exchange.readers import limits
 from exchange.readers.cells.escaping import is_own_export, unescape_formula
-from exchange.readers.files.grid import TOP_ROWS, filled, find_header, grid_table, recognised
+from exchange.readers.files.grid import TOP_ROWS, count_filled, find_header, grid_table, known_headings
 from exchange.readers.files.prose import MARKDOWN_RULE, lines_table, markdown_rows
 from exchange.readers.files.text import TextFile
 from exchange.readers.records import ReadError
@@ -22,7 +22,7 @@ _WIDEST_SHEET = 16_384  # Excel may pad each row with this many empty cells.
 _HINT = re.compile(r'"?sep=([,;\t|])"?[\r\n]')
 
 
-class _Trial(NamedTuple):
+class _Dialect(NamedTuple):
     """How the top of the file reads with one delimiter."""
 
     known: int
@@ -47,16 +47,16 @@ def delimited_table(file: TextFile, mapped: Collection[str], max_rows: int) -> T
     with file.open() as stream:
         top = stream.read(2**20)
     hint = _HINT.match(top)
-    trials = [_try(top, delimiter, mapped) for delimiter in (hint[1] if hint else _FORMATS)]
-    best = max(trials, key=_Trial.merit)
+    trials = [_try_delimiter(top, delimiter, mapped) for delimiter in (hint[1] if hint else _FORMATS)]
+    best = max(trials, key=_Dialect.merit)
     if not best.known and best.spaced:  # Commas in sentences are followed by a space; those between cells are not.
-        best = _Trial(0, True, 1, _ONE_COLUMN)
+        best = _Dialect(0, True, 1, _ONE_COLUMN)
     if MARKDOWN_RULE.search(top[:20_000]) and best.delimiter == "|":
         return grid_table(file.name, "Markdown table", lambda: markdown_rows(file), mapped, max_rows)
     if _is_prose(file.name, top, best):
         return lines_table(file, top, max_rows, headed=bool(best.known))
 
-    if best.delimiter == "\t" and _strictly(top, "\t") is None:  # Many programs write TSV with no quoting at all.
+    if best.delimiter == "\t" and _strict_rows(top, "\t") is None:  # Many programs write TSV with no quoting at all.
         tabs = {line.count("\t") for line in top.splitlines() if line}
         best = best._replace(quoted=len(tabs) > 1)
 
@@ -71,7 +71,7 @@ def delimited_table(file: TextFile, mapped: Collection[str], max_rows: int) -> T
     return table
 
 
-def _csv_rows(file: TextFile, dialect: _Trial) -> Iterator[list[str]]:
+def _csv_rows(file: TextFile, dialect: _Dialect) -> Iterator[list[str]]:
     number = length = 0
 
     def lines() -> Iterator[str]:
@@ -99,7 +99,7 @@ def _csv_rows(file: TextFile, dialect: _Trial) -> Iterator[list[str]]:
         raise ReadError(f"{file.name}, row {number + 1}: {_explain(error)}") from None
 
 
-def _try(top: str, delimiter: str, mapped: Collection[str]) -> _Trial:
+def _try_delimiter(top: str, delimiter: str, mapped: Collection[str]) -> _Dialect:
     def parse(spaced: bool) -> list[list[str]]:
         rows: list[list[str]] = []
         with suppress(csv.Error):
@@ -110,29 +110,29 @@ def _try(top: str, delimiter: str, mapped: Collection[str]) -> _Trial:
     rows = parse(False)
     at = find_header(rows, mapped)
     if at is None:
-        return _Trial(0, all(len(row) <= 1 for row in rows), 1, delimiter)
+        return _Dialect(0, all(len(row) <= 1 for row in rows), 1, delimiter)
     header = rows[at]
     spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
-    body = [row for row in (parse(True) if spaced else rows)[at + 1 :] if filled(row)]
+    body = [row for row in (parse(True) if spaced else rows)[at + 1 :] if count_filled(row)]
     regular = sum(len(row) == len(header) for row in body) >= 0.8 * len(body)
     # "Question, please" at the top of a list of prompts is no header.
-    known = len(recognised(header, mapped))
+    known = len(known_headings(header, mapped))
     if spaced and (known == 1 or at) and not (regular and body):
         known = 0
-    return _Trial(known, regular, filled(header), delimiter, spaced, len(header) > 1, at == 0)
+    return _Dialect(known, regular, count_filled(header), delimiter, spaced, len(header) > 1, at == 0)
 
 
-def _is_prose(name: str, top: str, best: _Trial) -> bool:
+def _is_prose(name: str, top: str, best: _Dialect) -> bool:
     if re.search(r"\.[ct]sv(\.gz)?$", name, re.I):
         return False
     if best.delimiter != _ONE_COLUMN:
         return not best.known and (not best.at_top or len(top.strip().splitlines()) == 1)
-    rows = _strictly(top, _ONE_COLUMN)
+    rows = _strict_rows(top, _ONE_COLUMN)
     # A column copied from a spreadsheet has quotes around its cells of several lines.
     return rows is None or not (best.known or any("\n" in cell for row in rows for cell in row))
 
 
-def _strictly(top: str, delimiter: str) -> list[list[str]] | None:
+def _strict_rows(top: str, delimiter: str) -> list[list[str]] | None:
     """The first rows. None if their quotes are not those of CSV."""
     try:
         return list(islice(csv.reader(io.StringIO(top, newline=""), delimiter=delimiter, strict=True), TOP_ROWS))

@@ -6,15 +6,15 @@ from itertools import islice
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.cells.headings import ROLE_BY_NAME, plain
+from exchange.readers.cells.headings import ROLE_BY_NAME, heading_key
 from exchange.readers.cells.messages import as_messages
 from exchange.readers.cells.values import quote, shorten
 from exchange.readers.files.jsonstream import WRAPPING, json_records
 from exchange.readers.files.text import TextFile
 from exchange.readers.records import ReadError
 from exchange.readers.table import BadValue, Row, Table, is_blank, too_many_rows
-from exchange.readers.tools import promptfoo, recognise
-from exchange.readers.tools.base import LeftOut, Peer, Record
+from exchange.readers.tools import promptfoo, recognise_tool
+from exchange.readers.tools.base import LeftOut, Record, ToolFormat
 
 Records = Callable[[], Iterator[tuple[int, Any]]]
 # "[Urgent] Reply to this" and "{name} is late" open lists of prompts, not JSON.
@@ -46,9 +46,9 @@ def json_table(file: TextFile, max_rows: int) -> Table | None:
 
 def unwrap(name: str, document: Any) -> list[Any] | None:
     """The records inside a document such as {"data": [...]}. None if the document is itself one record."""
-    if not isinstance(document, dict) or not document or recognise([document]):
+    if not isinstance(document, dict) or not document or recognise_tool([document]):
         return None
-    if any(plain(key) in _OF_ONE_RECORD and isinstance(value, str) for key, value in document.items()):
+    if any(heading_key(key) in _OF_ONE_RECORD and isinstance(value, str) for key, value in document.items()):
         return None
     if tests := promptfoo.tests_in(document):
         return tests
@@ -65,11 +65,11 @@ def unwrap(name: str, document: Any) -> list[Any] | None:
         raise ReadError(f"{name}: it holds several lists ({', '.join(map(quote, lists))}). Save each as a file.")
     if lists:
         # What stands beside the list, such as the model's name, holds for each record in it.
-        shared = {key: value for key, value in document.items() if plain(key) in ("model", "modelname", "voter")}
+        shared = {key: value for key, value in document.items() if heading_key(key) in ("model", "modelname", "voter")}
         return [shared | item if isinstance(item, dict) else item for item in document[lists[0]]]
     values = list(document.values())
     if all(isinstance(value, dict) for value in values):
-        if any(plain(key) in ROLE_BY_NAME for key in document):  # By column, as pandas writes it.
+        if any(heading_key(key) in ROLE_BY_NAME for key in document):  # By column, as pandas writes it.
             labels = dict.fromkeys(label for value in values for label in value)
             return [{key: column.get(label) for key, column in document.items()} for label in labels]
         return [{"id": key} | record for key, record in document.items()]
@@ -84,25 +84,27 @@ def unwrap(name: str, document: Any) -> list[Any] | None:
 
 def unfolded(table: Table, max_rows: int) -> Table:
     """A CSV file or a sheet that holds another tool's format, as that format. Any other stays as it is."""
-    peer = promptfoo.results_table(table)
-    by_position = peer is not None  # Its headings repeat.
+    tool = promptfoo.results_table(table)
+    by_position = tool is not None  # Its headings repeat.
 
     def records() -> Iterator[tuple[int, Any]]:
         for number, cells in table.rows():
             named = {key: cell for key, cell in zip(table.columns, cells, strict=True) if not is_blank(cell)}
             yield number, {"cells": cells} if by_position else named
 
-    if not peer and _OF_OTHER_TOOLS & set(table.columns):
-        peer = recognise([dict(zip(table.columns, cells, strict=True)) for cells in table.sample[:20]])
-    if not peer:
+    if not tool and _OF_OTHER_TOOLS & set(table.columns):
+        tool = recognise_tool([dict(zip(table.columns, cells, strict=True)) for cells in table.sample[:20]])
+    if not tool:
         return table
-    inner = record_table(table.name, table.format, table.unit, records, max_rows, peer)
+    inner = record_table(table.name, table.format, table.unit, records, max_rows, tool)
     inner.continue_from(table)
     return inner
 
 
-def record_table(name: str, kind: str, unit: str, records: Records, max_rows: int, peer: Peer | None = None) -> Table:
-    peer = peer or recognise([record for _, record in islice(records(), 20) if isinstance(record, dict)])
+def record_table(
+    name: str, kind: str, unit: str, records: Records, max_rows: int, tool: ToolFormat | None = None
+) -> Table:
+    tool = tool or recognise_tool([record for _, record in islice(records(), 20) if isinstance(record, dict)])
     places: dict[str, int] = {}
 
     def place(key: str) -> int:
@@ -130,11 +132,11 @@ def record_table(name: str, kind: str, unit: str, records: Records, max_rows: in
                 table.refuse(number, f"expected an object with named fields, but found {quote(record)}.")
 
     def flattened() -> Iterator[tuple[int, Record]]:
-        assert peer
+        assert tool
         count = 0
-        for number, record in peer.gather(objects()):
+        for number, record in tool.gather(objects()):
             try:
-                for flat in peer.flatten(record):
+                for flat in tool.flatten(record):
                     if (count := count + 1) > max_rows:
                         raise too_many_rows(name, max_rows)
                     yield number, flat
@@ -144,7 +146,7 @@ def record_table(name: str, kind: str, unit: str, records: Records, max_rows: in
                 table.refuse(number, cause)
 
     def rows() -> Iterator[Row]:
-        for number, record in flattened() if peer else objects():
+        for number, record in flattened() if tool else objects():
             indexes = [places[key] if key in places else place(key) for key in record]
             cells: list[Any] = [None] * len(table.columns)
             for index, value in zip(indexes, record.values(), strict=True):
@@ -152,7 +154,7 @@ def record_table(name: str, kind: str, unit: str, records: Records, max_rows: in
                     cells[index] = value
             yield number, cells
 
-    table = Table(name, peer.name if peer else kind, [], rows, unit=unit, has_nulls=True)
-    if peer and peer.caveat:
-        table.warn(peer.caveat)
+    table = Table(name, tool.name if tool else kind, [], rows, unit=unit, has_nulls=True)
+    if tool and tool.caveat:
+        table.warn(tool.caveat)
     return table

@@ -6,8 +6,8 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.cells.headings import ROLE_BY_NAME, loose_name, names_a_model, plain
-from exchange.readers.cells.values import is_number, shorten, spell
+from exchange.readers.cells.headings import ROLE_BY_NAME, heading_key, loose_name, names_a_model
+from exchange.readers.cells.values import cell_text, is_number, shorten
 from exchange.readers.records import ReadError
 from exchange.readers.report import Role
 from exchange.readers.table import Row, Table, is_blank, too_many_rows
@@ -17,26 +17,26 @@ _TOTALS = {"total", "totals", "grand total", "average", "mean", "total:", "avera
 Grid = Callable[[], Iterator[list[Any]]]
 
 
-def filled(cells: list[Any]) -> int:
+def count_filled(cells: list[Any]) -> int:
     return 0 if cells.count("") == len(cells) else sum(not is_blank(cell) for cell in cells)
 
 
-def recognised(cells: list[Any], mapped: Collection[str]) -> set[str]:
+def known_headings(cells: list[Any], mapped: Collection[str]) -> set[str]:
     texts = [cell for cell in cells[: limits.COLUMNS] if isinstance(cell, str) and len(cell) < 200]
-    names = {plain(text) if plain(text) in mapped else loose_name(text) for text in texts}
+    names = {heading_key(text) if heading_key(text) in mapped else loose_name(text) for text in texts}
     return {ROLE_BY_NAME.get(name, name) for name in names if name in ROLE_BY_NAME or name in mapped or name == "id"}
 
 
 def find_header(top: list[list[Any]], mapped: Collection[str]) -> int | None:
     """The position of the header among the first rows. None for a bare list of prompts."""
-    widths = [filled(cells) for cells in top]
+    widths = [count_filled(cells) for cells in top]
     widest = max(widths, default=0)
     if widest <= 1:
         # In one column, a heading stands at the top or is set off from a title by a gap.
         starts = [at for at, width in enumerate(widths) if width and (at < 3 or not widths[at - 1])][:3]
-        return next((at for at in starts if recognised(top[at], mapped) & {Role.PROMPT, *mapped}), None)
+        return next((at for at in starts if known_headings(top[at], mapped) & {Role.PROMPT, *mapped}), None)
     first_full = next(at for at, width in enumerate(widths) if width > max(1, widest // 2))
-    scores = [len(recognised(cells, mapped)) if widths[at] > 1 else 0 for at, cells in enumerate(top)]
+    scores = [len(known_headings(cells, mapped)) if widths[at] > 1 else 0 for at, cells in enumerate(top)]
     # Further down, one familiar word is more likely a value than a heading, unless that row is the widest yet.
     candidates = [
         at
@@ -48,11 +48,11 @@ def find_header(top: list[list[Any]], mapped: Collection[str]) -> int | None:
 
 def _stacked(upper: list[Any], lower: list[Any]) -> list[str] | None:
     """One header from two rows: each model above its "Answer" and "Score", or "Answers" above the models."""
-    pairs = [(spell(above).strip(), spell(below).strip()) for above, below in zip_longest(upper, lower)]
+    pairs = [(cell_text(above).strip(), cell_text(below).strip()) for above, below in zip_longest(upper, lower)]
     if any(len(below) > 60 for _, below in pairs):
         return None
-    groups = [above for above, below in pairs if ROLE_BY_NAME.get(plain(below)) is Role.ANSWER]
-    if len(set(groups)) > 1 and all(groups) and not recognised(groups, ()) - {Role.MODEL_A, Role.MODEL_B}:
+    groups = [above for above, below in pairs if ROLE_BY_NAME.get(heading_key(below)) is Role.ANSWER]
+    if len(set(groups)) > 1 and all(groups) and not known_headings(groups, ()) - {Role.MODEL_A, Role.MODEL_B}:
         repeats = Counter(below for _, below in pairs if below)
         if max(repeats.values()) == 1:
             return None
@@ -63,23 +63,23 @@ def _stacked(upper: list[Any], lower: list[Any]) -> list[str] | None:
         return header
     over_models = [above for above, below in pairs if names_a_model(below)]
     if len(over_models) > 1 and over_models[0] and not any(over_models[1:]):
-        return [below or above for above, below in pairs] if Role.ANSWER in recognised(over_models, ()) else None
+        return [below or above for above, below in pairs] if Role.ANSWER in known_headings(over_models, ()) else None
     return None
 
 
 def _only_figures(cells: list[Any]) -> bool:
-    return filled(cells) > 1 and all(map(is_number, cells[1:]))
+    return count_filled(cells) > 1 and all(map(is_number, cells[1:]))
 
 
 def grid_table(name: str, kind: str, grid: Grid, mapped: Collection[str], max_rows: int, sheet: str = "") -> Table:
     top = list(islice(grid(), TOP_ROWS))
-    if any(len(cells) > limits.COLUMNS and filled(cells[limits.COLUMNS :]) for cells in top):
+    if any(len(cells) > limits.COLUMNS and count_filled(cells[limits.COLUMNS :]) for cells in top):
         raise ReadError(f"{name}: more than {limits.COLUMNS:,} columns, which is the limit.")
     at = find_header(top, mapped)
     if at is None and sheet:  # Among several sheets, one without a heading is likelier notes than prompts.
-        at = next((at for at, cells in enumerate(top) if filled(cells)), 0)
+        at = next((at for at, cells in enumerate(top) if count_filled(cells)), 0)
     if at is None:
-        first = next((cells for cells in top if filled(cells)), [""])
+        first = next((cells for cells in top if count_filled(cells)), [""])
         header = [""] * next((index for index, cell in enumerate(first) if not is_blank(cell)), 0) + ["prompt"]
     else:
         header = top[at][: limits.COLUMNS]
@@ -97,12 +97,12 @@ def grid_table(name: str, kind: str, grid: Grid, mapped: Collection[str], max_ro
             if len(cells) != width:
                 if cells == ["```"]:  # The end of a table pasted from a chat.
                     continue
-                if filled(cells[width:]):
+                if count_filled(cells[width:]):
                     table.refuse(number, f"{len(cells)} cells under {width} headings. Is a pair of quotes missing?")
                     continue
                 cells = cells[:width] + [""] * (width - len(cells))
             first = cells[0]
-            if (first and str(first).strip()) or filled(cells):
+            if (first and str(first).strip()) or count_filled(cells):
                 if cells == header:
                     table.warn("left out, because it repeats the header.", number)
                 elif isinstance(first, str) and len(first) < 12 and first.lower() in _TOTALS and _only_figures(cells):
@@ -110,11 +110,11 @@ def grid_table(name: str, kind: str, grid: Grid, mapped: Collection[str], max_ro
                 else:
                     yield number, cells
 
-    columns = [" ".join(shorten(spell(cell).lstrip("\ufeff"), 300).split()) for cell in header]
-    table = Table(name, kind, columns, rows, sheet=sheet, headings=[spell(cell) for cell in header])
-    if at is None and any(map(filled, top)):
+    columns = [" ".join(shorten(cell_text(cell).lstrip("\ufeff"), 300).split()) for cell in header]
+    table = Table(name, kind, columns, rows, sheet=sheet, headings=[cell_text(cell) for cell in header])
+    if at is None and any(map(count_filled, top)):
         table.warn("there is no heading such as prompt, so the first row is read as a prompt too.")
     for number, cells in enumerate(top[: at or 0], 1):
-        if filled(cells):
+        if count_filled(cells):
             table.warn("left out, because it stands above the header.", number)
     return table

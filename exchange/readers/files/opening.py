@@ -9,7 +9,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from exchange.readers import limits
-from exchange.readers.cells.headings import plain
+from exchange.readers.cells.headings import heading_key
 from exchange.readers.files.delimited import delimited_table
 from exchange.readers.files.documents import json_table, unfolded
 from exchange.readers.files.text import CHUNK, text_file
@@ -81,7 +81,7 @@ def _copy(stream: BufferedIOBase, path: Path, too_large: ReadError) -> Path:
 
 
 def _tables(name: str, path: Path, options: Options, max_rows: int) -> list[Table]:
-    start, mapped = _start(path), {plain(column) for column in options.columns} - {""}
+    start, mapped = _start(path), {heading_key(column) for column in options.columns} - {""}
     kind = next((kind for magic, kind in _UNREAD.items() if start.startswith(magic)), None)
     if kind := "a tar archive" if start[257:263] in (b"ustar\0", b"ustar ") else kind:
         raise ReadError(f"{name}: this is {kind}. Palate reads CSV, TSV, xlsx, ods, JSON, JSON Lines and plain text.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from exchange.readers import limits
-from exchange.readers.files.grid import recognised
+from exchange.readers.files.grid import known_headings
 from exchange.readers.files.text import TextFile
 from exchange.readers.records import ReadError
 from exchange.readers.table import Row, Table, too_many_rows
@@ -20,7 +20,7 @@ def lines_table(file: TextFile, top: str, max_rows: int, *, headed: bool) -> Tab
             for number, line in enumerate(stream, 1):
                 if number > max_rows:
                     raise too_many_rows(file.name, max_rows)
-                if not (headed and number <= 3 and recognised([line], ())):
+                if not (headed and number <= 3 and known_headings([line], ())):
                     yield number, line.rstrip("\r\n")
 
     def single() -> Iterator[Row]:

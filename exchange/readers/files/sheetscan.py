@@ -28,7 +28,7 @@ def _place(address: str) -> tuple[int, int] | None:
     return int(match[2]), sum((ord(letter) - 64) * 26**place for place, letter in enumerate(match[1][::-1]))
 
 
-class _Gauge:
+class _WorkbookScanner:
     """Measures a workbook as calamine would lay it out, since a few bytes of XML can claim billions of cells."""
 
     def __init__(self, name: str) -> None:
@@ -173,9 +173,9 @@ def scan_workbook(name: str, path: Path) -> tuple[str, dict[str, SheetNotes]]:
         if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
             raise too_large(name)
         members = [member for member in archive.infolist() if _PARTS.search(member.filename.lower())]
-        gauge = _Gauge(name)
+        scanner = _WorkbookScanner(name)
         if _has_too_many_tags(archive, members):
-            raise gauge.too_many_cells()
+            raise scanner.too_many_cells()
         for member in sorted(members, key=lambda member: "sharedstrings" not in member.filename.lower()):
-            gauge.scan(archive, member)
-    return "Excel workbook" if "xl/workbook.xml" in names else "OpenDocument spreadsheet", gauge.by_title()
+            scanner.scan(archive, member)
+    return "Excel workbook" if "xl/workbook.xml" in names else "OpenDocument spreadsheet", scanner.by_title()

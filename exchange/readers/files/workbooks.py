@@ -7,8 +7,8 @@ from typing import Any
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from exchange.readers import limits
-from exchange.readers.cells.values import quote, spell
-from exchange.readers.files.grid import filled, grid_table
+from exchange.readers.cells.values import cell_text, quote
+from exchange.readers.files.grid import count_filled, grid_table
 from exchange.readers.files.sheetscan import SheetNotes, scan_workbook, too_large
 from exchange.readers.records import ReadError
 from exchange.readers.table import Table
@@ -51,11 +51,11 @@ def _sheets(path: Path) -> tuple[dict[str, Cells], list[str]]:
 def _fill_down(grid: Cells, merges: list[tuple[int, int, int]], room: int) -> int:
     """A merged cell holds for each row that it spans. Returns how much more text may be copied."""
     # A row with nothing of its own is only spacing, and filling it would repeat the one above.
-    used = [bool(filled(cells)) for cells in grid] if merges else []
+    used = [bool(count_filled(cells)) for cells in grid] if merges else []
     for column, first, last in merges:
         if 0 < first <= len(grid) and 0 < column <= len(grid[0]):
             value, rows = grid[first - 1][column - 1], range(first, min(last, len(grid)))
-            if (room := room - len(rows) * (len(spell(value)) + 50)) < 0:
+            if (room := room - len(rows) * (len(cell_text(value)) + 50)) < 0:
                 break
             for row in filter(used.__getitem__, rows):
                 grid[row][column - 1] = value

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from exchange.readers.cells.values import settle_replies
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, ReadError, VoteRow
-from exchange.readers.rows.letter_case import respellings
+from exchange.readers.rows.letter_case import commonest_spellings
 
 TextKey = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
 
@@ -20,7 +20,7 @@ class _Prompts:
     """One full PromptRow for each prompt. An id names one text; a text may have several ids."""
 
     def __init__(self, mentions: list[PromptRow], warnings: list[str]) -> None:
-        self.topics = respellings((prompt.topic for prompt in mentions), "topic", warnings)
+        self.topics = commonest_spellings((prompt.topic for prompt in mentions), "topic", warnings)
         self.by_id: dict[str, PromptRow] = {}
         self.by_text: dict[TextKey, PromptRow] = {}
         self.clashes: set[str] = set()
@@ -64,7 +64,7 @@ def join(bundle: Bundle) -> None:
     rows: list[AnswerRow | VoteRow] = [*bundle.answers, *bundle.votes]
     prompts = _Prompts([*bundle.prompts, *(row.prompt for row in rows if row.prompt)], bundle.warnings)
     names = [answer.model for answer in bundle.answers] + [m for v in bundle.votes for m in (v.model_a, v.model_b)]
-    models = respellings(names, "model", bundle.warnings)
+    models = commonest_spellings(names, "model", bundle.warnings)
     bundle.prompts = prompts.all
     bundle.answers = [_join_answer(answer, prompts, models) for answer in bundle.answers]
     bundle.votes = list(_join_votes(bundle, prompts, models))
@@ -83,7 +83,7 @@ def _join_votes(bundle: Bundle, prompts: _Prompts, models: dict[str, str]) -> It
         return prompt.prompt_id or prompt
 
     given = {(identity(answer.prompt), answer.model): answer.replies for answer in reversed(bundle.answers)}
-    voters = respellings((vote.voter for vote in bundle.votes), "voter", bundle.warnings)
+    voters = commonest_spellings((vote.voter for vote in bundle.votes), "voter", bundle.warnings)
 
     def shown(own: tuple[str, ...] | None, prompt: PromptRow | None, model: str) -> tuple[str, ...] | None:
         if own is not None:

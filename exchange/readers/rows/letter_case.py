@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 
-def respellings(names: Iterable[str], what: str, warnings: list[str]) -> dict[str, str]:
+def commonest_spellings(names: Iterable[str], what: str, warnings: list[str]) -> dict[str, str]:
     """Maps each rarer spelling to the commonest."""
     usual: dict[str, str] = {}
     changes = {}

@@ -4,7 +4,7 @@ import re
 from statistics import median
 from typing import Any
 
-from exchange.readers.cells.headings import plain
+from exchange.readers.cells.headings import heading_key
 from exchange.readers.cells.values import is_number, quote, to_number
 from exchange.readers.report import Role
 from exchange.readers.table import BadValue, Table
@@ -41,7 +41,9 @@ class Measures:
         if column not in self.units:
             name = self.table.columns[column]
             numbers = [to_number(cell) or 0 for cell in self.table.sampled(column) if is_number(cell)]
-            bare = re.search(r"latency|duration|time", plain(name)) and not re.search(r"ms|milli", plain(name))
+            bare = re.search(r"latency|duration|time", heading_key(name)) and not re.search(
+                r"ms|milli", heading_key(name)
+            )
             self.units[column] = 1000 if bare and numbers and 0 < median(numbers) < 100 else 1
             if self.units[column] > 1:
                 self.table.warn(f"column {quote(name)} names no unit, and was read as seconds.")

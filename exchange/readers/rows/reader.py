@@ -8,9 +8,9 @@ from typing import Any
 from exchange.readers.cells.messages import as_messages, reply_in, to_conversation, to_messages
 from exchange.readers.cells.outcomes import from_flags, says_tied, to_winner
 from exchange.readers.cells.values import (
+    cell_text,
     quote,
     settle_replies,
-    spell,
     to_id,
     to_name,
     to_number,
@@ -134,7 +134,7 @@ class RowReader:
         if self.options.judge:
             return to_name(self.options.judge, "judge"), True
         voter = to_name(self.cell(cells, Role.VOTER), "voter")
-        source = spell(self.cell(cells, Role.SOURCE)).strip().lower()
+        source = cell_text(self.cell(cells, Role.SOURCE)).strip().lower()
         if self.options.people or source in ("person", "import"):
             return voter, False
         if source == "judge":
@@ -149,9 +149,11 @@ class RowReader:
         pair = [cells[index] for index in self.layout.answer_columns]
         pair = pair or [self.cell(cells, Role.ANSWER_A), self.cell(cells, Role.ANSWER_B)]
         if self.status_columns:
-            given = [spell(cell) or spell(cells[at]) for cell, at in zip(pair, self.status_columns, strict=True)]
+            given = [
+                cell_text(cell) or cell_text(cells[at]) for cell, at in zip(pair, self.status_columns, strict=True)
+            ]
             return [self._replies(cell, prompt) if there else () for cell, there in zip(pair, given, strict=True)]
-        if not self.table.has_nulls and not any(map(spell, pair)):
+        if not self.table.has_nulls and not any(map(cell_text, pair)):
             return [None, None]
         if self._swapped(cells):
             pair.reverse()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from exchange.readers.cells.values import spell
+from exchange.readers.cells.values import cell_text
 from exchange.readers.table import BadValue
 
 _NUMERIC = re.compile(r"(\d{1,4})([./-])(\d{1,2})\2(\d{1,4})(?!\d),?\s*(.*)")
@@ -18,14 +18,14 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 def day_comes_first(cells: Iterable[Any]) -> bool | None:
     """Whether a column writes 01/02/2024 for 1 February. None if nothing in it tells."""
-    found = [match for cell in cells if (match := _NUMERIC.match(spell(cell).strip())) and len(match[1]) < 3]
+    found = [match for cell in cells if (match := _NUMERIC.match(cell_text(cell).strip())) and len(match[1]) < 3]
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in found)
     month_first = any(int(match[3]) > 12 for match in found)
     return day_first if day_first != month_first else None
 
 
 def to_time(cell: Any, day_first: bool | None) -> datetime | None:
-    text = (cell.isoformat() if isinstance(cell, date) else spell(cell)).strip()
+    text = (cell.isoformat() if isinstance(cell, date) else cell_text(cell)).strip()
     if not text:
         return None
     try:

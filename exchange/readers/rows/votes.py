@@ -4,8 +4,8 @@ import hashlib
 from collections import Counter
 from datetime import datetime
 
-from exchange.readers.cells.headings import plain
-from exchange.readers.cells.values import spell, to_name, to_reasons, to_text
+from exchange.readers.cells.headings import heading_key
+from exchange.readers.cells.values import cell_text, to_name, to_reasons, to_text
 from exchange.readers.columns.matching import Layout
 from exchange.readers.options import Options
 from exchange.readers.records import PromptRow, VoteRow
@@ -18,7 +18,7 @@ class VoteReader(RowReader):
     def __init__(self, table: Table, layout: Layout, options: Options) -> None:
         super().__init__(table, layout, options)
         self.occurrences: Counter[str] = Counter()
-        self.digest_order = sorted((plain(column), index) for index, column in enumerate(table.columns) if column)
+        self.digest_order = sorted((heading_key(column), index) for index, column in enumerate(table.columns) if column)
 
     def vote(self, number: int, cells: Cells, prompt: PromptRow) -> VoteRow | None:
         models, answers = self.models(cells), self.shown(cells, prompt)
@@ -49,7 +49,7 @@ class VoteReader(RowReader):
         if time:  # To the minute, which is all that a spreadsheet shows, and so all that it saves in CSV.
             cells = cells.copy()
             cells[self.index[Role.TIME]] = time.isoformat(timespec="minutes")
-        texts = ((name, " ".join(spell(cells[index]).split())) for name, index in self.digest_order)
+        texts = ((name, " ".join(cell_text(cells[index]).split())) for name, index in self.digest_order)
         row = "\0".join([voter, *(f"{name}\0{text}" for name, text in texts if text)]).casefold()
         digest = hashlib.sha256(row.encode(errors="replace")).hexdigest()[:32]
         self.occurrences[digest] += 1

@@ -15,7 +15,7 @@ class LeftOut(Exception):
 
 
 @dataclass(frozen=True)
-class Peer:
+class ToolFormat:
     name: str
     matches: Callable[[Record], bool]
     flatten: Callable[[Record], Iterable[Record]]  # To rows in Palate's own columns.

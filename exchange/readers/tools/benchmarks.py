@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from exchange.readers.cells.messages import answered, as_messages, content_text, to_messages
+from exchange.readers.cells.messages import as_messages, content_text, split_turns, to_messages
 from exchange.readers.cells.outcomes import to_winner
-from exchange.readers.cells.values import quote, spell, to_number
+from exchange.readers.cells.values import cell_text, quote, to_number
 from exchange.readers.records import Winner
 from exchange.readers.table import BadValue
-from exchange.readers.tools.base import LeftOut, Peer, Record, dig, items, prompt_columns, without
+from exchange.readers.tools.base import LeftOut, Record, ToolFormat, dig, items, prompt_columns, without
 
 
 def _annotation(record: Record) -> Iterator[Record]:
@@ -47,7 +47,7 @@ def _choices(record: Record) -> Iterator[Record]:
 
 def _messages_of_answer(record: Record) -> Iterator[Record]:
     """A system message here is one model's setting, and no part of the question that all were asked."""
-    chat = answered(to_messages(as_messages(record.get("messages")) or []))
+    chat = split_turns(to_messages(as_messages(record.get("messages")) or []))
     yield without(record, "messages") | {"prompt": chat.turns, "answer": chat.replies}
 
 
@@ -58,7 +58,7 @@ def _battle(record: Record) -> Iterator[Record]:
     sides = [as_messages(record.get(key)) for key in ("conversation_a", "conversation_b")]
     if not sides[0] or not sides[1]:
         raise BadValue("conversation_a and conversation_b should both be lists of messages.")
-    left, right = (answered(to_messages(side or [])) for side in sides)
+    left, right = (split_turns(to_messages(side or [])) for side in sides)
     columns = prompt_columns(left) | {"answer_a": left.replies, "answer_b": right.replies}
     yield without(record, "conversation_a", "conversation_b") | columns
 
@@ -79,7 +79,7 @@ def _pair_judgment(record: Record) -> Iterator[Record]:
         "prompt_id": record.get("question_id"),
         "model_a": record.get("model_1"),
         "model_b": record.get("model_2"),
-        "winner": _both_orders(*(sides.get(spell(record.get(game))) for game in ("g1_winner", "g2_winner"))),
+        "winner": _both_orders(*(sides.get(cell_text(record.get(game))) for game in ("g1_winner", "g2_winner"))),
         "voter": _judge_name(record.get("judge")),
         "source": "judge",
         "turn": record.get("turn"),
@@ -120,21 +120,23 @@ def _task(record: Record) -> Iterator[Record]:
         yield without(record, "instances", "id" if len(instances) > 1 else "") | {"input": dig(instance, "input")}
 
 
-PEERS = [
-    Peer("AlpacaEval annotations", lambda r: {"instruction", "output_1", "preference"} <= r.keys(), _annotation),
-    Peer("AlpacaEval outputs", lambda r: {"instruction", "output", "generator"} <= r.keys(), _output),
-    Peer("MT-Bench or Arena-Hard answers", lambda r: dig(r, "choices", 0, "turns") is not None, _choices),
-    Peer("Arena-Hard answers", lambda r: {"uid", "ans_id", "messages"} <= r.keys(), _messages_of_answer),
-    Peer("Chatbot Arena battles", lambda r: bool(as_messages(r.get("conversation_a"))), _battle),
-    Peer("MT-Bench judgments", lambda r: "g1_winner" in r, _pair_judgment),
-    Peer("Arena-Hard judgments", lambda r: {"judge", "games", "baseline"} <= r.keys(), _games),
-    Peer(
+FORMATS = [
+    ToolFormat("AlpacaEval annotations", lambda r: {"instruction", "output_1", "preference"} <= r.keys(), _annotation),
+    ToolFormat("AlpacaEval outputs", lambda r: {"instruction", "output", "generator"} <= r.keys(), _output),
+    ToolFormat("MT-Bench or Arena-Hard answers", lambda r: dig(r, "choices", 0, "turns") is not None, _choices),
+    ToolFormat("Arena-Hard answers", lambda r: {"uid", "ans_id", "messages"} <= r.keys(), _messages_of_answer),
+    ToolFormat("Chatbot Arena battles", lambda r: bool(as_messages(r.get("conversation_a"))), _battle),
+    ToolFormat("MT-Bench judgments", lambda r: "g1_winner" in r, _pair_judgment),
+    ToolFormat("Arena-Hard judgments", lambda r: {"judge", "games", "baseline"} <= r.keys(), _games),
+    ToolFormat(
         "Arena-Hard judgments",
         lambda r: {"judge", "games"} <= r.keys(),
         _games,
         caveat='the file does not say which model the others were compared with, so it is called "baseline".',
     ),
-    Peer("MT-Bench grades", lambda r: {"judgment", "score", "model", "user_prompt"} <= r.keys(), _grade),
-    Peer("Vicuna reviews", lambda r: {"answer1_id", "answer2_id"} <= r.keys(), _review),
-    Peer("Self-Instruct tasks", lambda r: "instruction" in r and dig(r, "instances", 0, "input") is not None, _task),
+    ToolFormat("MT-Bench grades", lambda r: {"judgment", "score", "model", "user_prompt"} <= r.keys(), _grade),
+    ToolFormat("Vicuna reviews", lambda r: {"answer1_id", "answer2_id"} <= r.keys(), _review),
+    ToolFormat(
+        "Self-Instruct tasks", lambda r: "instruction" in r and dig(r, "instances", 0, "input") is not None, _task
+    ),
 ]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
-from exchange.readers.cells.messages import answered, as_messages, content_text, to_conversation, to_messages
+from exchange.readers.cells.messages import as_messages, content_text, split_turns, to_conversation, to_messages
 from exchange.readers.table import BadValue
-from exchange.readers.tools.base import LeftOut, Peer, Record, dig, items, prompt_columns, without
+from exchange.readers.tools.base import LeftOut, Record, ToolFormat, dig, items, prompt_columns, without
 
 _CHAT_FIELDS = ("messages", "conversations", "conversation", "items")
 _ANSWER_LISTS = ("completions", "responses", "answers", "outputs")
@@ -80,7 +80,7 @@ def _preference(record: Record) -> Iterator[Record]:
     if "user" not in shared:
         raise BadValue("chosen and rejected should answer the same message from the user.")
     asked = max(at for at, speaker in enumerate(shared) if speaker == "user")
-    chosen, rejected = (answered(side[asked:]) for side in sides)
+    chosen, rejected = (split_turns(side[asked:]) for side in sides)
     prompt = prompt_columns(chosen._replace(context=sides[0][:asked]))
     yield without(record, *_CHAT_FIELDS) | prompt | {"chosen": chosen.replies, "rejected": rejected.replies}
 
@@ -102,16 +102,16 @@ def _several_answers(record: Record) -> Iterator[Record]:
         yield shared | answer
 
 
-PEERS = [
-    Peer("Batch requests", lambda r: "custom_id" in r and ("body" in r or "params" in r), _request),
-    Peer(
+FORMATS = [
+    ToolFormat("Batch requests", lambda r: "custom_id" in r and ("body" in r or "params" in r), _request),
+    ToolFormat(
         "Batch results",
         lambda r: (
             "custom_id" in r and bool(dig(r, "response", "body") or dig(r, "result", "type") or dig(r, "error", "code"))
         ),
         _response,
     ),
-    Peer("Preference pairs", lambda r: "chosen_model" in r and bool(as_messages(r.get("chosen"))), _preference),
-    Peer("Conversations (OpenAI chat or ShareGPT)", lambda r: bool(_messages(r)), _chat),
-    Peer("Prompts with several models' answers", lambda r: bool(_listed(r)), _several_answers),
+    ToolFormat("Preference pairs", lambda r: "chosen_model" in r and bool(as_messages(r.get("chosen"))), _preference),
+    ToolFormat("Conversations (OpenAI chat or ShareGPT)", lambda r: bool(_messages(r)), _chat),
+    ToolFormat("Prompts with several models' answers", lambda r: bool(_listed(r)), _several_answers),
 ]

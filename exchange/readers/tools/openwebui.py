@@ -6,8 +6,8 @@ from typing import Any
 
 from exchange.readers import limits
 from exchange.readers.cells.messages import content_text
-from exchange.readers.cells.values import spell
-from exchange.readers.tools.base import LeftOut, Numbered, Peer, Record, dig, items
+from exchange.readers.cells.values import cell_text
+from exchange.readers.tools.base import LeftOut, Numbered, Record, ToolFormat, dig, items
 
 _RATINGS = {"1": 1, "0": 0, "-1": -1, "1.0": 1, "0.0": 0, "-1.0": -1}
 
@@ -18,24 +18,24 @@ def _history(thumb: Record) -> Any:
 
 
 def _question_id(thumb: Record) -> str:
-    return spell(dig(_history(thumb), spell(dig(thumb, "meta", "message_id")), "parentId"))
+    return cell_text(dig(_history(thumb), cell_text(dig(thumb, "meta", "message_id")), "parentId"))
 
 
 def _model(thumb: Record) -> str:
-    return spell(dig(thumb, "data", "model_id"))
+    return cell_text(dig(thumb, "data", "model_id"))
 
 
 def _rivals(thumb: Record) -> set[str]:
-    return set(map(spell, items(dig(thumb, "data", "sibling_model_ids")))) - {_model(thumb)}
+    return set(map(cell_text, items(dig(thumb, "data", "sibling_model_ids")))) - {_model(thumb)}
 
 
 def _battles(thumbs: Numbered) -> Numbered:
     """Thumbs by one person on the answers to one message are one battle."""
     battles: dict[tuple[str, ...], tuple[int, Record]] = {}
     for number, thumb in thumbs:
-        chat = spell(dig(thumb, "meta", "chat_id")) or f"#{number}"
-        place = _question_id(thumb) or spell(dig(thumb, "meta", "message_index"))
-        key = (spell(thumb.get("user_id")), chat, place, *sorted({_model(thumb), *_rivals(thumb)}))
+        chat = cell_text(dig(thumb, "meta", "chat_id")) or f"#{number}"
+        place = _question_id(thumb) or cell_text(dig(thumb, "meta", "message_index"))
+        key = (cell_text(thumb.get("user_id")), chat, place, *sorted({_model(thumb), *_rivals(thumb)}))
         while _model(thumb) in battles.get(key, (0, {}))[1]:  # A second thumb on one model is another battle.
             key += (str(number),)
         battles.setdefault(key, (number, {}))[1][_model(thumb)] = thumb
@@ -45,7 +45,7 @@ def _battles(thumbs: Numbered) -> Numbered:
 def _ancestors(history: Any, message_id: str) -> Iterator[Record]:
     while isinstance(message := dig(history, message_id), dict):
         yield {"role": message.get("role"), "content": message.get("content")}
-        message_id = spell(message.get("parentId"))
+        message_id = cell_text(message.get("parentId"))
 
 
 def _texts(thumb: Record, models: tuple[str, str]) -> Record:
@@ -55,15 +55,15 @@ def _texts(thumb: Record, models: tuple[str, str]) -> Record:
         return {}
     ids = [*items(dig(history, question, "childrenIds")), dig(thumb, "meta", "message_id")]
     replies = {
-        spell(dig(reply, "selectedModelId") or dig(reply, "model")): [content_text(dig(reply, "content"))]
-        for reply in (dig(history, spell(child)) for child in ids)
+        cell_text(dig(reply, "selectedModelId") or dig(reply, "model")): [content_text(dig(reply, "content"))]
+        for reply in (dig(history, cell_text(child)) for child in ids)
     }
     prompt = {"prompt": [content_text(chain[0]["content"])], "context": chain[:0:-1]}
     return prompt | {"answer_a": replies.get(models[0]), "answer_b": replies.get(models[1])}
 
 
 def _votes(battle: Record) -> Iterator[Record]:
-    ratings = {model: _RATINGS.get(spell(dig(thumb, "data", "rating"))) for model, thumb in battle.items()}
+    ratings = {model: _RATINGS.get(cell_text(dig(thumb, "data", "rating"))) for model, thumb in battle.items()}
     pairs = {(min(m, r), max(m, r)): t for m, t in battle.items() if ratings[m] is not None for r in _rivals(t)}
     if not pairs:
         raise LeftOut("it does not rate a model against a different one")
@@ -85,15 +85,15 @@ def _flat_battles(rows: Numbered) -> Numbered:
     """The CSV export spreads `data` over columns, and has no texts."""
 
     def nested(row: Record) -> Record:
-        siblings = [name for name in spell(row.get("sibling_model_ids")).split(";") if name]
+        siblings = [name for name in cell_text(row.get("sibling_model_ids")).split(";") if name]
         return row | {"data": row | {"sibling_model_ids": siblings}, "meta": {"chat_id": row.get("chat_id")}}
 
     return _battles((number, nested(row)) for number, row in rows)
 
 
-PEERS = [
-    Peer("Open WebUI feedback", lambda r: bool(_model(r)) and "rating" in r["data"], _votes, _battles),
-    Peer(
+FORMATS = [
+    ToolFormat("Open WebUI feedback", lambda r: bool(_model(r)) and "rating" in r["data"], _votes, _battles),
+    ToolFormat(
         "Open WebUI feedback",
         lambda r: {"model_id", "sibling_model_ids", "rating"} <= r.keys(),
         _votes,

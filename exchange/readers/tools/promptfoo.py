@@ -6,9 +6,9 @@ from typing import Any
 
 from exchange.readers import limits
 from exchange.readers.cells.messages import as_messages, to_conversation
-from exchange.readers.cells.values import spell
+from exchange.readers.cells.values import cell_text
 from exchange.readers.table import BadValue, Table, is_blank
-from exchange.readers.tools.base import LeftOut, Peer, Record, dig, items, prompt_columns
+from exchange.readers.tools.base import LeftOut, Record, ToolFormat, dig, items, prompt_columns
 
 _VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 _HEADING = re.compile(r"(?:\[([^\]\n]+)\] )?(?:\S+\.(?:txt|md|json|j2): )?(.*)", re.S)
@@ -25,7 +25,7 @@ def _filled_in(template: str, variables: Record) -> str | None:
     names = _VARIABLE.findall(template)
     if not names or re.search(r"\{\{|\{%|\.\.\.$", _VARIABLE.sub("", template)) or not variables.keys() >= set(names):
         return None
-    texts = {name: spell(variables[name]) for name in set(names)}
+    texts = {name: cell_text(variables[name]) for name in set(names)}
     if sum(len(texts[name]) for name in names) > limits.CELL_CHARS:
         raise BadValue(f"a text is longer than the limit of {limits.CELL_CHARS:,} characters.")
     return _VARIABLE.sub(lambda name: texts[name[1]], template)
@@ -65,7 +65,7 @@ def tests_in(document: Record) -> list[Any] | None:
     return [test | shared if isinstance(test, dict) else test for test in document["tests"]]
 
 
-def results_table(table: Table) -> Peer | None:
+def results_table(table: Table) -> ToolFormat | None:
     """In a table of results the variables come first, then a column headed "[provider] template" for each pairing."""
     outputs = [index for index in range(len(table.headings)) if _holds_outputs(table, index)]
     if not outputs:
@@ -77,7 +77,7 @@ def results_table(table: Table) -> Peer | None:
 
     def flatten(record: Record) -> Iterator[Record]:
         cells = record["cells"]
-        variables = {table.columns[index]: spell(cells[index]) for index in inputs}
+        variables = {table.columns[index]: cell_text(cells[index]) for index in inputs}
         for index, (provider, label) in headings.items():
             if (prompt := _filled_in(label, variables)) is None:
                 table.warn("the prompt's template cannot be filled in, so its variables stand for it.")
@@ -85,10 +85,10 @@ def results_table(table: Table) -> Peer | None:
                 provider = f"{provider or ''} {label[:100]}" if several else provider
             if not is_blank(cells[index]):
                 yield {"prompt": [prompt], "model": provider} | _output(
-                    spell(cells[index]), _status(table, cells, index)
+                    cell_text(cells[index]), _status(table, cells, index)
                 )
 
-    return Peer("promptfoo results", bool, flatten)
+    return ToolFormat("promptfoo results", bool, flatten)
 
 
 def _holds_outputs(table: Table, index: int) -> bool:
@@ -96,12 +96,12 @@ def _holds_outputs(table: Table, index: int) -> bool:
     if _VARIABLE.search(heading) or (re.match(r"\[.+\] \S", heading) and "Grader Reason" in table.columns):
         return True
     cells = table.sampled(index) if heading.startswith("[") else []
-    return bool(cells) and all(_GRADE.match(spell(cell)) for cell in cells)
+    return bool(cells) and all(_GRADE.match(cell_text(cell)) for cell in cells)
 
 
 def _status(table: Table, cells: list[Any], output: int) -> str:
     beside = [index for index in range(output + 1, min(output + 3, len(cells))) if table.columns[index] == "Status"]
-    return spell(cells[beside[0]]) if beside else ""
+    return cell_text(cells[beside[0]]) if beside else ""
 
 
 def _output(text: str, status: str) -> Record:
@@ -114,7 +114,7 @@ def _output(text: str, status: str) -> Record:
     return {"answer": [""], "status": "failed"} if status == "ERROR" else {"answer": [text]}
 
 
-PEERS = [
-    Peer("promptfoo results", lambda r: dig(r, "prompt", "raw") is not None, _result),
-    Peer("promptfoo tests", lambda r: isinstance(r.get("vars"), dict), _test),
+FORMATS = [
+    ToolFormat("promptfoo results", lambda r: dig(r, "prompt", "raw") is not None, _result),
+    ToolFormat("promptfoo tests", lambda r: isinstance(r.get("vars"), dict), _test),
 ]
