@@ -1,6 +1,7 @@
 """How much the readers accept. docs/file-formats.md states these figures."""
 
 FILE_BYTES = 512 * 2**20  # As stored, and again once unpacked.
+DETECTION_BYTES = 64 * 2**20  # The start of a file that tells its encoding. Detection holds it in memory twice.
 WORKBOOK_BYTES = 256 * 2**20  # Unpacked. A workbook is held in memory whole, unlike text.
 WORKBOOK_CELLS = 5_000_000
 IMPORT_ROWS = 500_000

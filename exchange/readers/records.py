@@ -4,15 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from exchange.readers.problems import Notice
 from exchange.readers.report import FileReport
-
-
-class ReadError(Exception):
-    """A file cannot be read. The message names the file, the place and the cause."""
-
-    def __init__(self, message: str, report: FileReport | None = None) -> None:
-        super().__init__(message)
-        self.report = report  # The file's columns and first rows, if reading got that far.
 
 
 class Winner(StrEnum):
@@ -73,8 +66,14 @@ class Bundle:
     prompts: list[PromptRow] = field(default_factory=list)
     answers: list[AnswerRow] = field(default_factory=list)
     votes: list[VoteRow] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
     files: list[FileReport] = field(default_factory=list)  # One for each file, or each sheet of a workbook.
+
+    def prompts_mentioned(self) -> list[PromptRow]:
+        """With repeats."""
+        answered = [answer.prompt for answer in self.answers]
+        voted_on = [vote.prompt for vote in self.votes if vote.prompt]
+        return [*self.prompts, *answered, *voted_on]
 
 
 @dataclass(slots=True)
@@ -91,7 +90,7 @@ class VoteLog:
     answer_a: list[str | None] = field(default_factory=list)
     answer_b: list[str | None] = field(default_factory=list)
     time: list[datetime | None] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.model_a)

@@ -92,6 +92,8 @@ class FileReport:
     prompts: int = 0
     answers: int = 0
     votes: int = 0
-    warnings: list[str] = field(default_factory=list)
+    judge: str = ""  # The model whose verdicts it holds, if any.
+    encoding: str = ""  # Python's name for what the text was read as. Empty for a workbook.
+    encoding_unclear: bool = False  # The encoding is a guess, or the text could not be read in it.
     needs_model: bool = False  # It holds answers without saying which model wrote them.
     voters_unclear: bool = False  # It does not say whether people or a model cast its votes.

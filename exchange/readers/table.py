@@ -6,17 +6,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from exchange.readers.records import ReadError
+from exchange.readers.problems import Code, Notice, ReadError
 
 Row = tuple[int, list[Any]]
 SAMPLE_ROWS = 200
 SAMPLE_CHARS = 20_000_000
 SHOWN = 5
 GIVE_UP_AFTER = 100
-
-
-class BadValue(ValueError):
-    """One row cannot be read. The message gives the cause; whoever catches it adds the place."""
 
 
 @dataclass
@@ -30,21 +26,28 @@ class Table:
     headings: list[str] = field(default_factory=list)  # A grid's column names as written, at full length.
     file_remarks: list[str] = field(default_factory=list)  # Told even if this sheet is left out.
     has_nulls: bool = False  # An absent value differs from empty text.
-    _warnings: dict[str, set[int]] = field(default_factory=dict)
+    decimal_comma: bool = False  # 1,500 is one and a half.
+    encoding: str = ""
+    encoding_guessed: bool = False
+    _warnings: dict[Notice, set[int]] = field(default_factory=dict)  # With the rows that each is about.
     _problems: dict[int, str] = field(default_factory=dict)
 
     @cached_property
     def sample(self) -> list[list[Any]]:
-        rows, room = [], SAMPLE_CHARS
+        rows = []
+        characters = 0
         for _, cells in islice(self.rows(), SAMPLE_ROWS):
             rows.append(cells)
-            if (room := room - sum(len(cell) for cell in cells if isinstance(cell, str))) < 0:
+            characters += sum(len(cell) for cell in cells if isinstance(cell, str))
+            if characters > SAMPLE_CHARS:
                 break
         return rows
 
-    def sampled(self, index: int) -> list[Any]:
-        """The filled cells at the top of a column."""
-        cells = (row[index] for row in self.sample if index < len(row))
+    def sampled(self, *indexes: int) -> list[Any]:
+        """The filled cells at the top of these columns."""
+        cells = []
+        for index in indexes:
+            cells += [row[index] for row in self.sample if index < len(row)]
         return [cell for cell in cells if not is_blank(cell)]
 
     @property
@@ -56,18 +59,28 @@ class Table:
 
     def continue_from(self, source: "Table") -> None:
         """Speak for a table whose rows this one reads."""
-        self.sheet, self.file_remarks = source.sheet, source.file_remarks
+        self.sheet = source.sheet
+        self.file_remarks = source.file_remarks
         source._warnings |= self._warnings
-        self._warnings, self._problems = source._warnings, source._problems
+        self._warnings = source._warnings
+        self._problems = source._problems
 
-    def warn(self, message: str, number: int | None = None) -> None:
-        numbers = self._warnings.setdefault(message, set())
+    def warn(self, message: str, number: int | None = None, *, code: Code = Code.OTHER) -> None:
+        numbers = self._warnings.setdefault(Notice(message, code), set())
         if number is not None:
             numbers.add(number)
 
     @property
-    def warnings(self) -> list[str]:
-        return [f"{self._places(sorted(numbers))}: {message}" for message, numbers in self._warnings.items()]
+    def warnings(self) -> list[Notice]:
+        placed = []
+        for warning, numbers in self._warnings.items():
+            places = self._places(sorted(numbers))
+            placed.append(Notice(f"{places}: {warning.text}", warning.code))
+        return placed
+
+    def with_last_warning(self, message: str) -> str:
+        """Where a table gives nothing, its last warning usually says why."""
+        return f"{message} {self.warnings[-1].text}" if self._warnings else message
 
     def refuse(self, number: int, cause: object) -> None:
         """Note a bad row and carry on, so that one message can list several."""
@@ -78,17 +91,24 @@ class Table:
     def raise_problems(self) -> None:
         if not self._problems:
             return
-        lines = [f"{self.where(number)}: {cause}" for number, cause in sorted(self._problems.items())[:SHOWN]]
-        if (more := len(self._problems) - SHOWN) > 0:
-            at_least = "at least " if len(self._problems) >= GIVE_UP_AFTER else ""
-            lines.append(f"... and {at_least}{more} more.")
+        problems = sorted(self._problems.items())
+        lines = [f"{self.where(number)}: {cause}" for number, cause in problems[:SHOWN]]
+        more = len(problems) - SHOWN
+        if len(problems) >= GIVE_UP_AFTER:
+            lines.append(f"... and at least {more} more.")
+        elif more > 0:
+            lines.append(f"... and {more} more.")
         raise ReadError("\n".join(lines))
 
     def _places(self, numbers: list[int]) -> str:
-        if len(numbers) < 2:
-            return self.where(numbers[0]) if numbers else self.title
-        more = f" and {len(numbers) - SHOWN:,} more" if len(numbers) > SHOWN else ""
-        return f"{self.title}, {self.unit}s {', '.join(map(str, numbers[:SHOWN]))}{more}"
+        if not numbers:
+            return self.title
+        if len(numbers) == 1:
+            return self.where(numbers[0])
+        listed = ", ".join(map(str, numbers[:SHOWN]))
+        if len(numbers) <= SHOWN:
+            return f"{self.title}, {self.unit}s {listed}"
+        return f"{self.title}, {self.unit}s {listed} and {len(numbers) - SHOWN:,} more"
 
 
 def is_blank(cell: Any) -> bool:

@@ -9,13 +9,14 @@ from typing import Any
 
 from exchange.readers import limits
 from exchange.readers.columns.shapes import find_layout
-from exchange.readers.files.opening import open_tables
+from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
-from exchange.readers.records import PromptRow, ReadError, VoteLog
+from exchange.readers.problems import BadValue, Notice, ReadError
+from exchange.readers.records import VoteLog
 from exchange.readers.report import Role, Shape
 from exchange.readers.rows.letter_case import commonest_spellings
 from exchange.readers.rows.reader import Cells, RowReader
-from exchange.readers.table import BadValue, Row, Table
+from exchange.readers.table import Row, Table
 
 BATCH = 500  # Small enough to be gone before the garbage collector looks at it twice.
 REMEMBERED = 100_000
@@ -27,26 +28,35 @@ Values = tuple[Any, ...]
 
 def read_vote_log(path: Path, *, need_winner: bool = True, options: Options = Options()) -> VoteLog:  # noqa: B008
     """Read the votes of one file. Without `need_winner`, every row is kept and every winner is None."""
-    log, by_judge, lack = VoteLog(), [], ""
+    log = VoteLog()
+    by_judge = []
+    first_problem = ""
     with open_tables(Source(path.name, path), options, limits.RANK_ROWS) as tables:
         for table in tables:
             try:
                 columns = _read_table(table, options, need_winner)
             except _NoVotes as cause:
-                lack = lack or str(cause)
+                first_problem = first_problem or str(cause)
                 continue
             for name in _FIELDS:
                 getattr(log, name).extend(columns.pop(name))
             by_judge += columns["by_judge"]
             log.warnings += table.warnings
-    if lack and not log:
-        raise ReadError(lack)
+    if first_problem and not log:
+        raise ReadError(first_problem)
     if need_winner and any(by_judge) and not all(by_judge):
-        log.warnings.append(f"{path.name}: left out {sum(by_judge):,} verdicts by judges; only people's votes rank.")
-        for name in _FIELDS:
-            setattr(log, name, list(compress(getattr(log, name), (not judge for judge in by_judge))))
+        _leave_out_judges(log, by_judge, path.name)
     _unify_letter_case(log)
     return log
+
+
+def _leave_out_judges(log: VoteLog, by_judge: list[bool], file_name: str) -> None:
+    warning = f"{file_name}: left out {sum(by_judge):,} verdicts by judges; only people's votes rank."
+    log.warnings.append(Notice(warning))
+    by_people = [not is_verdict for is_verdict in by_judge]
+    for name in _FIELDS:
+        kept = compress(getattr(log, name), by_people)
+        setattr(log, name, list(kept))
 
 
 class _NoVotes(Exception):
@@ -73,12 +83,14 @@ class _Collector:
     """Rows repeat themselves, so each part of a row is worked out once for each distinct set of cells."""
 
     def __init__(self, reader: RowReader, need_winner: bool) -> None:
-        self.reader, self.need_winner = reader, need_winner
-        self.share: Callable[[str], str] = cache(lambda text: text)
+        self.reader = reader
+        self.need_winner = need_winner
+        self.share: Callable[[str], str] = cache(lambda text: text)  # Equal texts become one object.
         self.columns: dict[str, list[Any]] = {name: [] for name in (*_FIELDS, "by_judge")}
         texts = self._indexes(*_PROMPT, Role.ANSWER_A, Role.ANSWER_B) + reader.layout.answer_columns
         texts += reader.status_columns
-        texts += self._indexes(Role.WINNER, Role.LOSER) if reader.layout.has(Role.LOSER) else []
+        if reader.layout.has(Role.LOSER):  # These decide which answer is on which side.
+            texts += self._indexes(Role.WINNER, Role.LOSER)
         self.parts = {
             ("voter", "by_judge"): self._remembering(reader.voter, self._indexes(Role.VOTER, Role.SOURCE)),
             ("model_a", "model_b", "winner"): self._remembering(self._contest, self._indexes(*_CONTEST)),
@@ -101,7 +113,8 @@ class _Collector:
         for names, values in results.items():
             for name, column in zip(names, zip(*values, strict=True), strict=False):
                 self.columns[name] += column
-        if (index := self.reader.index.get(Role.TIME)) is None:
+        index = self.reader.index.get(Role.TIME)
+        if index is None:
             self.columns["time"] += [None] * len(batch)
         else:
             self.columns["time"] += [self.reader.time(number, cells[index]) for number, cells in batch]
@@ -135,8 +148,9 @@ class _Collector:
         def part(rows: list[Cells]) -> list[Values]:
             if not indexes:
                 return [remembered(())] * len(rows)
+            key_of = itemgetter(*indexes, indexes[0])  # With one index alone it would give no tuple.
             try:
-                return list(map(remembered, map(itemgetter(*indexes, indexes[0]), rows)))
+                return list(map(remembered, map(key_of, rows)))
             except TypeError:  # JSON lists are no keys.
                 return list(map(work, rows))
 
@@ -151,13 +165,15 @@ class _Collector:
         raise BadValue("the row holds no vote.")
 
     def _texts(self, cells: Cells) -> Values:
-        prompt: PromptRow = self.reader.prompt(cells)
+        prompt = self.reader.prompt(cells)
         turn = self.reader.turn(cells)
-        text, *answers = (
-            None if turns is None else self.share("\n\n".join(turns[:turn]))
-            for turns in (prompt.turns, *(replies or None for replies in self.reader.shown(cells, prompt)))
-        )
-        return self.share(prompt.prompt_id) or text, self.share(prompt.topic), text, *answers
+        text = self._joined(prompt.turns[:turn])
+        answers = [self._joined(replies[:turn]) if replies else None for replies in self.reader.shown(cells, prompt)]
+        prompt_key = self.share(prompt.prompt_id) or text
+        return prompt_key, self.share(prompt.topic), text, *answers
+
+    def _joined(self, turns: tuple[str, ...]) -> str:
+        return self.share("\n\n".join(turns))
 
 
 def _unify_letter_case(log: VoteLog) -> None:

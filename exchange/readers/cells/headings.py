@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from itertools import product
 
 from exchange.readers.report import Role
 
 
 def _sides(things: str, marks: str) -> str:
-    return " ".join(f"{thing}{mark} {mark}{thing}" for mark in marks.split() for thing in things.split())
+    """Each thing with each mark, after it and before it: modela amodel ..."""
+    return " ".join(f"{thing}{mark} {mark}{thing}" for mark, thing in product(marks.split(), things.split()))
 
 
 _MODELS = "model modelname modelid generator system"
@@ -56,7 +58,9 @@ _SPELLINGS = {
     Role.DIMENSION: "dimension criterion",
 }
 SYNONYMS = {role: names.split() for role, names in _SPELLINGS.items()}
-ROLE_BY_NAME = {name: role for role, names in SYNONYMS.items() for name in names}
+ROLE_BY_NAME: dict[str, Role] = {}
+for _role, _names in SYNONYMS.items():
+    ROLE_BY_NAME |= dict.fromkeys(_names, _role)
 
 _FILLERS = {
     *("the", "my", "our", "your", "test", "sample", "example", "eval", "evaluation", "original", "full", "overall"),
@@ -93,7 +97,9 @@ def loose_name(column: str) -> str:
     bare = _without_fillers(re.sub(r"\(.*\)$", "", column))
     if ROLE_BY_NAME.get(bare) in (Role.PROMPT, Role.TOPIC, Role.VOTER, Role.WINNER):
         return bare
-    return _without_fillers(column) or ("llm" if "llm" in words(column) else "")
+    if name := _without_fillers(column):
+        return name
+    return "llm" if "llm" in words(column) else ""
 
 
 def _without_fillers(column: str) -> str:

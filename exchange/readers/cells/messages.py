@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from exchange.readers import limits
 from exchange.readers.cells.values import cell_text, quote, to_text
-from exchange.readers.table import BadValue
+from exchange.readers.problems import BadValue
 
 _SPEAKERS = {
     **dict.fromkeys(("user", "human", "prompter"), "user"),
@@ -40,7 +40,9 @@ def _parsed(text: str) -> Any:
 def reply_in(cell: dict[str, Any]) -> Any:
     """The text of a stored chat completion or message. Any other object is itself the answer."""
     choices = cell.get("choices")
-    first = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else cell
+    first = cell
+    if isinstance(choices, list) and choices and isinstance(choices[0], dict):
+        first = choices[0]
     message = first.get("message", first)
     if isinstance(message, dict) and message.get("role") == "assistant" and "content" in message:
         return content_text(message["content"])
@@ -51,20 +53,27 @@ def as_messages(cell: Any) -> list[dict[str, Any]] | None:
     """The cell's messages, if it holds a list of them, as such or as JSON text."""
     if isinstance(cell, str) and cell.startswith("[") and re.search(r"""(["'])(?:role|from)\1""", cell):
         cell = _parsed(cell)
-    if isinstance(cell, list) and cell and all(isinstance(m, dict) and ("role" in m or "from" in m) for m in cell):
+    if isinstance(cell, list) and cell and all(map(_is_message, cell)):
         return cell
     return None
 
 
+def _is_message(item: Any) -> bool:
+    return isinstance(item, dict) and ("role" in item or "from" in item)
+
+
 def content_text(content: Any) -> str:
     if isinstance(content, dict):
-        return cell_text(next((content[key] for key in ("answer", "text", "content") if key in content), content))
-    if isinstance(content, list):
-        parts = [part if isinstance(part, dict) else {"text": part} for part in content]
-        if any("image" in cell_text(part.get("type")) or "audio" in cell_text(part.get("type")) for part in parts):
+        texts = [content[key] for key in ("answer", "text", "content") if key in content]
+        return cell_text(texts[0] if texts else content)
+    if not isinstance(content, list):
+        return cell_text(content)
+    parts = [part if isinstance(part, dict) else {"text": part} for part in content]
+    for part in parts:
+        kind = cell_text(part.get("type"))
+        if "image" in kind or "audio" in kind:
             raise BadValue("a message holds an image or sound, and Palate compares text only.")
-        return "\n\n".join(cell_text(part["text"]) for part in parts if "text" in part)
-    return cell_text(content)
+    return "\n\n".join(cell_text(part["text"]) for part in parts if "text" in part)
 
 
 def to_messages(raw: list[dict[str, Any]]) -> list[Message]:
@@ -79,7 +88,8 @@ def to_messages(raw: list[dict[str, Any]]) -> list[Message]:
         if speaker not in _SPEAKERS:
             raise BadValue(f"a message is from {quote(speaker)}; expected system, user or assistant.")
         content = next((message[key] for key in ("content", "value", "text", "refusal") if message.get(key)), "")
-        if content or not (message.get("tool_calls") or message.get("function_call")):
+        calls_a_tool = message.get("tool_calls") or message.get("function_call")
+        if content or not calls_a_tool:
             messages.append((_SPEAKERS[speaker], to_text(content_text(content))))
     return messages
 
@@ -104,6 +114,9 @@ def split_turns(messages: list[Message]) -> Conversation:
             chat.context.append((speaker, text))
             continue
         side = chat.turns if speaker == "user" else chat.replies
-        side.append(f"{side.pop()}\n\n{text}" if speaker == last else text)
+        if speaker == last:
+            side[-1] += f"\n\n{text}"
+        else:
+            side.append(text)
         last = speaker
     return chat

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from exchange.readers.cells.values import cell_text, is_number, quote, to_number
+from exchange.readers.problems import BadValue
 from exchange.readers.records import Winner
-from exchange.readers.table import BadValue
 
 _DEGREE = r"(?:(?:very )?much|slightly|somewhat|clearly|significantly|strongly|marginally|a (?:bit|little|lot)|far)"
 _THING = r"(?:model|answer|response|output|option|assistant|completion|candidate|system|side)"
@@ -25,7 +25,8 @@ def _wins(this: str, other: str) -> str:
     )
 
 
-_A, _B = _names("a|1|left|first", "x"), _names("b|2|right|second", "y")
+_A = _names("a|1|left|first", "x")
+_B = _names("b|2|right|second", "y")
 _PATTERNS = {
     Winner.MODEL_A: re.compile(_wins(_A, _B) + r"|a ?>+ ?b|b ?<+ ?a|l"),
     Winner.MODEL_B: re.compile(_wins(_B, _A) + r"|b ?>+ ?a|a ?<+ ?b|r"),
@@ -40,7 +41,11 @@ _PATTERNS = {
 }
 _SCALE_POINT = re.compile(r"[-+−]?\d ?[-–:.)=] ?(?=[a-z]+ [a-z]|tie|equal)")  # As in "1 - A is much better".
 _NO_VOTE = {"", "skip", "skipped", "n/a", "not sure", "unsure"}
-_TRUE, _FALSE = {"1", "1.0", "true", "yes", "x"}, {"", "0", "0.0", "false", "no"}
+_TRUE = {"1", "1.0", "true", "yes", "x"}
+_FALSE = {"", "0", "0.0", "false", "no"}
+_OWN_LABELS = set(Winner)
+# Tools disagree on what 0, -1 and 3 stand for.
+_BY_NUMBER = {"1": Winner.MODEL_A, "1.0": Winner.MODEL_A, "2": Winner.MODEL_B, "2.0": Winner.MODEL_B, "1.5": Winner.TIE}
 
 
 @lru_cache(maxsize=1024)
@@ -48,9 +53,7 @@ def _by_label(text: str) -> Winner | None:
     if len(text) > 80:
         return None
     if re.fullmatch(r"[-+−]?[\d.,]+", text):
-        # Tools disagree on what 0, -1 and 3 stand for.
-        first, second = Winner.MODEL_A, Winner.MODEL_B
-        return {"1": first, "1.0": first, "2": second, "2.0": second, "1.5": Winner.TIE}.get(text)
+        return _BY_NUMBER.get(text)
     if point := _SCALE_POINT.match(text):
         text = text[point.end() :]
     if ("👎" in text and "bad" not in text) or text.endswith(("-", "?")):  # "A-" is no clear vote for A.
@@ -62,9 +65,10 @@ def _by_label(text: str) -> Winner | None:
 def _with_sides(text: str, model_a: str, model_b: str) -> str:
     """Turn "claude is better" into "model b is better"."""
     sides = {model_a.casefold(): "model a", model_b.casefold(): "model b"}
-    if text in Winner._value2member_map_ or not any(name and name in text for name in sides):
+    if text in _OWN_LABELS or not any(name and name in text for name in sides):
         return text
-    names = "|".join(map(re.escape, sorted(filter(None, sides), key=len, reverse=True)))
+    longest_first = sorted(filter(None, sides), key=len, reverse=True)
+    names = "|".join(map(re.escape, longest_first))
     return re.sub(rf"(?<!\S)(?:{names})(?!\S)", lambda name: sides[name[0]], text)
 
 
@@ -73,7 +77,7 @@ def to_winner(cell: Any, model_a: str, model_b: str) -> Winner | None:
     text = " ".join(cell_text(cell).split()).casefold()
     if text in _NO_VOTE:
         return None
-    if text not in Winner._value2member_map_:
+    if text not in _OWN_LABELS:
         if text == model_a.casefold():
             return Winner.MODEL_A
         if text == model_b.casefold():
@@ -98,6 +102,7 @@ def from_flags(a_won: Any, b_won: Any, tied: Any) -> Winner | None:
     flags = [cell_text(cell).strip().lower() for cell in (a_won, b_won, tied)]
     if not any(flags):
         return None
-    if not set(flags) <= _TRUE | _FALSE or sum(flag in _TRUE for flag in flags) != 1:
+    ticks = [flag in _TRUE for flag in flags]
+    if not set(flags) <= _TRUE | _FALSE or sum(ticks) != 1:
         raise BadValue("exactly one of the winner columns should be 1, and the others 0.")
-    return (Winner.MODEL_A, Winner.MODEL_B, Winner.TIE)[[flag in _TRUE for flag in flags].index(True)]
+    return (Winner.MODEL_A, Winner.MODEL_B, Winner.TIE)[ticks.index(True)]

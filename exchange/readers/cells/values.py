@@ -9,7 +9,8 @@ from typing import Any
 
 from exchange.readers import limits
 from exchange.readers.cells.escaping import listed_turns
-from exchange.readers.table import BadValue, is_blank
+from exchange.readers.problems import BadValue
+from exchange.readers.table import is_blank
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
 _NO_NUMBER = {"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "none", "null"}
@@ -64,9 +65,11 @@ def to_text(cell: Any) -> str:
 
 
 def to_name(cell: Any, what: str) -> str:
-    if isinstance(cell, list | dict) and cell:
-        raise BadValue(f"the {what} should be one name, but is {quote(cell)}.")
-    name = " ".join(to_text(None if cell in ([], {}) else cell).split())
+    if isinstance(cell, list | dict):
+        if cell:
+            raise BadValue(f"the {what} should be one name, but is {quote(cell)}.")
+        return ""
+    name = " ".join(to_text(cell).split())
     if not name.isascii():
         name = unicodedata.normalize("NFC", name.translate(_INVISIBLE)).strip()
     if len(name) > limits.NAME_CHARS:
@@ -80,11 +83,13 @@ def to_id(cell: Any) -> str:
 
 
 def to_number(cell: Any, *, decimal_comma: bool = False) -> float | None:
-    text = re.sub(r"[\s$€£]", "", unicodedata.normalize("NFKC", cell_text(cell))).replace("−", "-").lower()
+    text = unicodedata.normalize("NFKC", cell_text(cell)).lower()
+    text = re.sub(r"[\s$€£]", "", text).replace("−", "-")
     if text in _NO_NUMBER:
         return None
     if isinstance(cell, str):
-        if _GROUPED.fullmatch(text) and not (decimal_comma and "." not in text):
+        commas_may_group = "." in text or not decimal_comma
+        if commas_may_group and _GROUPED.fullmatch(text):
             text = text.replace(",", "")
         elif "," in text:
             text = text.replace(".", "").replace(",", ".")
@@ -106,31 +111,43 @@ def is_number(cell: Any) -> bool:
 
 
 def to_turns(cell: Any) -> tuple[str, ...]:
-    if isinstance(cell, str) and (items := listed_turns(to_text(cell))) and len(items) <= limits.TURNS:
-        turns = ListedTurns(map(storable, items))
-        turns.text = storable(cell)
-        return turns
-    if not isinstance(cell, list):
-        return (to_text(cell),)
-    if len(cell) > limits.TURNS:
-        raise BadValue(f"more than {limits.TURNS} turns, which is the limit.")
-    return tuple(to_text(item.get("content", item) if isinstance(item, dict) else item) for item in cell) or ("",)
+    if isinstance(cell, list):
+        if len(cell) > limits.TURNS:
+            raise BadValue(f"more than {limits.TURNS} turns, which is the limit.")
+        return tuple(map(_turn_text, cell)) or ("",)
+    text = to_text(cell)
+    items = listed_turns(text) if isinstance(cell, str) else None
+    if not items or len(items) > limits.TURNS:
+        return (text,)
+    turns = ListedTurns(map(storable, items))
+    turns.text = text
+    return turns
+
+
+def _turn_text(item: Any) -> str:
+    return to_text(item.get("content", item) if isinstance(item, dict) else item)
 
 
 def settle_replies(replies: tuple[str, ...], turns: tuple[str, ...]) -> tuple[str, ...]:
     """A model that was asked once and replied with a JSON list wrote one answer, not several turns."""
     if not isinstance(replies, ListedTurns):
         return replies
-    wrapped = len(replies) == 1 and listed_turns(replies[0]) is not None
-    if turns and not wrapped:
-        asked_as_list = len(turns) > 1 or (isinstance(turns, ListedTurns) and listed_turns(turns[0]) is None)
-        if len(replies) > len(turns) or not asked_as_list:
-            return (replies.text,)
-    return tuple(replies) if turns or wrapped else replies
+    if len(replies) == 1 and listed_turns(replies[0]) is not None:  # An export wrapped it, so that it stays one.
+        return tuple(replies)
+    if not turns:  # It is settled once its prompt is known.
+        return replies
+    is_list_of_one = isinstance(turns, ListedTurns) and listed_turns(turns[0]) is None
+    asked_as_list = len(turns) > 1 or is_list_of_one
+    if asked_as_list and len(replies) <= len(turns):
+        return tuple(replies)
+    return (replies.text,)
 
 
 def to_reasons(cell: Any) -> tuple[str, ...]:
     if is_blank(cell) or cell == "[]":
         return ()
-    items = cell if isinstance(cell, list) else listed_turns(cell_text(cell)) or re.split(r"[;,|]", cell_text(cell))
-    return tuple(reason for item in items if (reason := to_text(item).strip()))
+    if not isinstance(cell, list):
+        text = cell_text(cell)
+        cell = listed_turns(text) or re.split(r"[;,|]", text)
+    reasons = [to_text(item).strip() for item in cell]
+    return tuple(filter(None, reasons))

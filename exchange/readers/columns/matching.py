@@ -1,12 +1,12 @@
 """Decide what each column holds, from the user's mapping and then from its heading."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from exchange.readers.cells.headings import SYNONYMS, heading_key, loose_name, names_a_model
 from exchange.readers.cells.values import cell_text, quote
-from exchange.readers.records import ReadError
-from exchange.readers.report import Role, Shape
+from exchange.readers.columns.layout import Layout
+from exchange.readers.problems import ReadError
+from exchange.readers.report import Role
 from exchange.readers.table import Table
 
 OF_PAIRS = {Role.MODEL_A, Role.MODEL_B, Role.ANSWER_A, Role.ANSWER_B}
@@ -14,30 +14,14 @@ _LOOSE = {Role.PROMPT, Role.TOPIC, Role.MODEL, Role.ANSWER, Role.VOTER, Role.WIN
 _NAMES = (Role.MODEL, Role.MODEL_A, Role.MODEL_B)
 
 
-@dataclass
-class Layout:
-    shape: Shape = Shape.UNKNOWN
-    index: dict[Role, int] = field(default_factory=dict)
-    answer_columns: list[int] = field(default_factory=list)
-    measures: dict[int, dict[Role, int]] = field(default_factory=dict)
-    lack: str = ""  # Why the shape is unknown.
-
-    def has(self, *roles: Role) -> bool:
-        return all(role in self.index for role in roles)
-
-    def roles(self) -> dict[int, Role]:
-        measures = {index: role for found in self.measures.values() for role, index in found.items()}
-        answers = dict.fromkeys(self.answer_columns, Role.MODEL_ANSWERS)
-        return measures | answers | {index: role for role, index in self.index.items()}
-
-
 class Matcher:
     def __init__(self, table: Table, mapping: Mapping[str, str]) -> None:
-        self.table, self.layout = table, Layout()
+        self.table = table
+        self.layout = Layout()
         _ = table.sample  # Reading the sample is what finds the columns of a JSON file.
         self.names = [heading_key(column.replace("#", "no")) for column in table.columns]
         self.loose_names = [loose_name(column) for column in table.columns]
-        self.twins: dict[Role, int] = {}
+        self.twins: dict[Role, int] = {}  # Roles whose heading stands over two different columns.
         self.mapped: dict[int, Role] = {}
         self.ignored: set[str] = set()
         self._apply(mapping)
@@ -68,9 +52,10 @@ class Matcher:
     def _take(self, role: Role, names: list[str]) -> None:
         if self.layout.has(role):
             return
-        found = sorted((i for i in self.free() if self.names[i] in names), key=lambda i: names.index(self.names[i]))
+        found = [index for index in self.free() if self.names[index] in names]
         if not found:
             return
+        found.sort(key=lambda index: names.index(self.names[index]))
         # Of `model` (97) and `model_name`, the name says more.
         best = min(found, key=self._numbered) if role in _NAMES else found[0]
         for twin in found:
@@ -100,8 +85,8 @@ class Matcher:
         return "" if index is None or index in self.mapped else self.names[index]
 
     def _tell_ids_from_names(self) -> None:
-        layout, index = self.layout, self.layout.index
-        if self.guessed(Role.PROMPT) and not layout.has(Role.PROMPT_ID) and self._numbered(index[Role.PROMPT]):
+        index = self.layout.index
+        if self.guessed(Role.PROMPT) and Role.PROMPT_ID not in index and self._numbered(index[Role.PROMPT]):
             index[Role.PROMPT_ID] = index.pop(Role.PROMPT)
             self._take(Role.PROMPT, SYNONYMS[Role.PROMPT])
         if self.guessed(Role.MODEL) and self._numbered(index[Role.MODEL]) and "name" in self.names:
@@ -110,7 +95,8 @@ class Matcher:
 
     def _reconsider_texts(self) -> None:
         """Words such as "text", "system" and "user" mean different things beside different columns."""
-        layout, index = self.layout, self.layout.index
+        layout = self.layout
+        index = layout.index
         if self.guessed(Role.SYSTEM) == "system" and layout.has(Role.ANSWER) and not layout.has(Role.MODEL):
             cells = self.table.sampled(index[Role.SYSTEM])
             if cells and all(len(cell_text(cell).split()) < 3 for cell in cells):
@@ -119,7 +105,7 @@ class Matcher:
             if self.guessed(Role.PROMPT) == "text" and layout.has(Role.PROMPT_ID):  # Vicuna's answer files.
                 index[Role.ANSWER] = index.pop(Role.PROMPT)
             self._take(Role.ANSWER, ["text", "content"])
-        variables = [i for i, column in enumerate(self.table.columns) if not column.startswith("__")]
+        variables = [at for at, column in enumerate(self.table.columns) if not column.startswith("__")]
         if len(variables) == 1 < len(self.names):  # promptfoo's tests: one variable, and what is expected of it.
             self._take(Role.PROMPT, [self.names[variables[0]]])
         if self.guessed(Role.ANSWER) == "assistant" and self.guessed(Role.VOTER) == "user":
@@ -128,7 +114,8 @@ class Matcher:
             self._take(Role.INPUT, ["input"])
 
     def _reconsider_outcomes(self) -> None:
-        layout, index = self.layout, self.layout.index
+        layout = self.layout
+        index = layout.index
         if layout.has(Role.MODEL_A, Role.MODEL_B) and not layout.has(Role.WINNER):
             if self.guessed(Role.ANSWER) in ("result", "answer", "response") and self.guessed(Role.MODEL_A) != "a":
                 index[Role.WINNER] = index.pop(Role.ANSWER)
@@ -143,7 +130,9 @@ class Matcher:
 
 
 def columns_called(columns: list[str], name: str) -> list[int]:
+    """Those of exactly this name or, failing that, of this name in any case and punctuation."""
     exact = [index for index, column in enumerate(columns) if column == name]
-    return exact or [
-        index for index, column in enumerate(columns) if heading_key(name) and heading_key(column) == heading_key(name)
-    ]
+    key = heading_key(name)
+    if exact or not key:
+        return exact
+    return [index for index, column in enumerate(columns) if heading_key(column) == key]

@@ -5,15 +5,18 @@ from collections.abc import Mapping
 
 from exchange.readers.cells.headings import SYNONYMS, names_a_model
 from exchange.readers.cells.values import cell_text, is_number, quote
-from exchange.readers.columns.matching import OF_PAIRS, Layout, Matcher
+from exchange.readers.columns.layout import Layout
+from exchange.readers.columns.matching import OF_PAIRS, Matcher
 from exchange.readers.columns.sides import check_sides
-from exchange.readers.columns.wide import find_answer_columns, find_measures
-from exchange.readers.records import ReadError
+from exchange.readers.columns.wide import find_answer_columns, find_measures, warn_of_unused_column
+from exchange.readers.problems import Code, Notice, ReadError
 from exchange.readers.report import Role, Shape
 from exchange.readers.table import SAMPLE_ROWS, Table
 
 _OF_PROMPTS = {Role.PROMPT, Role.PROMPT_ID, Role.TOPIC, Role.CONTEXT, Role.SYSTEM, Role.INPUT}
 _OF_ANSWERS = {Role.MODEL, Role.ANSWER, Role.STATUS, Role.LATENCY_MS, Role.LATENCY_S, Role.COST, Role.SCORE}
+_FURTHER_ANSWER = re.compile(r"(answer|response|output)[c-z3-9]")
+_NO_MODELS = "votes need the names of both models. Name the columns model_a and model_b."
 _USED = {
     Shape.UNKNOWN: set(Role),
     Shape.PROMPTS: _OF_PROMPTS,
@@ -32,9 +35,11 @@ class _ShapeFinder(Matcher):
     def finish(self, winner_optional: bool) -> Layout:
         layout = self.layout
         layout.shape = self._shape(winner_optional)
-        if layout.shape in (Shape.PROMPTS, Shape.WIDE) or not (layout.has(Role.PROMPT) or layout.shape is Shape.VOTES):
+        row_per_prompt = layout.shape in (Shape.PROMPTS, Shape.WIDE)
+        needs_an_id = layout.shape is not Shape.VOTES and not layout.has(Role.PROMPT)
+        if row_per_prompt or needs_an_id:
             self._take(Role.PROMPT_ID, ["id"])  # Elsewhere `id` numbers the answers or the votes.
-        if layout.shape in (Shape.PROMPTS, Shape.WIDE):
+        if row_per_prompt:
             self._take(Role.TOPIC, ["type"])
         if layout.shape is Shape.VOTES:
             self._take(Role.VOTER, ["name", "yourname", "fullname"])
@@ -52,21 +57,27 @@ class _ShapeFinder(Matcher):
         return layout
 
     def _mention_what_is_lost(self) -> None:
-        layout, table = self.layout, self.table
-        unused = [
-            index for index in self.free() if re.fullmatch(r"(answer|response|output)[c-z3-9]", self.names[index])
-        ]
-        unused = unused if layout.shape is Shape.PAIRS else []
-        if layout.shape in (Shape.ANSWERS, Shape.WIDE) and self.guessed(Role.ANSWER):
-            unused += [index for index in self.free() if self.names[index] in SYNONYMS[Role.ANSWER]]
-            unused += [layout.index[Role.ANSWER]] if layout.shape is Shape.WIDE else []
-        for index in filter(table.sampled, unused):
-            table.warn(f"column {quote(table.columns[index])} is left out. If it holds answers, map it.")
-        if layout.shape is Shape.VOTES and {"count", "weight", "votes"} & {self.names[i] for i in self.free()}:
-            table.warn("each row counts as one vote, whatever its count or weight.")
-        turns = table.sampled(layout.index[Role.TURN]) if layout.has(Role.TURN) else []
-        if layout.shape is not Shape.VOTES and len(set(map(cell_text, turns))) > 1:
-            table.warn("each row is a prompt of its own. To keep turns together, write them as one JSON list.")
+        table = self.table
+        for index in filter(table.sampled, self._unused_answer_columns()):
+            warn_of_unused_column(table, index)
+        if self.layout.shape is Shape.VOTES:
+            if any(self.names[index] in ("count", "weight", "votes") for index in self.free()):
+                table.warn("each row counts as one vote, whatever its count or weight.")
+        elif self.layout.has(Role.TURN):
+            turns = set(map(cell_text, table.sampled(self.layout.index[Role.TURN])))
+            if len(turns) > 1:
+                table.warn("each row is a prompt of its own. To keep turns together, write them as one JSON list.")
+
+    def _unused_answer_columns(self) -> list[int]:
+        shape = self.layout.shape
+        if shape is Shape.PAIRS:
+            return [index for index in self.free() if _FURTHER_ANSWER.fullmatch(self.names[index])]
+        if shape not in (Shape.ANSWERS, Shape.WIDE) or not self.guessed(Role.ANSWER):
+            return []
+        unused = [index for index in self.free() if self.names[index] in SYNONYMS[Role.ANSWER]]
+        if shape is Shape.WIDE:
+            unused.append(self.layout.index[Role.ANSWER])
+        return unused
 
     def _shape(self, winner_optional: bool) -> Shape:
         layout = self.layout
@@ -81,11 +92,11 @@ class _ShapeFinder(Matcher):
                 self.table.warn("no column says who won, so only the answers are read.")
                 return Shape.PAIRS
             if self.guessed(Role.MODEL_A) != "a":
-                return self._unknown("no column says who won. Name one winner")
+                return self._unknown("no column says who won. Name one winner.")
         if layout.has(Role.MODEL, Role.ANSWER) and not layout.answer_columns:
             return Shape.ANSWERS
         if decided and any(map(layout.has, OF_PAIRS)) and self._has_verdicts():
-            return self._unknown("votes need the names of both models. Name the columns model_a and model_b")
+            return self._unknown(_NO_MODELS)
         return self._shape_without_model_column(decided and self._has_verdicts())
 
     def _has_verdicts(self) -> bool:
@@ -100,8 +111,7 @@ class _ShapeFinder(Matcher):
         cells = [cell_text(cell) for cell in self.table.sampled(self.layout.index[Role.MODEL_A])]
         if voting:
             return sum(len(cell.split()) > 6 for cell in cells) > len(cells) / 2
-        sentences = any(len(cell.split()) > (4 if names_a_model(cell) else 1) for cell in cells)
-        return self.layout.has(Role.PROMPT) and sentences
+        return self.layout.has(Role.PROMPT) and any(map(_is_too_wordy_for_a_name, cells))
 
     def _shape_without_model_column(self, decided: bool) -> Shape:
         layout = self.layout
@@ -110,7 +120,8 @@ class _ShapeFinder(Matcher):
                 del layout.index[role]
         if layout.has(Role.PROMPT) or layout.has(Role.PROMPT_ID) or "id" in self.names:
             chosen = layout.answer_columns or (layout.has(Role.ANSWER) and not self.guessed(Role.ANSWER))
-            layout.answer_columns += [] if chosen else find_answer_columns(self.table, self.free())
+            if not chosen:
+                layout.answer_columns = find_answer_columns(self.table, self.free())
         if layout.answer_columns:
             layout.measures = find_measures(self.table, layout.answer_columns, self.mapped)
             if decided and len(layout.answer_columns) == 2:
@@ -119,7 +130,7 @@ class _ShapeFinder(Matcher):
                 self.table.warn("the winner column is left out, because a vote is between exactly two models.")
             return Shape.WIDE
         if decided:
-            return self._unknown("votes need the names of both models. Name the columns model_a and model_b")
+            return self._unknown(_NO_MODELS)
         if layout.has(Role.ANSWER):
             return Shape.ANSWERS
         if self.guessed(Role.MODEL) and not self.ignored:
@@ -130,13 +141,16 @@ class _ShapeFinder(Matcher):
         layout = self.layout
         by_id = layout.has(Role.PROMPT_ID) and layout.shape is not Shape.PROMPTS
         if not layout.has(Role.PROMPT) and not by_id:
-            layout.shape = self._unknown("no column of prompts or votes was recognised. Name one prompt")
-        elif layout.shape is Shape.WIDE and all(
-            is_number(cell) for index in layout.answer_columns for cell in self.table.sampled(index)
-        ):
+            layout.shape = self._unknown("no column of prompts or votes was recognised. Name one prompt.")
+        elif layout.shape is Shape.WIDE and all(map(is_number, self.table.sampled(*layout.answer_columns))):
             self.table.warn("every answer is a number. If these are scores, ignore their columns.")
 
-    def _unknown(self, lack: str) -> Shape:
-        columns = ", ".join(quote(column) for column in self.table.columns[:20])
-        self.layout.lack = f"{self.table.title}: {lack}, or map the columns. The columns are {columns}."
+    def _unknown(self, cause: str) -> Shape:
+        columns = ", ".join(map(quote, self.table.columns[:20]))
+        self.layout.problem = Notice(f"{self.table.title}: {cause} The columns are {columns}.", Code.COLUMNS_UNCLEAR)
         return Shape.UNKNOWN
+
+
+def _is_too_wordy_for_a_name(text: str) -> bool:
+    most_words = 4 if names_a_model(text) else 1
+    return len(text.split()) > most_words

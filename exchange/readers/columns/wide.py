@@ -6,6 +6,7 @@ from statistics import fmean
 
 from exchange.readers.cells.headings import ROLE_BY_NAME, heading_key, names_a_model, words
 from exchange.readers.cells.values import cell_text, is_number, quote
+from exchange.readers.problems import Code
 from exchange.readers.report import Role
 from exchange.readers.table import Table
 
@@ -40,28 +41,37 @@ def model_of(column: str) -> str:
 
 
 def find_answer_columns(table: Table, free: list[int]) -> list[int]:
-    texts = {index: [cell_text(cell) for cell in table.sampled(index)] for index in free if _could_answer(table, index)}
+    texts = {index: list(map(cell_text, table.sampled(index))) for index in free if _could_answer(table, index)}
     prose = [index for index, cells in texts.items() if not all(map(_is_datum, cells))]
     named = [index for index in (prose or texts) if _names_answers(table.columns[index])]
-    length = {index: fmean(map(len, texts[index] or [""])) for index in texts}
-    longest = max((length[index] for index in prose), default=0)
-    # Beside long answers, a column of a word or two is a label.
-    others = [
-        index
-        for index in prose
-        if index not in named and not _is_label(texts[index]) and length[index] >= min(25, longest / 8)
-    ]
-    if {"a", "b", "c"} <= {heading_key(table.columns[index]) for index in texts} and longest < 100:
-        others = []  # The options of a multiple-choice question.
-    found = sorted(named + others) if named or len(others) > 1 else []
-    if guessed := [quote(table.columns[index]) for index in found if index not in named]:
-        table.warn(f"took {', '.join(guessed)} for models, each with its answers below it.")
+    unnamed = [index for index in _long_enough_to_answer(table, texts, prose) if index not in named]
+    if not named and len(unnamed) < 2:
+        unnamed = []
+    if unnamed:
+        guessed = ", ".join(quote(table.columns[index]) for index in unnamed)
+        table.warn(f"took {guessed} for models, each with its answers below it.")
+    found = sorted(named + unnamed)
     doubtful = [index for index in texts if index in prose or _names_answers(table.columns[index])]
     doubtful += [index for index in free if index not in texts and _reads_like_answers(table, index)]
     for index in doubtful:
         if index not in found:
-            table.warn(f"column {quote(table.columns[index])} is left out. If it holds answers, map it.")
+            warn_of_unused_column(table, index)
     return found
+
+
+def warn_of_unused_column(table: Table, index: int) -> None:
+    column = quote(table.columns[index])
+    table.warn(f"column {column} is left out, though it may hold answers.", code=Code.COLUMNS_UNCLEAR)
+
+
+def _long_enough_to_answer(table: Table, texts: dict[int, list[str]], prose: list[int]) -> list[int]:
+    length = {index: fmean(map(len, texts[index])) for index in prose}
+    longest = max(length.values(), default=0)
+    headings = {heading_key(table.columns[index]) for index in texts}
+    if {"a", "b", "c"} <= headings and longest < 100:  # The options of a multiple-choice question.
+        return []
+    shortest = min(25, longest / 8)  # Beside long answers, a column of a word or two is a label.
+    return [index for index in prose if length[index] >= shortest and not _is_label(texts[index])]
 
 
 def find_measures(table: Table, answers: list[int], mapped: Mapping[int, Role]) -> dict[int, dict[Role, int]]:
@@ -74,9 +84,13 @@ def find_measures(table: Table, answers: list[int], mapped: Mapping[int, Role]) 
             continue
         role = ROLE_BY_NAME.get(heading_key(column))
         if role in _MEASURES and index > min(answers):
-            bare[role][max(answer for answer in answers if answer < index)] = index
-        elif len(found := _measured(column, models)) == 1:
-            measures[found[0][0]][found[0][1]] = index
+            answer_before = max(answer for answer in answers if answer < index)
+            bare[role][answer_before] = index
+            continue
+        found = _measured(column, models)
+        if len(found) == 1:
+            answer, role = found[0]
+            measures[answer][role] = index
     for role, columns in bare.items():
         if len(columns) == len(answers):
             for answer, index in columns.items():
@@ -91,7 +105,8 @@ def _measured(column: str, models: dict[int, list[str]]) -> list[tuple[int, Role
         found = []
         for index, model in models.items():
             start = "".join(model if whole else model[:1])
-            if start in name and (role := ROLE_BY_NAME.get(name.replace(start, "", 1))) in _MEASURES:
+            role = ROLE_BY_NAME.get(name.replace(start, "", 1))
+            if start in name and role in _MEASURES:
                 found.append((index, role))
         if found:
             return found
@@ -108,15 +123,18 @@ def _could_answer(table: Table, index: int) -> bool:
     if _MAYBE_NOT_ANSWERS.search(heading):
         rest = heading_key(_MAYBE_NOT_ANSWERS.sub("", heading))
         beside_its_model = any(heading_key(model_of(other)) == rest for other in table.columns)
-        return _names_answers(column) and not beside_its_model and not _MAYBE_NOT_ANSWERS.fullmatch(model_of(heading))
+        names_no_model = _MAYBE_NOT_ANSWERS.fullmatch(model_of(heading))
+        return _names_answers(column) and not beside_its_model and not names_no_model
     return _names_answers(column) or not any(isinstance(cell, list | dict) for cell in table.sampled(index))
 
 
 def _reads_like_answers(table: Table, index: int) -> bool:
-    column, texts = table.columns[index], [cell for cell in table.sampled(index) if isinstance(cell, str)]
+    column = table.columns[index]
+    texts = [cell for cell in table.sampled(index) if isinstance(cell, str)]
     if names_a_model(column):
         return any(" " in text for text in texts)
-    return bool(_MAYBE_NOT_ANSWERS.search(" ".join(words(column)))) and any(len(text) > 100 for text in texts)
+    heading = " ".join(words(column))
+    return bool(_MAYBE_NOT_ANSWERS.search(heading)) and any(len(text) > 100 for text in texts)
 
 
 def _names_answers(column: str) -> bool:

@@ -10,28 +10,30 @@ from typing import NamedTuple
 
 from exchange.readers import limits
 from exchange.readers.cells.escaping import is_own_export, unescape_formula
-from exchange.readers.files.grid import TOP_ROWS, count_filled, find_header, grid_table, known_headings
+from exchange.readers.files.grid import grid_table
+from exchange.readers.files.header import TOP_ROWS, count_filled, find_header, known_headings
 from exchange.readers.files.prose import MARKDOWN_RULE, lines_table, markdown_rows
 from exchange.readers.files.text import TextFile
-from exchange.readers.records import ReadError
-from exchange.readers.table import Table
+from exchange.readers.problems import BadValue, ReadError
+from exchange.readers.table import Row, Table
 
 _ONE_COLUMN = "\x1f"
 _FORMATS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars", _ONE_COLUMN: "CSV"}
 _WIDEST_SHEET = 16_384  # Excel may pad each row with this many empty cells.
 _HINT = re.compile(r'"?sep=([,;\t|])"?[\r\n]')
+_CSV_NAME = re.compile(r"\.[ct]sv(\.gz)?$", re.I)
 
 
 class _Dialect(NamedTuple):
     """How the top of the file reads with one delimiter."""
 
-    known: int
-    regular: bool
-    width: int
     delimiter: str
-    spaced: bool = False
+    known: int = 0  # How many of the headings are familiar.
+    regular: bool = True  # Most rows are as wide as the header.
+    width: int = 1
+    spaced: bool = False  # A space follows each delimiter.
     splits: bool = False  # The delimiter occurs in the header.
-    at_top: bool = False
+    at_top: bool = False  # The header is the first row.
     quoted: bool = True
 
     def merit(self) -> tuple[int, ...]:
@@ -47,102 +49,131 @@ def delimited_table(file: TextFile, mapped: Collection[str], max_rows: int) -> T
     with file.open() as stream:
         top = stream.read(2**20)
     hint = _HINT.match(top)
-    trials = [_try_delimiter(top, delimiter, mapped) for delimiter in (hint[1] if hint else _FORMATS)]
-    best = max(trials, key=_Dialect.merit)
-    if not best.known and best.spaced:  # Commas in sentences are followed by a space; those between cells are not.
-        best = _Dialect(0, True, 1, _ONE_COLUMN)
-    if MARKDOWN_RULE.search(top[:20_000]) and best.delimiter == "|":
+    dialect = _best_dialect(top, [hint[1]] if hint else _FORMATS, mapped)
+    if dialect.delimiter == "|" and MARKDOWN_RULE.search(top[:20_000]):
         return grid_table(file.name, "Markdown table", lambda: markdown_rows(file), mapped, max_rows)
-    if _is_prose(file.name, top, best):
-        return lines_table(file, top, max_rows, headed=bool(best.known))
-
-    if best.delimiter == "\t" and _strict_rows(top, "\t") is None:  # Many programs write TSV with no quoting at all.
-        tabs = {line.count("\t") for line in top.splitlines() if line}
-        best = best._replace(quoted=len(tabs) > 1)
+    if _is_prose(file.name, top, dialect):
+        return lines_table(file, top, max_rows, headed=bool(dialect.known))
 
     def grid() -> Iterator[list[str]]:
-        rows = _csv_rows(file, best)
-        return chain([[]], islice(rows, 1, None)) if hint else rows
+        rows = _csv_rows(file, dialect)
+        if not hint:
+            return rows
+        return chain([[]], islice(rows, 1, None))  # The hint's row still counts when rows are numbered.
 
-    table = grid_table(file.name, _FORMATS[best.delimiter], grid, mapped, max_rows)
+    table = grid_table(file.name, _FORMATS[dialect.delimiter], grid, mapped, max_rows)
+    table.decimal_comma = dialect.delimiter == ";"
     if is_own_export(table.columns):
-        escaped = table.rows
-        table.rows = lambda: ((n, [unescape_formula(c) if c[:1] == "'" else c for c in row]) for n, row in escaped())
+        escaped_rows = table.rows
+        table.rows = lambda: map(_unescaped, escaped_rows())
     return table
 
 
-def _csv_rows(file: TextFile, dialect: _Dialect) -> Iterator[list[str]]:
-    number = length = 0
+def _unescaped(row: Row) -> Row:
+    number, cells = row
+    return number, [unescape_formula(cell) for cell in cells]
 
-    def lines() -> Iterator[str]:
-        """One row can run over any number of lines."""
-        nonlocal length
-        with file.open() as stream:
-            for line in stream:
-                if (length := length + len(line)) > limits.LINE_BYTES:
-                    raise csv.Error(f"it is longer than the limit of {limits.megabytes(limits.LINE_BYTES)}.")
-                yield line
 
-    try:
-        for cells in csv.reader(
-            lines(),
-            delimiter=dialect.delimiter,
-            skipinitialspace=dialect.spaced,
-            quotechar='"' if dialect.quoted else None,
-            strict=True,
-        ):
-            if len(cells) > _WIDEST_SHEET:
-                raise csv.Error(f"it is wider than the limit of {limits.COLUMNS:,} columns.")
-            number, length = number + 1, 0
-            yield cells
-    except csv.Error as error:
-        raise ReadError(f"{file.name}, row {number + 1}: {_explain(error)}") from None
+def _best_dialect(top: str, delimiters: Collection[str], mapped: Collection[str]) -> _Dialect:
+    dialects = [_try_delimiter(top, delimiter, mapped) for delimiter in delimiters]
+    best = max(dialects, key=_Dialect.merit)
+    if not best.known and best.spaced:  # Commas in sentences are followed by a space; those between cells are not.
+        return _Dialect(_ONE_COLUMN)
+    if best.delimiter == "\t" and _strict_rows(top, "\t") is None:  # Many programs write TSV with no quoting at all.
+        tab_counts = {line.count("\t") for line in top.splitlines() if line}
+        return best._replace(quoted=len(tab_counts) > 1)
+    return best
 
 
 def _try_delimiter(top: str, delimiter: str, mapped: Collection[str]) -> _Dialect:
-    def parse(spaced: bool) -> list[list[str]]:
-        rows: list[list[str]] = []
-        with suppress(csv.Error):
-            reader = csv.reader(io.StringIO(top, newline=""), delimiter=delimiter, skipinitialspace=spaced)
-            rows.extend(islice(reader, TOP_ROWS))
-        return rows
-
-    rows = parse(False)
-    at = find_header(rows, mapped)
-    if at is None:
-        return _Dialect(0, all(len(row) <= 1 for row in rows), 1, delimiter)
-    header = rows[at]
-    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
-    body = [row for row in (parse(True) if spaced else rows)[at + 1 :] if count_filled(row)]
-    regular = sum(len(row) == len(header) for row in body) >= 0.8 * len(body)
-    # "Question, please" at the top of a list of prompts is no header.
+    rows = _lenient_rows(top, delimiter, spaced=False)
+    header_at = find_header(rows, mapped)
+    if header_at is None:
+        return _Dialect(delimiter, regular=all(len(row) <= 1 for row in rows))
+    header = rows[header_at]
+    splits = len(header) > 1
+    spaced = splits and all(cell.startswith(" ") for cell in header[1:])
+    if spaced:
+        rows = _lenient_rows(top, delimiter, spaced=True)
+    body = [row for row in rows[header_at + 1 :] if count_filled(row)]
+    as_wide = sum(len(row) == len(header) for row in body)
+    regular = as_wide >= 0.8 * len(body)
     known = len(known_headings(header, mapped))
-    if spaced and (known == 1 or at) and not (regular and body):
+    # "Question, please" at the top of a list of prompts is no header.
+    may_be_a_sentence = spaced and (known == 1 or header_at > 0)
+    if may_be_a_sentence and not (regular and body):
         known = 0
-    return _Dialect(known, regular, count_filled(header), delimiter, spaced, len(header) > 1, at == 0)
+    return _Dialect(delimiter, known, regular, count_filled(header), spaced, splits, at_top=header_at == 0)
 
 
-def _is_prose(name: str, top: str, best: _Dialect) -> bool:
-    if re.search(r"\.[ct]sv(\.gz)?$", name, re.I):
+def _is_prose(name: str, top: str, dialect: _Dialect) -> bool:
+    if _CSV_NAME.search(name):
         return False
-    if best.delimiter != _ONE_COLUMN:
-        return not best.known and (not best.at_top or len(top.strip().splitlines()) == 1)
+    if dialect.delimiter != _ONE_COLUMN:
+        is_one_line = len(top.strip().splitlines()) == 1
+        return not dialect.known and (is_one_line or not dialect.at_top)
     rows = _strict_rows(top, _ONE_COLUMN)
+    if rows is None:
+        return True
     # A column copied from a spreadsheet has quotes around its cells of several lines.
-    return rows is None or not (best.known or any("\n" in cell for row in rows for cell in row))
+    has_quoted_lines = any("\n" in cell for cell in chain.from_iterable(rows))
+    return not dialect.known and not has_quoted_lines
+
+
+def _lenient_rows(top: str, delimiter: str, *, spaced: bool) -> list[list[str]]:
+    """The first rows, as far as they can be read."""
+    reader = csv.reader(io.StringIO(top, newline=""), delimiter=delimiter, skipinitialspace=spaced)
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(islice(reader, TOP_ROWS))
+    return rows
 
 
 def _strict_rows(top: str, delimiter: str) -> list[list[str]] | None:
     """The first rows. None if their quotes are not those of CSV."""
+    reader = csv.reader(io.StringIO(top, newline=""), delimiter=delimiter, strict=True)
     try:
-        return list(islice(csv.reader(io.StringIO(top, newline=""), delimiter=delimiter, strict=True), TOP_ROWS))
+        return list(islice(reader, TOP_ROWS))
     except csv.Error:
         return None
 
 
+def _csv_rows(file: TextFile, dialect: _Dialect) -> Iterator[list[str]]:
+    number = 1
+    row_length = 0
+
+    def lines() -> Iterator[str]:
+        """One row can run over any number of lines."""
+        nonlocal row_length
+        with file.open() as stream:
+            for line in stream:
+                row_length += len(line)
+                if row_length > limits.LINE_BYTES:
+                    raise BadValue(f"it is longer than the limit of {limits.megabytes(limits.LINE_BYTES)}.")
+                yield line
+
+    reader = csv.reader(
+        lines(),
+        delimiter=dialect.delimiter,
+        skipinitialspace=dialect.spaced,
+        quotechar='"' if dialect.quoted else None,
+        strict=True,
+    )
+    try:
+        for cells in reader:
+            if len(cells) > _WIDEST_SHEET:
+                raise BadValue(f"it is wider than the limit of {limits.COLUMNS:,} columns.")
+            number += 1
+            row_length = 0
+            yield cells
+    except BadValue as cause:
+        raise ReadError(f"{file.name}, row {number}: {cause}") from None
+    except csv.Error as error:
+        raise ReadError(f"{file.name}, row {number}: {_explain(error)}") from None
+
+
 def _explain(error: csv.Error) -> str:
-    if "the limit" in str(error):
-        return str(error)
+    """Python's csv module tells its faults apart only by their words."""
     if "field limit" in str(error):
         return f"a cell is longer than the limit of {limits.CELL_CHARS:,} characters, or a quote is never closed."
     if "end of data" in str(error):

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from exchange.readers import limits
 from exchange.readers.files.text import CHUNK, TextFile
-from exchange.readers.records import ReadError
+from exchange.readers.problems import ReadError
 
 _DECODER = json.JSONDecoder(strict=False)
 # Pasted JSON may stand in a code fence, or under a comment.
@@ -17,8 +17,12 @@ _NEXT = re.compile(r"[^ \t\r\n\ufeff]")
 
 class _Scanner:
     def __init__(self, name: str, stream: TextIO) -> None:
-        self.name, self.stream = name, stream
-        self.text, self.at, self.line, self.ended = "", 0, 1, False
+        self.name = name
+        self.stream = stream
+        self.text = ""  # What has been read from the stream and not yet dropped.
+        self.at = 0
+        self.line = 1
+        self.ended = False
 
     def peek(self) -> str:
         """Move to the next character that is not white space, and return it; nothing at the end."""
@@ -31,9 +35,12 @@ class _Scanner:
 
     def peek_outside(self) -> str:
         """As `peek`, but between records, where a fence or a comment is passed over."""
-        while (mark := self.peek()) in ("`", "/") and (found := WRAPPING.match(self.text, self.at)) and found[0]:
-            self._move(found.end())
-        return mark
+        while self.peek() in ("`", "/"):
+            wrapping = WRAPPING.match(self.text, self.at)
+            if not wrapping or not wrapping[0]:
+                break
+            self._move(wrapping.end())
+        return self.peek()
 
     def value(self) -> Any:
         while True:
@@ -53,7 +60,8 @@ class _Scanner:
                 raise self.error("a number has too many digits.") from None
             if end == len(self.text) and self._read_more():
                 continue
-            if end - self.at > 2 * limits.NESTING and self._brackets(end) > limits.NESTING and _too_deep(value):
+            could_be_too_deep = end - self.at > 2 * limits.NESTING and self._brackets(end) > limits.NESTING
+            if could_be_too_deep and _is_too_deep(value):
                 raise self._too_deep()
             self._move(end)
             return value
@@ -73,26 +81,36 @@ class _Scanner:
 
     def _read_more(self) -> bool:
         pending = len(self.text) - self.at
-        chunk = self.stream.read(max(CHUNK, min(pending, limits.RECORD_CHARS - pending)))
+        # Doubling keeps a long record from being parsed afresh for every chunk.
+        wanted = min(pending, limits.RECORD_CHARS - pending)
+        chunk = self.stream.read(max(CHUNK, wanted))
         self.ended = not chunk
         if chunk:
-            self.text, self.at = self.text[self.at :] + chunk, 0
-        if pending > CHUNK and (
-            pending > limits.RECORD_CHARS
-            or self._brackets(len(self.text)) + self.text.count(",", self.at) > limits.RECORD_VALUES
-        ):
-            size = f"{limits.megabytes(limits.RECORD_CHARS)} or {limits.RECORD_VALUES:,} values"
-            raise self.error(f"one JSON record is past the limit of {size}. Save the file as JSON Lines.")
+            self.text = self.text[self.at :] + chunk
+            self.at = 0
+        if pending > CHUNK:
+            self._check_record_size(pending)
         return bool(chunk)
 
+    def _check_record_size(self, characters: int) -> None:
+        values = self._brackets(len(self.text)) + self.text.count(",", self.at)
+        if characters > limits.RECORD_CHARS or values > limits.RECORD_VALUES:
+            raise self.error(
+                f"one JSON record is past the limit of {limits.megabytes(limits.RECORD_CHARS)} "
+                f"or {limits.RECORD_VALUES:,} values. Save the file as JSON Lines."
+            )
 
-def _too_deep(value: Any) -> bool:
-    level = [value]
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
     for _ in range(limits.NESTING):
-        members = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
-        level = [member for group in members for member in group if isinstance(member, dict | list)]
-        if not level:
+        below = []
+        for container in level:
+            members = container.values() if isinstance(container, dict) else container
+            below += [member for member in members if isinstance(member, dict | list)]
+        if not below:
             return False
+        level = below
     return True
 
 
@@ -116,10 +134,13 @@ def _items(scanner: _Scanner) -> Iterator[Any]:
     scanner.at += 1
     while scanner.peek() != "]":
         yield scanner.value()
-        if (mark := scanner.peek()) == ",":
+        mark = scanner.peek()
+        if mark == ",":
             scanner.at += 1
+        elif not mark:
+            raise scanner.error("this is not valid JSON. Is it cut short?")
         elif mark != "]":
-            raise scanner.error("this is not valid JSON. " + ("A comma is missing." if mark else "Is it cut short?"))
+            raise scanner.error("this is not valid JSON. A comma is missing.")
     scanner.at += 1
     if scanner.peek_outside():
         raise scanner.error("more follows the end of the JSON list. Write one list, or one object on each line.")

@@ -5,21 +5,28 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from exchange.readers.cells.values import settle_replies
-from exchange.readers.records import AnswerRow, Bundle, PromptRow, ReadError, VoteRow
+from exchange.readers.problems import Notice, ReadError
+from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow
 from exchange.readers.rows.letter_case import commonest_spellings
 
 TextKey = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
 
 
 def _text_key(prompt: PromptRow) -> TextKey:
-    turns = (turn.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip() for turn in prompt.turns)
-    return tuple(unicodedata.normalize("NFC", turn) for turn in turns), prompt.context
+    return tuple(map(_comparable, prompt.turns)), prompt.context
+
+
+def _comparable(turn: str) -> str:
+    """Without what changes when a text is saved by another program."""
+    turn = turn.replace("\r\n", "\n").replace("\r", "\n")
+    turn = turn.replace("\xa0", " ").strip()
+    return unicodedata.normalize("NFC", turn)
 
 
 class _Prompts:
     """One full PromptRow for each prompt. An id names one text; a text may have several ids."""
 
-    def __init__(self, mentions: list[PromptRow], warnings: list[str]) -> None:
+    def __init__(self, mentions: list[PromptRow], warnings: list[Notice]) -> None:
         self.topics = commonest_spellings((prompt.topic for prompt in mentions), "topic", warnings)
         self.by_id: dict[str, PromptRow] = {}
         self.by_text: dict[TextKey, PromptRow] = {}
@@ -29,13 +36,12 @@ class _Prompts:
         topics = {_text_key(prompt): prompt.topic for prompt in reversed(written) if prompt.topic}
         for prompt in sorted(written, key=lambda prompt: (not prompt.prompt_id, -len(prompt.turns))):
             topic = prompt.topic or topics.get(_text_key(prompt), "")
-            self.resolved[prompt] = self._add(
-                replace(prompt, turns=tuple(prompt.turns), topic=self.topics.get(topic, topic))
-            )
+            with_topic = replace(prompt, turns=tuple(prompt.turns), topic=self.topics.get(topic, topic))
+            self.resolved[prompt] = self._add(with_topic)
         self.all = list(dict.fromkeys(self.resolved[prompt] for prompt in written))
         if self.clashes:
             ids = ", ".join(sorted(self.clashes)[:5])
-            warnings.append(f"Different prompts share an id ({ids}). The first of each keeps it.")
+            warnings.append(Notice(f"Different prompts share an id ({ids}). The first of each keeps it."))
 
     def _add(self, prompt: PromptRow) -> PromptRow:
         key = _text_key(prompt)
@@ -61,9 +67,10 @@ class _Prompts:
 
 
 def join(bundle: Bundle) -> None:
-    rows: list[AnswerRow | VoteRow] = [*bundle.answers, *bundle.votes]
-    prompts = _Prompts([*bundle.prompts, *(row.prompt for row in rows if row.prompt)], bundle.warnings)
-    names = [answer.model for answer in bundle.answers] + [m for v in bundle.votes for m in (v.model_a, v.model_b)]
+    prompts = _Prompts(bundle.prompts_mentioned(), bundle.warnings)
+    names = [answer.model for answer in bundle.answers]
+    for vote in bundle.votes:
+        names += [vote.model_a, vote.model_b]
     models = commonest_spellings(names, "model", bundle.warnings)
     bundle.prompts = prompts.all
     bundle.answers = [_join_answer(answer, prompts, models) for answer in bundle.answers]
@@ -92,18 +99,25 @@ def _join_votes(bundle: Bundle, prompts: _Prompts, models: dict[str, str]) -> It
 
     for vote in _without_repeats(bundle):
         prompt = vote.prompt and prompts.resolve(vote.prompt, vote.where)
-        seen = len(vote.prompt.turns) if vote.prompt else 0
-        model_a, model_b = models.get(vote.model_a, vote.model_a), models.get(vote.model_b, vote.model_b)
+        model_a = models.get(vote.model_a, vote.model_a)
+        model_b = models.get(vote.model_b, vote.model_b)
         yield replace(
             vote,
             model_a=model_a,
             model_b=model_b,
             voter=voters.get(vote.voter, vote.voter),
             prompt=prompt,
-            turn=vote.turn or (seen if prompt and 0 < seen < len(prompt.turns) else None),
+            turn=vote.turn or _turns_seen(vote.prompt, prompt),
             answer_a=shown(vote.answer_a, prompt, model_a),
             answer_b=shown(vote.answer_b, prompt, model_b),
         )
+
+
+def _turns_seen(as_voted_on: PromptRow | None, whole: PromptRow | None) -> int | None:
+    """None unless the vote's own row holds only the start of the conversation."""
+    if as_voted_on and whole and 0 < len(as_voted_on.turns) < len(whole.turns):
+        return len(as_voted_on.turns)
+    return None
 
 
 def _without_repeats(bundle: Bundle) -> list[VoteRow]:
@@ -118,5 +132,5 @@ def _without_repeats(bundle: Bundle) -> list[VoteRow]:
             raise ReadError(f"{vote.where}: a different vote has the same ballot id ({earlier.where}).")
         repeats.append(f"{vote.where} repeats {earlier.where}")
     if repeats:
-        bundle.warnings.append(f"Votes given twice count once ({len(repeats):,} in all): {repeats[0]}.")
+        bundle.warnings.append(Notice(f"Votes given twice count once ({len(repeats):,} in all): {repeats[0]}."))
     return list(first.values())

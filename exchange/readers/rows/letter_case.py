@@ -3,15 +3,23 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from exchange.readers.problems import Notice
 
-def commonest_spellings(names: Iterable[str], what: str, warnings: list[str]) -> dict[str, str]:
+SHOWN = 5
+
+
+def commonest_spellings(names: Iterable[str], what: str, warnings: list[Notice]) -> dict[str, str]:
     """Maps each rarer spelling to the commonest."""
-    usual: dict[str, str] = {}
+    commonest: dict[str, str] = {}
     changes = {}
     for name, _ in Counter(names).most_common():
-        if usual.setdefault(name.casefold(), name) != name:
-            changes[name] = usual[name.casefold()]
-    if changes:
-        pairs = ", ".join(f'"{rare}" as "{common}"' for rare, common in list(changes.items())[:5])
-        warnings.append(f"Read the {what} {pairs}{' and more' if len(changes) > 5 else ''}: only letter case differs.")
+        usual = commonest.setdefault(name.casefold(), name)
+        if usual != name:
+            changes[name] = usual
+    pairs = [f'"{rare}" as "{usual}"' for rare, usual in changes.items()]
+    listed = ", ".join(pairs[:SHOWN])
+    if len(pairs) > SHOWN:
+        warnings.append(Notice(f"Read the {what} {listed} and more: only letter case differs."))
+    elif pairs:
+        warnings.append(Notice(f"Read the {what} {listed}: only letter case differs."))
     return changes

@@ -1,4 +1,4 @@
-"""One row of an understood table to its prompt, answers or vote."""
+"""One row of a table whose layout is known, to its prompt, answers or vote."""
 
 import re
 from collections.abc import Iterator
@@ -17,14 +17,15 @@ from exchange.readers.cells.values import (
     to_text,
     to_turns,
 )
-from exchange.readers.columns.matching import Layout
+from exchange.readers.columns.layout import Layout
 from exchange.readers.columns.wide import model_of
 from exchange.readers.options import Options
+from exchange.readers.problems import BadValue
 from exchange.readers.records import AnswerRow, PromptRow, Winner
 from exchange.readers.report import Role, Shape
 from exchange.readers.rows.measures import Measures
 from exchange.readers.rows.times import day_comes_first, to_time
-from exchange.readers.table import BadValue, Table, is_blank
+from exchange.readers.table import Table, is_blank
 
 Cells = list[Any]
 # Stricter than the test for model columns: Claude and Gemma are also people.
@@ -46,38 +47,46 @@ _STATUSES = {
 
 class RowReader:
     def __init__(self, table: Table, layout: Layout, options: Options) -> None:
-        self.table, self.layout, self.options = table, layout, options
+        self.table = table
+        self.layout = layout
+        self.options = options
         self.index = layout.index
-        # In Palate's own vote files a status tells an empty answer from an absent one.
-        is_own = {"ballot_id", "status_a", "status_b"} <= set(table.columns)
-        self.status_columns = [table.columns.index(f"status_{side}") for side in "ab"] if is_own else []
-        self.day_first = day_comes_first(table.sampled(self.index[Role.TIME])) if layout.has(Role.TIME) else None
         self.measures = Measures(table)
         self.dash_is_tie = set(table.columns) == _AUTOARENA
+        # In Palate's own vote files a status tells an empty answer from an absent one.
+        self.status_columns: list[int] = []
+        if {"ballot_id", "status_a", "status_b"} <= set(table.columns):
+            self.status_columns = [table.columns.index("status_a"), table.columns.index("status_b")]
+        self.day_first: bool | None = None
+        if layout.has(Role.TIME):
+            self.day_first = day_comes_first(table.sampled(self.index[Role.TIME]))
 
     def cell(self, cells: Cells, role: Role) -> Any:
         index = self.index.get(role)
         return None if index is None else cells[index]
 
     def prompt(self, cells: Cells) -> PromptRow:
-        text, earlier, system = (self.cell(cells, role) for role in (Role.PROMPT, Role.CONTEXT, Role.SYSTEM))
+        system = self.cell(cells, Role.SYSTEM)
         context = [] if is_blank(system) else [("system", to_text(system))]
-        extras = [self.cell(cells, Role.INPUT)]
+        passages = [self.cell(cells, Role.INPUT)]
+        earlier = self.cell(cells, Role.CONTEXT)
         if messages := as_messages(earlier):
             context += to_messages(messages)
         elif earlier != "[]":
-            extras.append(earlier)  # A passage that the prompt is about.
+            passages.append(earlier)  # A passage that the prompt is about.
+        text = self.cell(cells, Role.PROMPT)
         if isinstance(text, dict):
             raise BadValue(f"the prompt should be text or a list of messages, but is {quote(text)}.")
-        if isinstance(text, list) and (messages := as_messages(text)):
-            chat = to_conversation(messages)
-            context, text = context + chat.context, chat.turns
-        turns = () if is_blank(text) else to_turns(text)
-        if turns and (passages := [to_text(extra) for extra in extras if not is_blank(extra)]):
-            turns = (to_text("\n\n".join([turns[0], *passages])), *turns[1:])
-        prompt_id, topic = to_id(self.cell(cells, Role.PROMPT_ID)), self.cell(cells, Role.TOPIC)
-        topic = topic[0] if isinstance(topic, list) and topic else topic
-        return PromptRow(prompt_id, turns if any(turns) else (), tuple(context), to_name(topic, "topic"))
+        if isinstance(text, list) and as_messages(text):
+            chat = to_conversation(text)
+            context += chat.context
+            text = chat.turns
+        turns = _turns_with_passages(text, passages)
+        prompt_id = to_id(self.cell(cells, Role.PROMPT_ID))
+        topic = self.cell(cells, Role.TOPIC)
+        if isinstance(topic, list) and topic:
+            topic = topic[0]
+        return PromptRow(prompt_id, turns, tuple(context), to_name(topic, "topic"))
 
     def answers(self, number: int, cells: Cells, prompt: PromptRow) -> Iterator[AnswerRow]:
         if self.layout.shape is Shape.ANSWERS:
@@ -116,17 +125,19 @@ class RowReader:
         if model_a.casefold() == model_b.casefold():
             return None
         if Role.WINNER in self.index:
-            if says_tied(self.cell(cells, Role.TIED)) or (self.dash_is_tie and self.cell(cells, Role.WINNER) == "-"):
+            winner = self.cell(cells, Role.WINNER)
+            if says_tied(self.cell(cells, Role.TIED)) or (self.dash_is_tie and winner == "-"):
                 return Winner.TIE
-            return to_winner(self.cell(cells, Role.WINNER), model_a, model_b)
-        return from_flags(*(self.cell(cells, role) for role in (Role.A_WON, Role.B_WON, Role.TIED)))
+            return to_winner(winner, model_a, model_b)
+        return from_flags(self.cell(cells, Role.A_WON), self.cell(cells, Role.B_WON), self.cell(cells, Role.TIED))
 
     def winner(self, number: int, cells: Cells, model_a: str, model_b: str) -> Winner | None:
         """The outcome, with a warning where there is none."""
         winner = self.outcome(cells, model_a, model_b)
-        if winner is None:
-            cause = "a model meets itself" if model_a.casefold() == model_b.casefold() else "no winner is given"
-            self.table.warn(f"left out, because {cause}.", number)
+        if model_a.casefold() == model_b.casefold():
+            self.table.warn("left out, because a model meets itself.", number)
+        elif winner is None:
+            self.table.warn("left out, because no winner is given.", number)
         return winner
 
     def voter(self, cells: Cells) -> tuple[str, bool]:
@@ -146,18 +157,22 @@ class RowReader:
 
     def shown(self, cells: Cells, prompt: PromptRow) -> list[tuple[str, ...] | None]:
         """The two answers of a vote; None for one that the row does not give."""
-        pair = [cells[index] for index in self.layout.answer_columns]
-        pair = pair or [self.cell(cells, Role.ANSWER_A), self.cell(cells, Role.ANSWER_B)]
+        if self.layout.answer_columns:
+            pair = [cells[index] for index in self.layout.answer_columns]
+        else:
+            pair = [self.cell(cells, Role.ANSWER_A), self.cell(cells, Role.ANSWER_B)]
         if self.status_columns:
-            given = [
-                cell_text(cell) or cell_text(cells[at]) for cell, at in zip(pair, self.status_columns, strict=True)
-            ]
-            return [self._replies(cell, prompt) if there else () for cell, there in zip(pair, given, strict=True)]
+            sides = zip(pair, self.status_columns, strict=True)
+            return [self._exported_replies(answer, cells[status], prompt) for answer, status in sides]
         if not self.table.has_nulls and not any(map(cell_text, pair)):
             return [None, None]
         if self._swapped(cells):
             pair.reverse()
         return [None if cell is None else self._replies(cell, prompt) for cell in pair]
+
+    def _exported_replies(self, answer: Any, status: Any, prompt: PromptRow) -> tuple[str, ...]:
+        is_absent = not cell_text(answer) and not cell_text(status)
+        return () if is_absent else self._replies(answer, prompt)
 
     def time(self, number: int, cell: Any) -> datetime | None:
         try:
@@ -176,8 +191,8 @@ class RowReader:
         return to_name(model_of(self.table.columns[index]), "model")
 
     def _replies(self, cell: Any, prompt: PromptRow) -> tuple[str, ...]:
-        if isinstance(cell, list) and (messages := as_messages(cell)):
-            cell = [text for speaker, text in to_messages(messages) if speaker == "assistant"]
+        if isinstance(cell, list) and as_messages(cell):
+            cell = [text for speaker, text in to_messages(cell) if speaker == "assistant"]
             cell = cell[-len(prompt.turns) :]
         elif isinstance(cell, dict):
             cell = reply_in(cell)
@@ -206,3 +221,15 @@ class RowReader:
             score=self.measures.number(number, cells, index, Role.SCORE),
             scorer=self.options.judge,
         )
+
+
+def _turns_with_passages(text: Any, passages: list[Any]) -> tuple[str, ...]:
+    """The passages follow the first turn. Empty if no turn has any text."""
+    if is_blank(text):
+        return ()
+    turns = to_turns(text)
+    texts = [to_text(passage) for passage in passages if not is_blank(passage)]
+    if texts:
+        first = to_text("\n\n".join([turns[0], *texts]))
+        turns = (first, *turns[1:])
+    return turns if any(turns) else ()

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from itertools import product
 from typing import Any
 
 from exchange.readers.cells.values import cell_text
-from exchange.readers.table import BadValue
+from exchange.readers.problems import BadValue
 
 _NUMERIC = re.compile(r"(\d{1,4})([./-])(\d{1,2})\2(\d{1,4})(?!\d),?\s*(.*)")
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y", "%d-%b-%y", "%a %d %b %Y")
@@ -18,7 +19,8 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 def day_comes_first(cells: Iterable[Any]) -> bool | None:
     """Whether a column writes 01/02/2024 for 1 February. None if nothing in it tells."""
-    found = [match for cell in cells if (match := _NUMERIC.match(cell_text(cell).strip())) and len(match[1]) < 3]
+    matches = [_NUMERIC.match(cell_text(cell).strip()) for cell in cells]
+    found = [match for match in matches if match and len(match[1]) < 3]
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in found)
     month_first = any(int(match[3]) > 12 for match in found)
     return day_first if day_first != month_first else None
@@ -44,13 +46,16 @@ def _parse(text: str, day_first: bool | None) -> datetime:
         return datetime.fromisoformat(text)
     if zone := _ZONE.search(text):  # Such as the "GMT+1" of Google Forms.
         ahead = timedelta(hours=int(zone[2] or 0), minutes=int(zone[3] or 0))
-        return _parse_written(text[: zone.start()], day_first) + (ahead if zone[1] == "-" else -ahead)
+        if zone[1] == "-":
+            ahead = -ahead
+        return _parse_written(text[: zone.start()], day_first) - ahead
     return _parse_written(text, day_first)
 
 
 def _parse_written(text: str, day_first: bool | None) -> datetime:
     text = " ".join(text.split())
-    if not (match := _NUMERIC.fullmatch(text)):
+    match = _NUMERIC.fullmatch(text)
+    if not match:
         return _try_formats(text.replace(",", ""), _NAMED_MONTHS)
     first, _, second, third, clock = match.groups()
     if len(first) == 4:
@@ -67,9 +72,9 @@ def _parse_written(text: str, day_first: bool | None) -> datetime:
 
 
 def _try_formats(text: str, days: tuple[str, ...]) -> datetime:
-    for pattern in (day + clock for day in days for clock in _CLOCKS):
+    for day, clock in product(days, _CLOCKS):
         with suppress(ValueError):
-            return datetime.strptime(text, pattern)
+            return datetime.strptime(text, day + clock)
     raise ValueError(text)
 
 

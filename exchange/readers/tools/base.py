@@ -1,17 +1,15 @@
 """What the reader of another tool's format consists of."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from exchange.readers.cells.messages import Conversation
-
-Record = dict[str, Any]
-Numbered = Iterator[tuple[int, Record]]
+from exchange.readers.files.documents import Numbered, Record
 
 
 class LeftOut(Exception):
-    """A sound record that holds nothing for Palate. The message completes "left out, because"."""
+    """A sound record that holds nothing for Palate. The message is the warning, without its place."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,10 @@ def dig(value: Any, *path: str | int) -> Any:
 
 def items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
+
+
+def has_fields(*keys: str) -> Callable[[Record], bool]:
+    return lambda record: record.keys() >= set(keys)
 
 
 def without(record: Record, *keys: str) -> Record:

@@ -6,18 +6,24 @@ from typing import Any
 from exchange.readers.cells.messages import as_messages, content_text, split_turns, to_messages
 from exchange.readers.cells.outcomes import to_winner
 from exchange.readers.cells.values import cell_text, quote, to_number
+from exchange.readers.files.documents import Record
+from exchange.readers.problems import BadValue
 from exchange.readers.records import Winner
-from exchange.readers.table import BadValue
-from exchange.readers.tools.base import LeftOut, Record, ToolFormat, dig, items, prompt_columns, without
+from exchange.readers.tools.base import LeftOut, ToolFormat, dig, has_fields, items, prompt_columns, without
 
 
 def _annotation(record: Record) -> Iterator[Record]:
     preference = to_number(record.get("preference"))
     if preference is None or preference == -1:
-        raise LeftOut("the judge gave no verdict")
+        raise LeftOut("left out, because the judge gave no verdict.")
     if preference != 0 and not 1 <= preference <= 2:
         raise BadValue(f"the preference {quote(preference)} should be 0, or from 1 to 2.")
-    winner = "tie" if preference in (0, 1.5) else "model_a" if preference < 1.5 else "model_b"
+    if preference in (0, 1.5):
+        winner = Winner.TIE
+    elif preference < 1.5:
+        winner = Winner.MODEL_A
+    else:
+        winner = Winner.MODEL_B
     # AlpacaEval's cross-annotations by people have the same fields, and an index for the annotator.
     by_person = "annotator_index" in record
     yield {
@@ -40,7 +46,8 @@ def _output(record: Record) -> Iterator[Record]:
 
 def _choices(record: Record) -> Iterator[Record]:
     for choice in items(record.get("choices")) or [None]:
-        if not isinstance(turns := dig(choice, "turns"), list):
+        turns = dig(choice, "turns")
+        if not isinstance(turns, list):
             raise BadValue("the answer has no choices with turns.")
         yield without(record, "choices") | {"answer": [content_text(turn) for turn in turns]}
 
@@ -52,15 +59,17 @@ def _messages_of_answer(record: Record) -> Iterator[Record]:
 
 
 def _battle(record: Record) -> Iterator[Record]:
+    other_fields = without(record, "conversation_a", "conversation_b")
     if record.get("conversation_a") is None and record.get("conversation_b") is None:  # Its texts were withheld.
-        yield without(record, "conversation_a", "conversation_b")
+        yield other_fields
         return
-    sides = [as_messages(record.get(key)) for key in ("conversation_a", "conversation_b")]
-    if not sides[0] or not sides[1]:
+    messages_a = as_messages(record.get("conversation_a"))
+    messages_b = as_messages(record.get("conversation_b"))
+    if not messages_a or not messages_b:
         raise BadValue("conversation_a and conversation_b should both be lists of messages.")
-    left, right = (split_turns(to_messages(side or [])) for side in sides)
-    columns = prompt_columns(left) | {"answer_a": left.replies, "answer_b": right.replies}
-    yield without(record, "conversation_a", "conversation_b") | columns
+    left = split_turns(to_messages(messages_a))
+    right = split_turns(to_messages(messages_b))
+    yield other_fields | prompt_columns(left) | {"answer_a": left.replies, "answer_b": right.replies}
 
 
 def _judge_name(judge: Any) -> Any:
@@ -69,17 +78,19 @@ def _judge_name(judge: Any) -> Any:
 
 def _both_orders(first: Winner | None, second: Winner | None) -> str:
     if first is None or second is None:
-        raise LeftOut("the judge gave no verdict")
+        raise LeftOut("left out, because the judge gave no verdict.")
     return first if first == second else Winner.TIE
 
 
 def _pair_judgment(record: Record) -> Iterator[Record]:
     sides = {"model_1": Winner.MODEL_A, "model_2": Winner.MODEL_B, "tie": Winner.TIE}
+    first = sides.get(cell_text(record.get("g1_winner")))
+    second = sides.get(cell_text(record.get("g2_winner")))
     yield {
         "prompt_id": record.get("question_id"),
         "model_a": record.get("model_1"),
         "model_b": record.get("model_2"),
-        "winner": _both_orders(*(sides.get(cell_text(record.get(game))) for game in ("g1_winner", "g2_winner"))),
+        "winner": _both_orders(first, second),
         "voter": _judge_name(record.get("judge")),
         "source": "judge",
         "turn": record.get("turn"),
@@ -90,9 +101,10 @@ def _pair_judgment(record: Record) -> Iterator[Record]:
 def _games(record: Record) -> Iterator[Record]:
     """The baseline is A in the first game and B in the second."""
     try:
-        first, second = (to_winner(dig(record, "games", game, "score"), "", "") for game in (0, 1))
+        first = to_winner(dig(record, "games", 0, "score"), "", "")
+        second = to_winner(dig(record, "games", 1, "score"), "", "")
     except BadValue:  # The file keeps whatever the judge wrote between the brackets.
-        raise LeftOut("the judge gave no verdict") from None
+        raise LeftOut("left out, because the judge gave no verdict.") from None
     swapped: dict[Winner | None, Winner] = {Winner.MODEL_A: Winner.MODEL_B, Winner.MODEL_B: Winner.MODEL_A}
     yield {
         "prompt_id": record.get("uid", record.get("question_id")),
@@ -106,37 +118,50 @@ def _games(record: Record) -> Iterator[Record]:
 
 
 def _grade(_: Record) -> Iterator[Record]:
-    raise LeftOut("it grades a single answer, and a vote compares two")
+    raise LeftOut("left out, because it grades a single answer, and a vote compares two.")
 
 
 def _review(_: Record) -> Iterator[Record]:
-    raise LeftOut("it is a review that does not name its two models")
+    raise LeftOut("left out, because it is a review that does not name its two models.")
 
 
 def _task(record: Record) -> Iterator[Record]:
     """An instance's output is a reference, not a model's answer."""
     instances = items(record.get("instances")) or [None]
+    shared = without(record, "instances")
+    if len(instances) > 1:  # One id cannot name several prompts.
+        shared = without(shared, "id")
     for instance in instances:
-        yield without(record, "instances", "id" if len(instances) > 1 else "") | {"input": dig(instance, "input")}
+        yield shared | {"input": dig(instance, "input")}
+
+
+def _is_task(record: Record) -> bool:
+    return "instruction" in record and dig(record, "instances", 0, "input") is not None
+
+
+def _has_choices(record: Record) -> bool:
+    return dig(record, "choices", 0, "turns") is not None
+
+
+def _is_battle(record: Record) -> bool:
+    return bool(as_messages(record.get("conversation_a")))
 
 
 FORMATS = [
-    ToolFormat("AlpacaEval annotations", lambda r: {"instruction", "output_1", "preference"} <= r.keys(), _annotation),
-    ToolFormat("AlpacaEval outputs", lambda r: {"instruction", "output", "generator"} <= r.keys(), _output),
-    ToolFormat("MT-Bench or Arena-Hard answers", lambda r: dig(r, "choices", 0, "turns") is not None, _choices),
-    ToolFormat("Arena-Hard answers", lambda r: {"uid", "ans_id", "messages"} <= r.keys(), _messages_of_answer),
-    ToolFormat("Chatbot Arena battles", lambda r: bool(as_messages(r.get("conversation_a"))), _battle),
-    ToolFormat("MT-Bench judgments", lambda r: "g1_winner" in r, _pair_judgment),
-    ToolFormat("Arena-Hard judgments", lambda r: {"judge", "games", "baseline"} <= r.keys(), _games),
+    ToolFormat("AlpacaEval annotations", has_fields("instruction", "output_1", "preference"), _annotation),
+    ToolFormat("AlpacaEval outputs", has_fields("instruction", "output", "generator"), _output),
+    ToolFormat("MT-Bench or Arena-Hard answers", _has_choices, _choices),
+    ToolFormat("Arena-Hard answers", has_fields("uid", "ans_id", "messages"), _messages_of_answer),
+    ToolFormat("Chatbot Arena battles", _is_battle, _battle),
+    ToolFormat("MT-Bench judgments", has_fields("g1_winner"), _pair_judgment),
+    ToolFormat("Arena-Hard judgments", has_fields("judge", "games", "baseline"), _games),
     ToolFormat(
         "Arena-Hard judgments",
-        lambda r: {"judge", "games"} <= r.keys(),
+        has_fields("judge", "games"),
         _games,
         caveat='the file does not say which model the others were compared with, so it is called "baseline".',
     ),
-    ToolFormat("MT-Bench grades", lambda r: {"judgment", "score", "model", "user_prompt"} <= r.keys(), _grade),
-    ToolFormat("Vicuna reviews", lambda r: {"answer1_id", "answer2_id"} <= r.keys(), _review),
-    ToolFormat(
-        "Self-Instruct tasks", lambda r: "instruction" in r and dig(r, "instances", 0, "input") is not None, _task
-    ),
+    ToolFormat("MT-Bench grades", has_fields("judgment", "score", "model", "user_prompt"), _grade),
+    ToolFormat("Vicuna reviews", has_fields("answer1_id", "answer2_id"), _review),
+    ToolFormat("Self-Instruct tasks", _is_task, _task),
 ]

@@ -1,12 +1,19 @@
 """Chat logs, batch files, and records that list several models' answers."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import Any
 
-from exchange.readers.cells.messages import as_messages, content_text, split_turns, to_conversation, to_messages
-from exchange.readers.table import BadValue
-from exchange.readers.tools.base import LeftOut, Record, ToolFormat, dig, items, prompt_columns, without
+from exchange.readers.cells.messages import (
+    Message,
+    as_messages,
+    content_text,
+    split_turns,
+    to_conversation,
+    to_messages,
+)
+from exchange.readers.files.documents import Record
+from exchange.readers.problems import BadValue
+from exchange.readers.tools.base import LeftOut, ToolFormat, dig, items, prompt_columns, without
 
 _CHAT_FIELDS = ("messages", "conversations", "conversation", "items")
 _ANSWER_LISTS = ("completions", "responses", "answers", "outputs")
@@ -14,18 +21,25 @@ _CUT_OFF = ("length", "max_tokens", "max_output_tokens")
 
 
 def _messages(record: Record) -> list[Record] | None:
-    return next(filter(None, (as_messages(record.get(key)) for key in _CHAT_FIELDS)), None)
+    for key in _CHAT_FIELDS:
+        if messages := as_messages(record.get(key)):
+            return messages
+    return None
 
 
 def _chat(record: Record) -> Iterator[Record]:
-    if not (messages := _messages(record)):
+    messages = _messages(record)
+    if not messages:
         if [] in map(record.get, _CHAT_FIELDS):
-            raise LeftOut("the conversation is empty")
+            raise LeftOut("left out, because the conversation is empty.")
         raise BadValue("the record has no list of messages.")
     if all(speaker != "user" for speaker, _ in to_messages(messages)):
-        raise LeftOut("the conversation has no message from the user")
+        raise LeftOut("left out, because the conversation has no message from the user.")
     chat = to_conversation(messages)
-    yield without(record, *_CHAT_FIELDS) | prompt_columns(chat) | ({"answer": chat.replies} if chat.replies else {})
+    row = without(record, *_CHAT_FIELDS) | prompt_columns(chat)
+    if chat.replies:
+        row["answer"] = chat.replies
+    yield row
 
 
 def _request(record: Record) -> Iterator[Record]:
@@ -42,12 +56,10 @@ def _request(record: Record) -> Iterator[Record]:
 def _response(record: Record) -> Iterator[Record]:
     body = dig(record, "response", "body") or dig(record, "result", "message")
     choice = dig(body, "choices", 0)
-    output = [
-        part
-        for item in items(dig(body, "output"))
-        if dig(item, "type") == "message"
-        for part in items(item.get("content"))
-    ]
+    output = []
+    for item in items(dig(body, "output")):
+        if dig(item, "type") == "message":
+            output += items(item.get("content"))
     found = (
         dig(choice, "message", "content"),
         dig(choice, "message", "refusal"),
@@ -57,7 +69,7 @@ def _response(record: Record) -> Iterator[Record]:
     )
     text = next((text for text in found if text is not None), None)
     if record.get("error") or text is None:
-        raise LeftOut("the request failed or brought no text")
+        raise LeftOut("left out, because the request failed or brought no text.")
     finish = dig(choice, "finish_reason") or dig(body, "stop_reason") or dig(body, "incomplete_details", "reason")
     yield {
         "prompt_id": record.get("custom_id"),
@@ -69,49 +81,71 @@ def _response(record: Record) -> Iterator[Record]:
 
 def _preference(record: Record) -> Iterator[Record]:
     """Each side holds the whole chat, or what follows `prompt`. All before the two part ways is fixed context."""
-    sides = [to_messages(as_messages(record.get(key)) or []) for key in ("chosen", "rejected")]
-    if not all(sides):
+    chosen = to_messages(as_messages(record.get("chosen")) or [])
+    rejected = to_messages(as_messages(record.get("rejected")) or [])
+    if not chosen or not rejected:
         raise BadValue("chosen and rejected should both be lists of messages.")
-    if sides[0][0][0] == "assistant":
+    first_speaker, _ = chosen[0]
+    if first_speaker == "assistant":
         prompt = record.get("prompt")
         start = to_messages(as_messages(prompt) or [{"role": "user", "content": prompt}])
-        sides = [start + side for side in sides]
-    shared = [speaker for (speaker, _), _ in takewhile(lambda pair: pair[0] == pair[1], zip(*sides, strict=False))]
-    if "user" not in shared:
+        chosen = start + chosen
+        rejected = start + rejected
+    asked = _last_shared_question(chosen, rejected)
+    chosen_chat = split_turns(chosen[asked:])._replace(context=chosen[:asked])
+    rejected_chat = split_turns(rejected[asked:])
+    answers = {"chosen": chosen_chat.replies, "rejected": rejected_chat.replies}
+    yield without(record, *_CHAT_FIELDS) | prompt_columns(chosen_chat) | answers
+
+
+def _last_shared_question(chosen: list[Message], rejected: list[Message]) -> int:
+    asked = None
+    for at, (message, other) in enumerate(zip(chosen, rejected, strict=False)):
+        if message != other:
+            break
+        if message[0] == "user":
+            asked = at
+    if asked is None:
         raise BadValue("chosen and rejected should answer the same message from the user.")
-    asked = max(at for at, speaker in enumerate(shared) if speaker == "user")
-    chosen, rejected = (split_turns(side[asked:]) for side in sides)
-    prompt = prompt_columns(chosen._replace(context=sides[0][:asked]))
-    yield without(record, *_CHAT_FIELDS) | prompt | {"chosen": chosen.replies, "rejected": rejected.replies}
+    return asked
 
 
 def _listed(record: Record) -> list[Any]:
     for value in map(record.get, _ANSWER_LISTS):
         if isinstance(value, dict) and value and not value.keys() & {"text", "content", "answer"}:
             return [{"answer": [text], "model": model} for model, text in value.items()]
-        if isinstance(first := dig(value, 0), dict) and first.keys() & {"model", "model_name", "generator"}:
+        first = dig(value, 0)
+        if isinstance(first, dict) and first.keys() & {"model", "model_name", "generator"}:
             return items(value)
     return []
 
 
 def _several_answers(record: Record) -> Iterator[Record]:
-    if not (answers := _listed(record)) or not all(isinstance(answer, dict) for answer in answers):
+    answers = _listed(record)
+    if not answers or not all(isinstance(answer, dict) for answer in answers):
         raise BadValue("the record has no list of answers with their models.")
     shared = {"prompt_id": record.get("id")} | without(record, "id", *_ANSWER_LISTS)
     for answer in answers:
         yield shared | answer
 
 
+def _is_request(record: Record) -> bool:
+    return "custom_id" in record and ("body" in record or "params" in record)
+
+
+def _is_response(record: Record) -> bool:
+    outcome = dig(record, "response", "body") or dig(record, "result", "type") or dig(record, "error", "code")
+    return "custom_id" in record and bool(outcome)
+
+
+def _is_preference(record: Record) -> bool:
+    return "chosen_model" in record and bool(as_messages(record.get("chosen")))
+
+
 FORMATS = [
-    ToolFormat("Batch requests", lambda r: "custom_id" in r and ("body" in r or "params" in r), _request),
-    ToolFormat(
-        "Batch results",
-        lambda r: (
-            "custom_id" in r and bool(dig(r, "response", "body") or dig(r, "result", "type") or dig(r, "error", "code"))
-        ),
-        _response,
-    ),
-    ToolFormat("Preference pairs", lambda r: "chosen_model" in r and bool(as_messages(r.get("chosen"))), _preference),
-    ToolFormat("Conversations (OpenAI chat or ShareGPT)", lambda r: bool(_messages(r)), _chat),
-    ToolFormat("Prompts with several models' answers", lambda r: bool(_listed(r)), _several_answers),
+    ToolFormat("Batch requests", _is_request, _request),
+    ToolFormat("Batch results", _is_response, _response),
+    ToolFormat("Preference pairs", _is_preference, _preference),
+    ToolFormat("Conversations (OpenAI chat or ShareGPT)", lambda record: bool(_messages(record)), _chat),
+    ToolFormat("Prompts with several models' answers", lambda record: bool(_listed(record)), _several_answers),
 ]

@@ -7,7 +7,9 @@ from typing import Any
 from exchange.readers import limits
 from exchange.readers.cells.messages import content_text
 from exchange.readers.cells.values import cell_text
-from exchange.readers.tools.base import LeftOut, Numbered, Record, ToolFormat, dig, items
+from exchange.readers.files.documents import Numbered, Record
+from exchange.readers.records import Winner
+from exchange.readers.tools.base import LeftOut, ToolFormat, dig, has_fields, items
 
 _RATINGS = {"1": 1, "0": 0, "-1": -1, "1.0": 1, "0.0": 0, "-1.0": -1}
 
@@ -18,7 +20,8 @@ def _history(thumb: Record) -> Any:
 
 
 def _question_id(thumb: Record) -> str:
-    return cell_text(dig(_history(thumb), cell_text(dig(thumb, "meta", "message_id")), "parentId"))
+    answer_id = cell_text(dig(thumb, "meta", "message_id"))
+    return cell_text(dig(_history(thumb), answer_id, "parentId"))
 
 
 def _model(thumb: Record) -> str:
@@ -26,20 +29,27 @@ def _model(thumb: Record) -> str:
 
 
 def _rivals(thumb: Record) -> set[str]:
-    return set(map(cell_text, items(dig(thumb, "data", "sibling_model_ids")))) - {_model(thumb)}
+    siblings = items(dig(thumb, "data", "sibling_model_ids"))
+    return set(map(cell_text, siblings)) - {_model(thumb)}
 
 
 def _battles(thumbs: Numbered) -> Numbered:
-    """Thumbs by one person on the answers to one message are one battle."""
-    battles: dict[tuple[str, ...], tuple[int, Record]] = {}
+    """Thumbs by one person on the answers to one message are one battle, which holds each model's thumb."""
+    battles: dict[tuple[str, ...], Record] = {}
+    first_numbers = []
     for number, thumb in thumbs:
+        model = _model(thumb)
         chat = cell_text(dig(thumb, "meta", "chat_id")) or f"#{number}"
         place = _question_id(thumb) or cell_text(dig(thumb, "meta", "message_index"))
-        key = (cell_text(thumb.get("user_id")), chat, place, *sorted({_model(thumb), *_rivals(thumb)}))
-        while _model(thumb) in battles.get(key, (0, {}))[1]:  # A second thumb on one model is another battle.
+        models = sorted({model, *_rivals(thumb)})
+        key = (cell_text(thumb.get("user_id")), chat, place, *models)
+        while model in battles.get(key, {}):  # A second thumb on one model is another battle.
             key += (str(number),)
-        battles.setdefault(key, (number, {}))[1][_model(thumb)] = thumb
-    return iter(battles.values())
+        if key not in battles:
+            battles[key] = {}
+            first_numbers.append(number)
+        battles[key][model] = thumb
+    return zip(first_numbers, battles.values(), strict=True)
 
 
 def _ancestors(history: Any, message_id: str) -> Iterator[Record]:
@@ -48,37 +58,54 @@ def _ancestors(history: Any, message_id: str) -> Iterator[Record]:
         message_id = cell_text(message.get("parentId"))
 
 
-def _texts(thumb: Record, models: tuple[str, str]) -> Record:
-    history, question = _history(thumb), _question_id(thumb)
-    chain = list(islice(_ancestors(history, question), 2 * limits.TURNS + 3))
-    if not chain:
+def _texts(thumb: Record, left: str, right: str) -> Record:
+    history = _history(thumb)
+    question_id = _question_id(thumb)
+    newest_first = list(islice(_ancestors(history, question_id), 2 * limits.TURNS + 3))
+    if not newest_first:
         return {}
-    ids = [*items(dig(history, question, "childrenIds")), dig(thumb, "meta", "message_id")]
-    replies = {
-        cell_text(dig(reply, "selectedModelId") or dig(reply, "model")): [content_text(dig(reply, "content"))]
-        for reply in (dig(history, cell_text(child)) for child in ids)
+    question, *earlier = newest_first
+    reply_ids = [*items(dig(history, question_id, "childrenIds")), dig(thumb, "meta", "message_id")]
+    replies = {}
+    for reply_id in reply_ids:
+        reply = dig(history, cell_text(reply_id))
+        model = cell_text(dig(reply, "selectedModelId") or dig(reply, "model"))
+        replies[model] = [content_text(dig(reply, "content"))]
+    return {
+        "prompt": [content_text(question["content"])],
+        "context": earlier[::-1],
+        "answer_a": replies.get(left),
+        "answer_b": replies.get(right),
     }
-    prompt = {"prompt": [content_text(chain[0]["content"])], "context": chain[:0:-1]}
-    return prompt | {"answer_a": replies.get(models[0]), "answer_b": replies.get(models[1])}
+
+
+def _winner(left_rating: int, right_rating: int) -> Winner:
+    if left_rating > right_rating:
+        return Winner.MODEL_A
+    if right_rating > left_rating:
+        return Winner.MODEL_B
+    return Winner.BOTH_BAD if left_rating < 0 else Winner.TIE
 
 
 def _votes(battle: Record) -> Iterator[Record]:
     ratings = {model: _RATINGS.get(cell_text(dig(thumb, "data", "rating"))) for model, thumb in battle.items()}
-    pairs = {(min(m, r), max(m, r)): t for m, t in battle.items() if ratings[m] is not None for r in _rivals(t)}
+    pairs = {}
+    for model, thumb in battle.items():
+        if ratings[model] is not None:
+            pairs |= {(min(model, rival), max(model, rival)): thumb for rival in _rivals(thumb)}
     if not pairs:
-        raise LeftOut("it does not rate a model against a different one")
+        raise LeftOut("left out, because it does not rate a model against a different one.")
     for (left, right), thumb in sorted(pairs.items()):
-        a, b = ratings.get(left) or 0, ratings.get(right) or 0
         yield {
             "voter": dig(thumb, "user", "email") or thumb.get("user_id"),
             "source": "import",
             "model_a": left,
             "model_b": right,
-            "winner": "model_a" if a > b else "model_b" if b > a else "both_bad" if a < 0 else "tie",
+            "winner": _winner(ratings.get(left) or 0, ratings.get(right) or 0),
             "topic": dig(thumb, "data", "tags", 0),
             "comment": dig(thumb, "data", "comment"),
             "time": thumb.get("created_at"),
-        } | _texts(thumb, (left, right))
+        } | _texts(thumb, left, right)
 
 
 def _flat_battles(rows: Numbered) -> Numbered:
@@ -91,11 +118,15 @@ def _flat_battles(rows: Numbered) -> Numbered:
     return _battles((number, nested(row)) for number, row in rows)
 
 
+def _is_thumb(record: Record) -> bool:
+    return bool(_model(record)) and "rating" in record["data"]
+
+
 FORMATS = [
-    ToolFormat("Open WebUI feedback", lambda r: bool(_model(r)) and "rating" in r["data"], _votes, _battles),
+    ToolFormat("Open WebUI feedback", _is_thumb, _votes, _battles),
     ToolFormat(
         "Open WebUI feedback",
-        lambda r: {"model_id", "sibling_model_ids", "rating"} <= r.keys(),
+        has_fields("model_id", "sibling_model_ids", "rating"),
         _votes,
         _flat_battles,
         caveat="this export has no texts, and two thumbs in one battle may count as two votes. Prefer the JSON export.",

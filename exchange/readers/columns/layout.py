@@ -1,0 +1,26 @@
+"""What this stage hands on: a table's shape, and the role of each of its columns."""
+
+from dataclasses import dataclass, field
+
+from exchange.readers.problems import Notice
+from exchange.readers.report import Role, Shape
+
+
+@dataclass
+class Layout:
+    shape: Shape = Shape.UNKNOWN
+    index: dict[Role, int] = field(default_factory=dict)
+    answer_columns: list[int] = field(default_factory=list)  # Each holds one model's answers.
+    measures: dict[int, dict[Role, int]] = field(default_factory=dict)  # By answer column.
+    problem: Notice | None = None  # Why the table cannot be used.
+
+    def has(self, *roles: Role) -> bool:
+        return all(role in self.index for role in roles)
+
+    def roles(self) -> dict[int, Role]:
+        roles = {}
+        for measures in self.measures.values():
+            roles |= {index: role for role, index in measures.items()}
+        roles |= dict.fromkeys(self.answer_columns, Role.MODEL_ANSWERS)
+        roles |= {index: role for role, index in self.index.items()}
+        return roles
