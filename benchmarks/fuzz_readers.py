@@ -1,4 +1,8 @@
-"""Feed damaged files to the readers. Anything but a result or a ReadError stops the run with its traceback."""
+"""Feed damaged files to the readers, and check what they read. A misread, or any error but a ReadError, stops the run.
+
+Files of every format are damaged anywhere, and what is read of them must be fit to store and the same for `import`
+as for `rank`. Tables of known rows are damaged in one row, and every other row must be read exactly as it was written.
+"""
 
 import argparse
 import gzip
@@ -6,11 +10,12 @@ import json
 import random
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from exchange.readers import Options, ReadError, Source, read_files, read_vote_log
+from exchange.readers import Bundle, Options, ReadError, Source, read_files, read_vote_log
 from tests.exchange.readers.files import archive, chat, ods, ods_cell, ods_row, unpacked, xlsx
 
 TEXTS = [
@@ -52,6 +57,23 @@ WORKBOOKS = [
     unpacked(xlsx(lambda book: book.worksheets()[0].merge_range("A2:A3", "Hi"), One=ROWS, Two=[["prompt"], ["Hi"]])),
     unpacked(ods(ods_row("prompt", "gpt-4"), ods_row(ods_cell("Hi", 'table:number-rows-spanned="2"'), "Hello"))),
 ]
+Known = tuple[str, ...]
+KNOWN_ANSWERS: list[Known] = [
+    ("prompt", "model", "answer"),
+    ("Name a colour", "small", "Blue"),
+    ("Name a colour", "large", "Deep green"),
+    ("Count to three", "small", "1 2 3"),
+    ("Count to three", "large", "One two three"),
+    ("Say nothing", "small", "As you wish"),
+]
+KNOWN_VOTES: list[Known] = [
+    ("voter", "model_a", "model_b", "winner"),
+    ("support", "small", "large", "model_b"),
+    ("legal", "large", "small", "tie"),
+    ("sales", "small", "medium", "model_a"),
+    ("finance", "medium", "large", "both_bad"),
+    ("design", "large", "medium", "model_a"),
+]
 PIECES = [b"", b'"', b",", b"\n", b"\r", b"\0", b"\xff", b"[", b"{}", b"null", b"1e999", b"\\ud800", b"prompt", b"99"]
 VALUES = [None, True, -1, 1e308, float("nan"), 10**30, "", " ", "\ud800", "\0", "1", "²", [], [[]], [None], {}, [{}]]
 
@@ -73,37 +95,122 @@ def _with_a_value_changed(value: Any, chance: random.Random) -> Any:
     return copy
 
 
-def _damaged(chance: random.Random) -> bytes:
-    kind = chance.random()
-    if kind < 0.35:
-        return _with_bytes_changed(chance.choice([*TEXTS, json.dumps(chance.choice(RECORDS)).encode()]), chance)
-    if kind < 0.85:
-        record = chance.choice(RECORDS)
-        records = [record, _with_a_value_changed(record, chance)][chance.randrange(2) :]
-        return chance.choice([json.dumps(records), "\n".join(map(json.dumps, records))]).encode()
+def _damaged_text(chance: random.Random) -> bytes:
+    record = json.dumps(chance.choice(RECORDS)).encode()
+    return _with_bytes_changed(chance.choice([*TEXTS, record]), chance)
+
+
+def _damaged_records(chance: random.Random) -> bytes:
+    record = chance.choice(RECORDS)
+    changed = _with_a_value_changed(record, chance)
+    records = chance.choice([[record, changed], [changed]])
+    as_lines = "\n".join(map(json.dumps, records))
+    return chance.choice([json.dumps(records), as_lines]).encode()
+
+
+def _damaged_sheet(chance: random.Random) -> bytes:
     members = chance.choice(WORKBOOKS)
-    if kind < 0.97:
-        name = chance.choice([name for name in members if "sheet" in name or "content" in name or "Strings" in name])
-        return archive(members | {name: _with_bytes_changed(members[name], chance)})
-    return _with_bytes_changed(chance.choice([archive(members), gzip.compress(TEXTS[0], mtime=0)]), chance)
+    name = chance.choice([name for name in members if "sheet" in name or "content" in name or "Strings" in name])
+    return archive(members | {name: _with_bytes_changed(members[name], chance)})
+
+
+def _damaged_archive(chance: random.Random) -> bytes:
+    workbook = archive(chance.choice(WORKBOOKS))
+    packed = gzip.compress(TEXTS[0], mtime=0)
+    return _with_bytes_changed(chance.choice([workbook, packed]), chance)
+
+
+def _damaged_anywhere(chance: random.Random) -> bytes:
+    ways = [_damaged_text, _damaged_records, _damaged_sheet, _damaged_archive]
+    (damage,) = chance.choices(ways, weights=[35, 50, 12, 3])
+    return damage(chance)
+
+
+def _damaged_in_one_row(chance: random.Random) -> tuple[bytes, list[Known]]:
+    """The file, and its rows that are untouched."""
+    header, *rows = chance.choice([KNOWN_ANSWERS, KNOWN_VOTES])
+    delimiter = chance.choice([",", ";", "\t", None])
+    if delimiter:
+        top = [delimiter.join(header).encode()]
+        lines = [delimiter.join(row).encode() for row in rows]
+    else:
+        top = []
+        lines = [json.dumps(dict(zip(header, row, strict=True))).encode() for row in rows]
+    at = chance.randrange(1, len(rows))  # The first row of JSON tells the format, as a header does.
+    lines[at] = _with_bytes_changed(lines[at], chance)
+    return b"\n".join(top + lines), rows[:at] + rows[at + 1 :]
+
+
+def check_untouched_rows(bundle: Bundle, untouched: Sequence[Known]) -> None:
+    found = [(*answer.prompt.turns, answer.model, *answer.replies) for answer in bundle.answers]
+    found += [(vote.voter, vote.model_a, vote.model_b, vote.winner) for vote in bundle.votes]
+    survivors = [row for row in dict.fromkeys(found) if row in untouched]
+    assert survivors == list(untouched), f"Rows that were not damaged are lost or changed: {found}"
+
+
+def check_fit_to_store(bundle: Bundle) -> None:
+    assert bundle.prompts or bundle.answers or bundle.votes or bundle.warnings, "Nothing was read, and nothing said."
+    texts = []
+    for prompt in bundle.prompts:
+        assert any(prompt.turns), prompt
+        texts += [prompt.prompt_id, prompt.topic, *prompt.turns]
+    for answer in bundle.answers:
+        assert answer.model, answer
+        assert answer.prompt.prompt_id or answer.prompt in bundle.prompts, answer
+        assert not answer.prompt.turns or len(answer.replies) <= len(answer.prompt.turns), answer
+        texts += [answer.model, *answer.replies]
+    for vote in bundle.votes:
+        assert vote.model_a.casefold() != vote.model_b.casefold(), vote
+        texts += [vote.voter, vote.model_a, vote.model_b, vote.comment, *(vote.answer_a or ()), *(vote.answer_b or ())]
+    assert len({vote.key for vote in bundle.votes}) == len(bundle.votes), "Two votes have one key."
+    assert b"\0" not in "".join(texts).encode(), texts  # Encoding fails on a lone surrogate.
+
+
+def check_rank_agrees(bundle: Bundle, path: Path) -> None:
+    by_people = [vote for vote in bundle.votes if not vote.by_judge]
+    imported = [(vote.voter, vote.model_a, vote.model_b, vote.winner) for vote in by_people or bundle.votes]
+    log = read_vote_log(path)
+    ranked = list(zip(log.voter, log.model_a, log.model_b, log.winner, strict=True))
+    assert ranked == imported, f"rank reads {ranked}, but import reads {imported}"
+
+
+def _read_and_check(path: Path, untouched: Sequence[Known]) -> str:
+    try:
+        bundle = read_files([Source("sample", path)], Options(model="" if untouched else "m"))
+    except ReadError:
+        with suppress(ReadError):
+            read_vote_log(path)
+        return "refused"
+    check_fit_to_store(bundle)
+    check_untouched_rows(bundle, untouched)
+    if bundle.votes:
+        check_rank_agrees(bundle, path)
+    else:
+        with suppress(ReadError):
+            assert not read_vote_log(path), "rank reads votes that import does not."
+    return "read"
 
 
 def fuzz(runs: int, seed: int) -> Counter[str]:
-    chance, outcomes = random.Random(seed), Counter[str]()
+    chance = random.Random(seed)
+    outcomes = Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "sample"
         for _ in range(runs):
-            path.write_bytes(data := _damaged(chance))
+            if chance.random() < 0.3:
+                data, untouched = _damaged_in_one_row(chance)
+            else:
+                data = _damaged_anywhere(chance)
+                untouched = []
+            path.write_bytes(data)
             try:
-                with suppress(ReadError):
-                    read_vote_log(path)
-                read_files([Source("sample", path)], Options(model="m"))
-                outcomes["read"] += 1
-            except ReadError:
-                outcomes["refused"] += 1
+                outcome = _read_and_check(path, untouched)
             except Exception as error:
                 error.add_note(f"The file was {data[:1000]!r}")
                 raise
+            outcomes[outcome] += 1
+            if outcome == "read":
+                outcomes["rows compared"] += len(untouched)
     return outcomes
 
 
@@ -113,6 +220,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     outcomes = fuzz(**vars(parser.parse_args()))
     print(f"{outcomes['read']:,} damaged files read, {outcomes['refused']:,} refused, no traceback.")
+    print(f"{outcomes['rows compared']:,} untouched rows were read as they were written.")
 
 
 if __name__ == "__main__":

@@ -100,8 +100,14 @@ def read_capped(path: Path) -> None:
         outcome = f"{len(read_files([Source('file', path)]).answers):,} answers"
     except ReadError as error:
         outcome = str(error)[:110]
-    peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
-    print(f"{time.process_time() - start:5.1f} s {int(peak.split()[1]) // 1024:4} MB  {outcome}")
+    seconds = time.process_time() - start
+    print(f"{seconds:5.1f} s {_peak_megabytes():4} MB  {outcome}")
+
+
+def _peak_megabytes() -> int:
+    status = Path("/proc/self/status").read_text().splitlines()
+    peak = next(line for line in status if line.startswith("VmHWM"))
+    return int(peak.split()[1]) // 1024
 
 
 def measure(path: Path) -> str:
@@ -123,4 +129,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    read_capped(Path(sys.argv[1])) if sys.argv[1:] else main()
+    if sys.argv[1:]:
+        read_capped(Path(sys.argv[1]))
+    else:
+        main()
