@@ -6,7 +6,8 @@ from pathlib import Path
 
 
 def k_factor(text: str) -> float:
-    if not 0 < (value := float(text)) <= 1000:
+    value = float(text)
+    if not 0 < value <= 1000:
         raise argparse.ArgumentTypeError("must be above 0 and at most 1000")
     return value
 
@@ -17,15 +18,19 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.add_argument("--elo-k", type=k_factor, default=32.0, metavar="K", help="Elo's step size (default: 32)")
     parser.add_argument("--predict", type=Path, metavar="FILE2", help="predict the votes in the rows of this file")
+    parser.add_argument("--encoding", default="", metavar="NAME", help="such as cp1252, if it is guessed wrongly")
     options = parser.parse_args(arguments)
 
     # Imported late, so that other commands do not wait for numpy and choix.
-    from exchange.rank.ranking import run
-    from exchange.readers.records import ReadError
+    from exchange.rank.ranking import REMEDIES, run
+    from exchange.readers.problems import ReadError
 
     try:
-        print(run(options.file, as_json=options.json, elo_k=options.elo_k, predict=options.predict))
+        output = run(
+            options.file, as_json=options.json, elo_k=options.elo_k, predict=options.predict, encoding=options.encoding
+        )
+        print(output)
     except ReadError as error:
-        sys.exit(f"palate: {error}")
+        sys.exit(f"palate: {error.worded(REMEDIES)}")
     except BrokenPipeError:
         sys.stderr.close()

@@ -3,7 +3,7 @@ from django.core.exceptions import ValidationError
 
 from voting.ballots.casting import MAX_COMMENT
 from voting.models import Choice, Reason
-from voting.tasks.attachments import with_attachment
+from voting.tasks.attachments import read_attachment
 
 
 class VoteForm(forms.Form):
@@ -19,9 +19,14 @@ class MessageForm(forms.Form):
     prompt = forms.Field(required=False)
     file = forms.FileField(required=False, allow_empty_file=True)
     key = forms.CharField(required=False, max_length=200)
+    file_warning = ""  # Set by `message`.
 
     def message(self) -> str:
         if not self.is_valid():
             raise ValidationError([error for errors in self.errors.as_data().values() for error in errors])
-        text, file = self.cleaned_data["prompt"] or "", self.cleaned_data["file"]
-        return with_attachment(text, file) if file else text
+        text = self.cleaned_data["prompt"] or ""
+        if not self.cleaned_data["file"]:
+            return text
+        attachment = read_attachment(self.cleaned_data["file"])
+        self.file_warning = attachment.warning
+        return attachment.appended_to(text)

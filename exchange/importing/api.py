@@ -12,11 +12,13 @@ from ninja.pagination import paginate
 
 from accounts.access import Request, require_admin
 from exchange.importing.mapping import column_roles
+from exchange.importing.remedies import IN_THE_API
 from exchange.importing.storing import undoing
 from exchange.importing.uploads import processing
 from exchange.importing.uploads.files import discard, keep
+from exchange.importing.uploads.previews import with_remedies
 from exchange.models import Upload
-from exchange.readers import Role
+from exchange.readers import Code, Role
 from studies.access import get_study_to_manage
 from studies.api import Counts
 from studies.models import Batch
@@ -30,7 +32,7 @@ class ImportIn(Schema):
     judge: str = Field("", max_length=200, pattern=NO_NUL, description="The votes are this model's verdicts.")
     people: bool = Field(False, description="The votes are people's, whatever they look like.")
     map: list[str] = Field([], max_length=1000, description=f"COLUMN=ROLE. Roles: {', '.join(Role)}.")
-    encoding: str = Field("", max_length=40, pattern=NO_NUL)
+    encoding: str = Field("", max_length=40, pattern=NO_NUL, description="Such as cp1252, if it is guessed wrongly.")
     dry_run: bool = Field(False, description="Only preview; the upload can then be confirmed for a day.")
 
 
@@ -52,6 +54,7 @@ class FileOut(Schema):
     votes: int
     needs_model: bool
     voters_unclear: bool
+    encoding: str = Field("", description="What the text was read as. Empty for a workbook.")
 
 
 class UploadOut(Schema):
@@ -60,9 +63,11 @@ class UploadOut(Schema):
     rows_read: int = Field(0, description="While a job reads it.")
     rows: int = 0
     error: str | None = None
+    error_code: Code | None = None
     added: Counts | None = Field(None, description="What is new, or would be.")
     import_id: int | None = Field(None, description="Once done, unless nothing was new.")
     warnings: list[str] = Field([], description="The first 500.")
+    warning_codes: list[Code] = Field([], description="One for each of the warnings.")
     warning_count: int = 0
     files: list[FileOut] = []
 
@@ -81,7 +86,13 @@ def _status(upload: Upload) -> Status:
     job = processing.job_of(upload)
     progress = {"rows_read": job.done, "rows": job.total} if job else {}
     body: dict[str, Any] = {"id": upload.pk, "state": upload.state, **progress}
-    return Status(202, body) if upload.is_busy else Status(200, body | upload.report)
+    if upload.is_busy:
+        return Status(202, body)
+    return Status(200, body | with_remedies(upload.report, IN_THE_API))
+
+
+def _failure(upload: Upload) -> ValidationError:
+    return ValidationError(with_remedies(upload.report, IN_THE_API)["error"])
 
 
 def _get_upload(request: Request, upload_id: UUID) -> Upload:
@@ -111,7 +122,7 @@ def import_files(
     processing.start(upload, confirmed=not options.dry_run)
     if upload.state == Upload.State.FAILED:
         discard(upload)
-        raise ValidationError(upload.report["error"])
+        raise _failure(upload)
     return _status(upload)
 
 
@@ -141,5 +152,5 @@ def confirm_upload(request: Request, upload_id: UUID) -> Status:
     upload = _get_upload(request, upload_id)
     processing.confirm(upload)
     if upload.state == Upload.State.FAILED:
-        raise ValidationError(upload.report["error"])
+        raise _failure(upload)
     return _status(upload)

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from exchange.rank import tables as rank_input
 from exchange.rank import text as rank_text
-from exchange.readers import ReadError, VoteLog, read_vote_log
+from exchange.readers import Code, Options, ReadError, Remedies, VoteLog, read_vote_log
 from rankings.stats.by_topic import people_by_topic, team_by_topic
 from rankings.stats.classic import DEFAULT_ELO_K, classic, classic_by_voter
 from rankings.stats.divergence import divergence
@@ -27,12 +27,19 @@ from rankings.stats.table import VoteTable
 # A person's topics are listed from this many votes, and cut to the leaders, so that output grows only with the votes.
 TOPIC_VOTES = 5
 TOPIC_LEADERS = 3
+REMEDIES: Remedies = {
+    Code.ENCODING_UNKNOWN: "If it is text, name its encoding with --encoding, or save it as UTF-8.",
+    Code.ENCODING_GUESSED: "If letters look wrong, name another encoding with --encoding.",
+    Code.COLUMNS_UNCLEAR: "To have another column read, rename it in the file.",
+}
 
 
 @threadpool_limits.wrap(limits=1)
-def run(path: Path, *, as_json: bool = False, elo_k: float = DEFAULT_ELO_K, predict: Path | None = None) -> str:
+def run(
+    path: Path, *, as_json: bool = False, elo_k: float = DEFAULT_ELO_K, predict: Path | None = None, encoding: str = ""
+) -> str:
     """The command's output. Warnings go to standard error, and a file that cannot be ranked raises ReadError."""
-    analysis = _analyse(path, elo_k, predict, lambda warning: print(warning, file=sys.stderr))
+    analysis = _analyse(path, elo_k, predict, encoding, lambda warning: print(warning, file=sys.stderr))
     if not as_json:
         return rank_text.render(analysis.summary, analysis.people())
     # Encoded a person at a time: as objects, thousands of rankings take several times the memory of their text.
@@ -41,9 +48,11 @@ def run(path: Path, *, as_json: bool = False, elo_k: float = DEFAULT_ELO_K, pred
 
 
 @threadpool_limits.wrap(limits=1)
-def rank_file(path: Path | str, *, elo_k: float = DEFAULT_ELO_K, predict: Path | str | None = None) -> dict[str, Any]:
+def rank_file(
+    path: Path | str, *, elo_k: float = DEFAULT_ELO_K, predict: Path | str | None = None, encoding: str = ""
+) -> dict[str, Any]:
     """What `palate rank --json` prints, as dictionaries and lists."""
-    analysis = _analyse(Path(path), elo_k, Path(predict) if predict else None, lambda warning: None)
+    analysis = _analyse(Path(path), elo_k, Path(predict) if predict else None, encoding, lambda warning: None)
     return to_plain(analysis.summary | {"people": dict(analysis.people())})
 
 
@@ -62,14 +71,16 @@ class _Analysis:
             yield voter, fields_of(person) | _classic_fields(self.classics[voter]) | extras
 
 
-def _analyse(path: Path, elo_k: float, predict: Path | None, warn: Callable[[str], None]) -> _Analysis:
+def _analyse(path: Path, elo_k: float, predict: Path | None, encoding: str, warn: Callable[[str], None]) -> _Analysis:
     if not (math.isfinite(elo_k) and 0 < elo_k <= 1000):
         raise ReadError(f"Elo's K must be above 0 and at most 1000, not {elo_k:g}.")
-    log = read_vote_log(path)
-    unseen = None if predict is None else read_vote_log(predict, need_winner=False)
+    options = Options(encoding=encoding)
+    log = read_vote_log(path, options=options)
+    unseen = None if predict is None else read_vote_log(predict, need_winner=False, options=options)
     table = rank_input.votes_of(log, path.name)
     table = rank_input.with_discovered_topics(table, log, unseen)
-    warnings = log.warnings + (unseen.warnings if unseen else [])
+    notices = log.warnings + (unseen.warnings if unseen else [])
+    warnings = [notice.worded(REMEDIES) for notice in notices]
     for warning in warnings:
         warn(warning)
 

@@ -21,7 +21,8 @@ LEAST_PROMPTS_FOR_TOPICS = 30
 
 def votes_of(log: VoteLog, name: str) -> VoteTable:
     table = _table(log, cast(list[str], log.winner))
-    models, people = len(table.models), len(table.voters)
+    models = len(table.models)
+    people = len(table.voters)
     if models > MOST_MODELS:
         raise ReadError(f"{name}: names {models:,} models, and at most {MOST_MODELS:,} can be ranked.")
     if models * people > MOST_RATINGS:
@@ -38,21 +39,26 @@ def rows_to_predict(log: VoteLog) -> VoteTable:
 
 def with_discovered_topics(table: VoteTable, log: VoteLog, unseen: VoteLog | None) -> VoteTable:
     """Where no row has a topic, cluster the prompts, and label both logs if that helps to predict held-out prompts."""
-    if table.topics or len(texts := sorted(set(log.prompt) - {""})) < LEAST_PROMPTS_FOR_TOPICS:
+    if table.topics:
+        return table
+    texts = sorted(set(log.prompt) - {""})
+    if len(texts) < LEAST_PROMPTS_FOR_TOPICS:
         return table
     from rankings.stats.topics import discover_topics, place_texts  # Loads scikit-learn, which takes a second.
 
     # TF-IDF, so that the result is the same with or without a network. The user can already read every prompt.
     found = discover_topics(texts, public=[True] * len(texts), use_embeddings=False)
     label = dict(zip(texts, found.labels, strict=True))
-    labelled = replace(table, topics=found.names, topic=np.array([label.get(text, -1) for text in log.prompt]))
+    label_of_row = np.array([label.get(text, -1) for text in log.prompt])
+    labelled = replace(table, topics=found.names, topic=label_of_row)
     if not topics_help(labelled):
         return table
     topic_of: dict[str, str | None] = {text: found.names[label[text]] for text in texts}
     log.topic = [topic_of.get(text) or "" for text in log.prompt]
     if unseen:
-        new, examples = sorted(set(unseen.prompt) - {"", *texts}), list(topic_of.items())
-        topic_of.update(zip(new, place_texts(new, examples=examples, use_embeddings=False), strict=True))
+        new_texts = sorted(set(unseen.prompt) - {"", *texts})
+        placed = place_texts(new_texts, examples=list(topic_of.items()), use_embeddings=False)
+        topic_of.update(zip(new_texts, placed, strict=True))
         unseen.topic = [topic_of.get(text) or "" for text in unseen.prompt]
     return labelled
 
@@ -60,14 +66,17 @@ def with_discovered_topics(table: VoteTable, log: VoteLog, unseen: VoteLog | Non
 def own_prompts(log: VoteLog, voters: Collection[str]) -> dict[str, OwnPrompts]:
     """Each voter's distinct prompts. A file does not say who wrote one, so whoever voted on it counts as its author."""
     seen: dict[str, dict[str | int, tuple[str, str]]] = defaultdict(dict)
-    for row, (voter, key, topic, text) in enumerate(zip(log.voter, log.prompt_key, log.topic, log.prompt, strict=True)):
+    rows = zip(log.voter, log.prompt_key, log.topic, log.prompt, strict=True)
+    for row, (voter, key, topic, text) in enumerate(rows):
         if voter in voters and (topic or text):
             seen[voter][key or row] = topic, text
     measure = cache(measure_prompt_style)
-    return {
-        voter: OwnPrompts([topic for topic, _ in own.values()], [measure(text) for _, text in own.values() if text])
-        for voter, own in seen.items()
-    }
+    by_voter = {}
+    for voter, own in seen.items():
+        topics = [topic for topic, _ in own.values()]
+        styles = [measure(text) for _, text in own.values() if text]
+        by_voter[voter] = OwnPrompts(topics, styles)
+    return by_voter
 
 
 def _table(log: VoteLog, winner: list[str] | None) -> VoteTable:
@@ -90,4 +99,6 @@ def _styles(log: VoteLog) -> tuple[Floats | None, Floats | None]:
     index = {text: number for number, text in enumerate({*log.answer_a, *log.answer_b})}
     unknown = (np.nan,) * len(STYLE_FEATURES)
     measured = np.array([unknown if text is None else measure_style(text) for text in index], np.float64)
-    return measured[[index[text] for text in log.answer_a]], measured[[index[text] for text in log.answer_b]]
+    rows_a = [index[text] for text in log.answer_a]
+    rows_b = [index[text] for text in log.answer_b]
+    return measured[rows_a], measured[rows_b]

@@ -8,7 +8,6 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from accounts import links
-from exchange.readers.records import ReadError
 from jobs.refusals import Refusal
 from palate.operations.database import prepare_database
 from studies.models import Study
@@ -34,7 +33,7 @@ class DatabaseCommand(BaseCommand):
             return super().execute(*args, **options)
         except ValidationError as error:
             problem = " ".join(error.messages)
-        except (CommandError, ReadError, Refusal) as error:
+        except (CommandError, Refusal) as error:
             problem = str(error)
         except OperationalError as error:
             problem = f"The database cannot be used: {error}"

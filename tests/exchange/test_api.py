@@ -51,6 +51,18 @@ def test_a_live_model_is_added_and_retired_and_its_key_never_returned(api, study
     assert api.post("/studies/demo/models", name="Bad", base_url="nonsense", model_id="m").status_code == 422
 
 
+def test_errors_and_warnings_name_the_field_that_mends_them(api, study):
+    assert "the field 'map'" in send(api).json()["detail"]
+    content = "prompt\nGrüße aus München\n".encode("mac-roman")
+    guessed = send(api, content, dry_run=True).json()
+    assert guessed["warning_codes"] == ["encoding_guessed"]
+    assert "the field 'encoding'" in guessed["warnings"][0]
+    chosen = send(api, content, encoding="mac-roman").json()
+    assert chosen["warnings"] == []
+    assert chosen["files"][0]["encoding"] == "mac-roman"
+    assert chosen["files"][0]["first_rows"] == [["Grüße aus München"]]
+
+
 def test_files_are_previewed_imported_exported_and_undone(api, study):
     assert "odd.csv" in send(api).json()["detail"]
     preview = send(api, dry_run=True, **MAPPED).json()

@@ -39,10 +39,23 @@ def test_public_files_import_into_a_fresh_study(db, files, options, counts):
     assert totals(import_files("fresh", *matching(files), *options.split())) == counts
 
 
-def test_that_is_every_public_file_of_prompts_answers_or_votes():
-    everything = {path for path in public_data("").rglob("*") if path.is_file()}
-    left = everything - {path for files, _, _ in PUBLIC for path in matching(files)}
-    assert {path.name for path in left} <= {"README.md", "published-scores.csv"}
+def test_a_guessed_encoding_is_named_with_the_option_that_overrides_it(db, tmp_path):
+    (tmp_path / "a.csv").write_bytes("prompt\nНапиши письмо клиенту\n".encode("cp1251"))
+    result = import_files("new", tmp_path / "a.csv")
+    (warning,) = result["warnings"]
+    assert "Cyrillic (Windows-1251)" in warning
+    assert "--encoding" in warning
+    assert result["files"][0]["encoding"] == "cp1251"
+
+
+@pytest.mark.parametrize(
+    ("content", "option"),
+    [(b"prompt,answer\nA?,B.", "--model"), (b"Spalte;Was\nA?;B.", "--map"), (bytes(range(256)), "--encoding")],
+)
+def test_an_error_names_the_option_that_mends_it(db, tmp_path, content, option):
+    (tmp_path / "a.csv").write_bytes(content)
+    with pytest.raises(CommandError, match=option):
+        import_files("new", tmp_path / "a.csv")
 
 
 def test_a_dry_run_shows_the_mapping_and_creates_nothing(db, tmp_path):

@@ -66,6 +66,41 @@ def test_files_that_are_not_understood_are_shown_and_can_be_mapped(browser, empt
     ]
 
 
+def test_the_preview_names_a_guessed_encoding_and_takes_another(browser, empty):
+    page = send(browser, file("a.csv", "prompt\nGrüße aus München\n".encode("mac-roman")))
+    assert "choose another encoding below" in page.text
+    assert "Read as <strong>" in page.text
+    page = press(browser, page, f0_encoding="mac-roman")
+    assert "Read as <strong>Western European (Mac)" in page.text
+    assert page.text.count('name="f0-encoding"') == 1
+    press(browser, page, "confirm")
+    assert empty.prompts.get().turns == ["Grüße aus München"]
+
+
+def test_a_file_that_does_not_decode_is_offered_the_encodings(browser, empty):
+    page = send(browser, file("a.csv", "prompt\n\x1b[31mRed?\x1b[0m\n"))
+    assert "choose its encoding below" in page.text
+    assert page.context["files"][0].asks_encoding
+    assert "This adds 1 prompt." in press(browser, page, f0_encoding="utf-8").text
+
+
+def test_pasted_text_needs_no_detection(browser, empty):
+    assert "This adds 2 prompts." in send(browser, text="BMW or Audi?\n\x1b[31mRed?\x1b[0m").text
+
+
+def test_a_remedy_is_worded_for_the_page_and_the_files_own_words_stay(browser, empty):
+    error = send(browser, file("a (--model).csv", "prompt,answer\nA?,B.")).context["report"]["error"]
+    assert error == "a (--model).csv: no model is named. Say below which model wrote the answers."
+
+
+def test_a_preview_stored_without_codes_still_opens(browser, empty):
+    page = send(browser, file("answers.csv", ANSWERS + "Bye?,x,\n"))
+    report = Upload.objects.get().report
+    del report["warning_codes"], report["files"][0]["encoding"], report["files"][0]["encoding_unclear"]
+    Upload.objects.update(report=report)
+    assert "row 4: the answer is empty." in browser.get(page.request["PATH_INFO"]).text
+
+
 def test_a_change_is_previewed_before_it_is_imported(browser, empty):
     page = press(browser, send(browser, file("a.csv", ANSWERS)), "confirm", f0_c1="ignore", f0_c2="ignore")
     assert "This adds 1 prompt." in page.text

@@ -7,6 +7,7 @@ import pytest
 from exchange.rank import tables as rank_input
 from exchange.rank.ranking import rank_file, run
 from exchange.readers import ReadError
+from palate import rank_command
 from scenes.needs import public_data
 from scenes.simulations.teams import Team
 
@@ -25,6 +26,20 @@ def votes(tmp_path):
     rows = [(voter, "A", "B", "model_a") for voter in "uvw" for _ in range(6)]
     rows += [(voter, "B", "A", "model_b") for voter in "uvw" for _ in range(6)]
     return write(tmp_path / "votes.csv", [*rows, ("u", "B", "C", "both_bad")])
+
+
+def test_a_guessed_encoding_is_named_and_can_be_overridden(tmp_path, capsys):
+    path = tmp_path / "votes.csv"
+    path.write_bytes("voter,model_a,model_b,winner\nBüro München,A,B,tie\n".encode("mac-roman"))
+    rank_command.main([str(path), "--json"])
+    warning = capsys.readouterr().err
+    assert "not Unicode" in warning
+    assert "--encoding" in warning
+    rank_command.main([str(path), "--json", "--encoding", "mac-roman"])
+    printed = capsys.readouterr()
+    assert list(json.loads(printed.out)["people"]) == ["Büro München"]
+    assert not printed.err
+    assert rank_file(path, encoding="mac-roman") == json.loads(printed.out)
 
 
 def test_json_has_the_published_shape(votes):
@@ -58,7 +73,7 @@ def test_a_file_without_voters_ranks_the_team_alone(tmp_path):
 
 
 def test_the_table_opens_with_a_sentence_and_keeps_names_harmless(tmp_path):
-    text = run(write(tmp_path / "votes.csv", [("u", "A\x1b[2J", "B", "tie")]))
+    text = run(write(tmp_path / "votes.csv", [("u", "A\x1b[2J", "B", "tie")]), encoding="utf-8")
     assert text.startswith("Too close to call after 1 vote:")
     assert "\x1b" not in text
 

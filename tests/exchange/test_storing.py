@@ -4,9 +4,10 @@ import pytest
 
 from exchange.importing.storing import bundles
 from exchange.importing.storing.bundles import store_bundle
-from exchange.importing.storing.planning import Plan
+from exchange.importing.storing.planning import ImportPlan
 from exchange.importing.storing.undoing import undo_import
-from exchange.readers.records import AnswerRow, Bundle, PromptRow, ReadError, VoteRow, Winner
+from exchange.readers.problems import Notice, ReadError
+from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow, Winner
 from scenes.making import make_study
 from studies.models import Answer, Reply
 from studies.totals import study_totals
@@ -48,13 +49,13 @@ def test_answers_find_their_prompt_by_id_or_text_and_their_model_whatever_its_ca
 
 def test_a_different_answer_is_reported_and_never_overwrites(empty):
     store(empty, answers=[answer()])
-    assert "row 2: x already has a different answer" in store(empty, answers=[answer(text="Go away.")]).warnings[0]
+    assert "row 2: x already has a different answer" in store(empty, answers=[answer(text="Go away.")]).warnings[0].text
     assert Reply.objects.get().text == "Hi."
 
 
 def test_an_answer_with_no_prompt_is_listed_by_row(empty):
     assert store(empty, answers=[answer(), answer(PromptRow("7"))]).warnings == [
-        "file, row 2: no prompt has the id '7'."
+        Notice("file, row 2: no prompt has the id '7'.")
     ]
 
 
@@ -104,17 +105,19 @@ def test_votes_gain_the_texts_that_a_later_import_brings_and_outlive_its_undoing
 
 def test_a_different_vote_under_a_known_ballot_id_is_reported(empty):
     store(empty, votes=[vote("1")])
-    assert "a different vote has this ballot id" in store(empty, votes=[vote("1", winner=Winner.MODEL_A)]).warnings[0]
+    assert (
+        "a different vote has this ballot id" in store(empty, votes=[vote("1", winner=Winner.MODEL_A)]).warnings[0].text
+    )
 
 
 def test_an_import_that_another_overtakes_is_planned_again(empty, monkeypatch):
     def overtaken(*arguments):
-        plan = Plan(*arguments)
+        plan = ImportPlan(*arguments)
         monkeypatch.undo()
         store(empty, answers=[answer(PromptRow(turns=HELLO.turns))])
         return plan
 
-    monkeypatch.setattr(bundles, "Plan", overtaken)
+    monkeypatch.setattr(bundles, "ImportPlan", overtaken)
     assert store(empty, answers=[answer(), answer(model="y")]).added["answers"] == 1
     assert study_totals(empty) == {"prompts": 1, "answers": 2, "models": 2, "votes": 0}
 
@@ -123,11 +126,11 @@ def test_undated_votes_that_two_files_share_are_reported(empty):
     store(empty, votes=[vote("a")])
     assert store(empty, votes=[vote("a")]).warnings == []
     (warning,) = store(empty, votes=[vote("a"), vote("b")]).warnings
-    assert "count once (1 in all, the first at row 2)" in warning
+    assert "count once (1 in all, the first at row 2)" in warning.text
 
 
 def test_votes_that_number_the_prompts_differently_are_reported(empty):
     assert store(empty, votes=[vote("a", prompt=PromptRow("7"))], prompts=[HELLO]).warnings == []
     assert store(empty, votes=[vote("b", prompt=PromptRow("1"))]).warnings == []
     (warning,) = store(empty, votes=[vote("c", prompt=PromptRow("1-1"))]).warnings
-    assert "a prompt that this study lacks (1 in all, such as '1-1')" in warning
+    assert "a prompt that this study lacks (1 in all, such as '1-1')" in warning.text

@@ -3,8 +3,8 @@ import pytest
 from exchange.importing.storing.bundles import store_bundle
 from exchange.importing.storing.undoing import obstacle, undo_import
 from exchange.readers.options import Options, Source
+from exchange.readers.problems import ReadError
 from exchange.readers.reading import read_files
-from exchange.readers.records import ReadError
 from judges.editing import remove_judge
 from scenes.making import make_study, signed_in
 from tests.judges.scenes import run, winners
@@ -40,7 +40,7 @@ def test_scores_can_follow_their_answers_and_are_never_overwritten(empty, upload
     assert upload(1, 2, 3, 4).describe() == "Added 4 scores."
     again = upload(9, 2, 3, 4)
     assert not again.changes_anything
-    assert "other scores for 1 of these" in again.warnings[0]
+    assert "other scores for 1 of these" in again.warnings[0].text
     upload(9, 2, 3, 4, judge="Second")
     assert [max(judge.opinions.values_list("value", flat=True)) for judge in empty.judges.all()] == [4, 9]
 

@@ -1,43 +1,56 @@
 """A text file that comes with a message."""
 
 import re
-from contextlib import suppress
+from dataclasses import dataclass
 
-import chardet
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 
+from studies.decoding import detect_encoding, is_unicode, label_of
+
 MAX_FILE_KB = 400
 
-_ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("cp874", "gb18030", "cp932", "cp949", "big5hkscs"),
-]
 _DOCUMENTS = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
-def with_attachment(message: str, file: UploadedFile) -> str:
-    """The message, followed by the file's name and its text in a code block."""
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    text: str
+    encoding: str
+
+    def appended_to(self, message: str) -> str:
+        """The message, followed by the file's name and its text in a code block."""
+        longest_run = max(map(len, re.findall("`+", self.text)), default=0)
+        fence = "`" * max(3, longest_run + 1)
+        return f"{message.rstrip()}\n\n{self.name}:\n\n{fence}\n{self.text}\n{fence}"
+
+    @property
+    def warning(self) -> str:
+        """Empty unless the encoding is a guess."""
+        if is_unicode(self.encoding):
+            return ""
+        return (
+            f"{self.name} is not Unicode, so it was read as {label_of(self.encoding)}, which is a guess. "
+            "If letters look wrong, save the file as UTF-8 and attach it again, or paste its text."
+        )
+
+
+def read_attachment(file: UploadedFile) -> Attachment:
     if (file.size or 0) > MAX_FILE_KB * 1024:
         raise ValidationError(f"{file.name} is larger than {MAX_FILE_KB} KB. Paste the part that matters instead.")
-    text = _decoded(file.read())
-    if text is None or "\0" in text:
-        raise ValidationError(f"{file.name} is not a plain text file. Open it, copy its text and paste that instead.")
+    not_text = ValidationError(f"{file.name} is not a plain text file. Open it, copy its text and paste that instead.")
+    data = file.read()
+    encoding = detect_encoding(data)
+    if not encoding or data.startswith(_DOCUMENTS):
+        raise not_text
+    try:
+        text = data.decode(encoding)
+    except UnicodeError:
+        raise not_text from None
+    if "\0" in text:
+        raise not_text
     if not text.strip():
         raise ValidationError(f"{file.name} is empty.")
     text = re.sub(r"\r\n?", "\n", text).strip("\n")
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{message.rstrip()}\n\n{file.name}:\n\n{fence}\n{text}\n{fence}"
-
-
-def _decoded(data: bytes) -> str | None:
-    if data.startswith(_DOCUMENTS):
-        return None
-    if b"\0" not in data:
-        with suppress(UnicodeError):
-            return data.decode("utf-8-sig")
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    with suppress(UnicodeError):
-        return data.decode(encoding) if encoding else None
-    return None
+    return Attachment(str(file.name), text, encoding)

@@ -11,11 +11,13 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
     """Each row holds the fields `names` as the database takes them. Other fields are `shared`, or get their default."""
     fields = {field.name: field for field in model._meta.concrete_fields if not field.primary_key}
     own = [fields.pop(name) for name in names]
-    rest = tuple(
-        field.get_db_prep_save(shared.get(name, field.get_default()), connection) for name, field in fields.items()
-    )
+    rest: tuple[Any, ...] = ()
+    for name, field in fields.items():
+        value = shared.get(name, field.get_default())
+        rest += (field.get_db_prep_save(value, connection),)
     quote = connection.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(quote(str(f.column)) for f in (*own, *fields.values()))})"
+    columns = ", ".join(quote(str(field.column)) for field in (*own, *fields.values()))
+    target = f"{quote(model._meta.db_table)} ({columns})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:

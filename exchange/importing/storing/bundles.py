@@ -6,25 +6,27 @@ from dataclasses import dataclass
 from django.db import IntegrityError, connection, transaction
 
 from accounts.models import Person
-from exchange.importing.storing.planning import Plan, batches_of
+from exchange.importing.storing.planning import ImportPlan, batches_of
 from exchange.importing.storing.writing import Outdated, write
-from exchange.readers.records import Bundle, ReadError
+from exchange.readers.problems import Notice, ReadError
+from exchange.readers.records import Bundle
 from studies.models import Study
 from studies.revisions import mark_changed, update_dealable_prompts
 from voting.models import Voter
 
 ATTEMPTS = 4
+SINGULARS = {"prompts": "prompt", "answers": "answer", "models": "model", "votes": "vote", "scores": "score"}
 
 
 @dataclass(frozen=True)
 class Stored:
     added: dict[str, int]  # How many prompts, answers, models and votes are new; and scores, if any.
     completed: int  # Stored prompts that gain their text, an id or a topic.
-    warnings: list[str]
+    warnings: list[Notice]
     batch_id: int | None = None
 
     @classmethod
-    def foreseen(cls, plan: Plan, batch_id: int | None = None) -> "Stored":
+    def foreseen(cls, plan: ImportPlan, batch_id: int | None = None) -> "Stored":
         return cls(plan.added, len(plan.prompts.changed), plan.warnings, batch_id)
 
     @property
@@ -32,19 +34,28 @@ class Stored:
         return any(self.added.values()) or self.completed > 0
 
     def describe(self, *, done: bool = True) -> str:
+        if not self.changes_anything:
+            if done:
+                return "Nothing was new: the study has all of this already."
+            return "Nothing is new: the study has all of this already."
         sentences = []
-        if any(self.added.values()):
-            sentences.append(f"{'Added' if done else 'This adds'} {counted(self.added)}.")
-        if self.completed:
-            prompts = counted({"prompts": self.completed})
-            sentences.append(f"{'Filled' if done else 'It fills'} in the text, id or topic of {prompts}.")
-        return " ".join(sentences) or f"Nothing {'was' if done else 'is'} new: the study has all of this already."
+        if added := counted(self.added):
+            sentences.append(f"Added {added}." if done else f"This adds {added}.")
+        if prompts := counted({"prompts": self.completed}):
+            if done:
+                sentences.append(f"Filled in the text, id or topic of {prompts}.")
+            else:
+                sentences.append(f"It fills in the text, id or topic of {prompts}.")
+        return " ".join(sentences)
 
 
 def counted(counts: Mapping[str, int]) -> str:
     """Such as "2 prompts, 1 model"."""
-    kinds = [kind for kind in ("prompts", "answers", "models", "votes", "scores") if counts.get(kind)]
-    return ", ".join(f"{counts[kind]:,} {kind if counts[kind] > 1 else kind[:-1]}" for kind in kinds)
+    phrases = []
+    for plural, singular in SINGULARS.items():
+        if count := counts.get(plural):
+            phrases.append(f"{count:,} {plural if count > 1 else singular}")
+    return ", ".join(phrases)
 
 
 def store_bundle(
@@ -58,7 +69,7 @@ def store_bundle(
 ) -> Stored:
     """All or nothing. The plan is made outside the transaction, and made again if the study changes meanwhile."""
     for _ in range(ATTEMPTS):
-        plan = Plan(study.pk, bundle, voter_kind)
+        plan = ImportPlan(study.pk, bundle, voter_kind)
         try:
             with transaction.atomic():
                 stored = _carry_out(plan, study, name, by)
@@ -77,7 +88,7 @@ def lock_imports(study: Study) -> None:
             cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"palate import {study.pk}"])
 
 
-def _carry_out(plan: Plan, study: Study, name: str, by: Person | None) -> Stored:
+def _carry_out(plan: ImportPlan, study: Study, name: str, by: Person | None) -> Stored:
     lock_imports(study)
     if batches_of(study.pk) != plan.batches:
         raise Outdated

@@ -4,7 +4,8 @@ from exchange.importing.storing.answers import AnswerIndex
 from exchange.importing.storing.drafts import AnswerDraft, Named, VoteDraft
 from exchange.importing.storing.prompts import PromptIndex
 from exchange.importing.storing.scores import new_scores
-from exchange.readers.records import AnswerRow, Bundle, ReadError, VoteRow, Winner
+from exchange.readers.problems import Notice, ReadError
+from exchange.readers.records import AnswerRow, Bundle, VoteRow, Winner
 from studies.contestants import MAX_MODELS
 from studies.models import Batch, Contestant, name_key
 from voting.models import Choice, Vote, Voter
@@ -21,10 +22,11 @@ def batches_of(study_id: int) -> list[int]:
     return list(Batch.objects.filter(study=study_id).values_list("pk", flat=True))
 
 
-class Plan:
+class ImportPlan:
     def __init__(self, study_id: int, bundle: Bundle, voter_kind: str = Voter.Kind.IMPORTED) -> None:
         """`study_id` is 0 for a study that does not exist yet."""
-        self.study_id, self._voter_kind = study_id, voter_kind
+        self.study_id = study_id
+        self._voter_kind = voter_kind
         self.batches = batches_of(study_id)  # The plan holds only for as long as these are all.
         self.warnings = list(bundle.warnings)
         self.new_models: list[Named] = []
@@ -32,17 +34,15 @@ class Plan:
         voters = Voter.objects.filter(study=study_id, person=None).values_list("name", "pk", "kind")
         self._voters = {(kind, name.casefold()): Named(name, pk, kind) for name, pk, kind in voters}
 
-        votes = self._unknown(bundle.votes)
-        names = [row.model for row in bundle.answers] + [name for row in votes for name in (row.model_a, row.model_b)]
+        votes = self._new_votes(bundle.votes)
+        names = [row.model for row in bundle.answers]
+        for row in votes:
+            names += [row.model_a, row.model_b]
         self._models = self._match_models(names)
         self.prompts = PromptIndex(study_id, self.warnings)
-        self.prompts.add(
-            [
-                *bundle.prompts,
-                *(row.prompt for row in bundle.answers if row.prompt.turns),
-                *(row.prompt for row in votes if row.prompt),
-            ]
-        )
+        answered = [row.prompt for row in bundle.answers if row.prompt.turns]
+        voted_on = [row.prompt for row in votes if row.prompt]
+        self.prompts.add([*bundle.prompts, *answered, *voted_on])
         self._warn_of_unknown_ids()
         self.answers = AnswerIndex(self.prompts.stored, self._models.values(), self.warnings)
         self._add_answers(bundle.answers)
@@ -56,34 +56,40 @@ class Plan:
 
     @property
     def added(self) -> dict[str, int]:
-        return {
+        added = {
             "prompts": len(self.prompts.new),
             "answers": len(self.answers.new) + len(self.answers.changed),
             "models": len(self.new_models),
             "votes": len(self.votes),
-            **({"scores": sum(map(len, self.scores.values()))} if self.scores else {}),
         }
+        if self.scores:
+            added["scores"] = sum(map(len, self.scores.values()))
+        return added
 
-    def _unknown(self, rows: list[VoteRow]) -> list[VoteRow]:
+    def _warn(self, message: str) -> None:
+        self.warnings.append(Notice(message))
+
+    def _new_votes(self, rows: list[VoteRow]) -> list[VoteRow]:
         stored = Vote.objects.filter(study=self.study_id).values_list("key", "left__key", "right__key", "choice")
         known = {key: tuple(rest) for key, *rest in stored.iterator()} if rows else {}
         for row in rows:
-            if row.key in known and known[row.key] != (*map(name_key, (row.model_a, row.model_b)), CHOICES[row.winner]):
-                self.warnings.append(f"{row.where}: left out, because a different vote has this ballot id already.")
+            if row.key in known and known[row.key] != _as_stored(row):
+                self._warn(f"{row.where}: left out, because a different vote has this ballot id already.")
         # Without times, two files of different votes can have rows in common by chance.
         alike = [row for row in rows if row.key in known and not row.time]
         if 0 < len(alike) < len(rows):
-            self.warnings.append(
+            self._warn(
                 f"Votes that the study has already count once ({len(alike):,} in all, the first at {alike[0].where}). "
                 "If these are new votes that only look alike, give the file a column of voters or times."
             )
-        return list({row.key: row for row in rows if row.key not in known}.values())
+        new_by_key = {row.key: row for row in rows if row.key not in known}
+        return list(new_by_key.values())
 
     def _warn_of_unknown_ids(self) -> None:
         """Where the study has texts, votes on other ids most likely come from a file that numbers them differently."""
         unknown = [prompt.external_id for prompt in self.prompts.new if not prompt.turns]
         if unknown and any(prompt.turns for prompt in self.prompts.stored.values()):
-            self.warnings.append(
+            self._warn(
                 f"Some votes name a prompt that this study lacks ({len(unknown):,} in all, such as '{unknown[0]}'). "
                 "They count, but share no prompt with the other votes. Check the ids, or add the file of prompts."
             )
@@ -93,7 +99,8 @@ class Plan:
         by_key = {key: Named(name, pk) for key, name, pk in stored.values_list("key", "name", "pk")}
         personal = set(stored.exclude(owner=None).values_list("key", flat=True))
         for name in dict.fromkeys(names):
-            if (key := name_key(name)) in personal:
+            key = name_key(name)
+            if key in personal:
                 raise ReadError(f"Someone's own variant of a model is named {name}. Use another name in the file.")
             if key not in by_key:
                 if len(by_key) - len(personal) >= MAX_MODELS:
@@ -110,12 +117,15 @@ class Plan:
             else:
                 orphans.append(f"{row.where}: no prompt has the id '{row.prompt.prompt_id}'.")
         if orphans and len(orphans) == len(rows):
-            more = [f"And {len(orphans) - 10:,} more."] if len(orphans) > 10 else []
-            raise ReadError("\n".join(["These answers need their prompts; add that file too.", *orphans[:10], *more]))
-        self.warnings += orphans
+            lines = ["These answers need their prompts; add that file too.", *orphans[:10]]
+            if len(orphans) > 10:
+                lines.append(f"And {len(orphans) - 10:,} more.")
+            raise ReadError("\n".join(lines))
+        self.warnings += map(Notice, orphans)
 
     def _vote(self, row: VoteRow) -> VoteDraft:
-        left, right = self._models[row.model_a], self._models[row.model_b]
+        left = self._models[row.model_a]
+        right = self._models[row.model_b]
         if left is right:
             raise ReadError(f"{row.where}: this vote compares {left.name} with itself.")
         prompt = self.prompts.find(row.prompt)
@@ -125,12 +135,18 @@ class Plan:
                 return None
             return self.answers.add(prompt, contestant, AnswerRow(row.prompt, contestant.name, replies, row.where))
 
-        sides = shown(left, row.answer_a), shown(right, row.answer_b)
-        return VoteDraft(row, self._voter(row), prompt, left, right, *sides)
+        left_answer = shown(left, row.answer_a)
+        right_answer = shown(right, row.answer_b)
+        return VoteDraft(row, self._voter(row), prompt, left, right, left_answer, right_answer)
 
     def _voter(self, row: VoteRow) -> Named:
         kind = Voter.Kind.JUDGE if row.by_judge else self._voter_kind
-        if (key := (kind, row.voter.casefold())) not in self._voters:
+        key = (kind, row.voter.casefold())
+        if key not in self._voters:
             self._voters[key] = Named(row.voter, kind=str(kind))
             self.new_voters.append(self._voters[key])
         return self._voters[key]
+
+
+def _as_stored(row: VoteRow) -> tuple[str, str, str]:
+    return name_key(row.model_a), name_key(row.model_b), CHOICES[row.winner]

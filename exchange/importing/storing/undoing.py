@@ -17,16 +17,17 @@ from voting.models.votes import VoteQuerySet
 
 def _answers_that_go(batch: Batch) -> QuerySet[Answer]:
     """With the import's own go those that live models gave to its prompts."""
-    return Answer.objects.filter(
-        Q(batch=batch) | Q(prompt__in=batch.prompts.values("pk")) | Q(contestant__in=batch.contestants.values("pk"))
-    )
+    to_its_prompts = Q(prompt__in=batch.prompts.values("pk"))
+    by_its_models = Q(contestant__in=batch.contestants.values("pk"))
+    return Answer.objects.filter(Q(batch=batch) | to_its_prompts | by_its_models)
 
 
 def _other_votes_on(batch: Batch) -> VoteQuerySet:
     on_rows = Q(prompt__batch=batch) | Q(left__batch=batch) | Q(right__batch=batch)
     on_answers = Q(left_answer__batch=batch) | Q(right_answer__batch=batch)
     # An earlier import's votes only borrowed these answers' texts, and count without them.
-    return Vote.objects.filter(on_rows | on_answers, study=batch.study_id).filter(Q(batch=None) | Q(batch__gt=batch.pk))
+    not_earlier = Q(batch=None) | Q(batch__gt=batch.pk)
+    return Vote.objects.filter(on_rows | on_answers, not_earlier, study=batch.study_id)
 
 
 def _judge_of(batch: Batch) -> Voter | None:
@@ -34,7 +35,8 @@ def _judge_of(batch: Batch) -> Voter | None:
     verdicts = Vote.objects.filter(study=batch.study_id, source=Vote.Source.JUDGE, batch=None)
     scores = Opinion.objects.filter(batch=batch, judge__voter=OuterRef("voter"))
     scored = scores.filter(Q(answer=OuterRef("left_answer")) | Q(answer=OuterRef("right_answer")))
-    resting = verdicts.filter(Q(Exists(scored)) | Q(pk__in=_other_votes_on(batch).values("pk"))).first()
+    on_its_answers = Q(pk__in=_other_votes_on(batch).values("pk"))
+    resting = verdicts.filter(Q(Exists(scored)) | on_its_answers).first()
     return resting.voter if resting else None
 
 
@@ -70,7 +72,8 @@ def undo_import(batch: Batch, *, by: Person | None) -> None:
 
 
 def _remove(batch: Batch) -> None:
-    study, answers = batch.study, _answers_that_go(batch)
+    study = batch.study
+    answers = _answers_that_go(batch)
     _other_votes_on(batch).delete()  # Only skips and undone votes are left.
     Ballot.objects.filter(Q(left__in=answers) | Q(right__in=answers)).delete()
     delete(batch.votes.all())

@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from django.db import connection
@@ -11,7 +12,7 @@ from django.db.models import Max, OuterRef, QuerySet
 
 from exchange.importing.storing.bulk import insert, update
 from exchange.importing.storing.drafts import AnswerDraft, Named, PromptDraft, VoteDraft
-from exchange.importing.storing.planning import CHOICES, Plan
+from exchange.importing.storing.planning import CHOICES, ImportPlan
 from exchange.importing.storing.scores import write_scores
 from studies.answers import summarise
 from studies.models import Answer, Batch, Contestant, Prompt, Reply, Topic, name_key
@@ -26,7 +27,7 @@ class Outdated(Exception):
     """The study has changed since the plan was made."""
 
 
-def write(plan: Plan, batch: Batch) -> None:
+def write(plan: ImportPlan, batch: Batch) -> None:
     """Afterwards every draft has its `pk`."""
     _write_names(plan, batch)
     _write_prompts(plan, batch)
@@ -41,19 +42,20 @@ def _pk(draft: Draft | None) -> int | None:
     return draft.pk if draft else None
 
 
-def _number(drafts: Sequence[Draft], rows: QuerySet[Any]) -> None:
+def _fetch_pks(drafts: Sequence[Draft], rows: QuerySet[Any]) -> None:
     """Ids rise in the order of insertion, and nobody else adds to `rows` meanwhile."""
     newest = rows.order_by("-pk").values_list("pk", flat=True)[: len(drafts)]
     for draft, pk in zip(reversed(drafts), newest, strict=True):
         draft.pk = pk
 
 
-def _write_names(plan: Plan, batch: Batch) -> None:
+def _write_names(plan: ImportPlan, batch: Batch) -> None:
     study = batch.study
     last = study.contestants.aggregate(last=Max("position", default=-1))["last"]
-    models = ((model.name, name_key(model.name), last + n) for n, model in enumerate(plan.new_models, start=1))
+    placed = enumerate(plan.new_models, start=last + 1)
+    models = ((model.name, name_key(model.name), position) for position, model in placed)
     insert(Contestant, ("name", "key", "position"), models, study=study.pk, batch=batch.pk)
-    _number(plan.new_models, batch.contestants.all())
+    _fetch_pks(plan.new_models, batch.contestants.all())
     if topics := plan.prompts.new_topics:
         insert(Topic, ("name",), ((topic.name,) for topic in topics), study=study.pk)
         ids = dict(study.topics.values_list("name", "pk"))
@@ -66,30 +68,29 @@ def _write_names(plan: Plan, batch: Batch) -> None:
             voter.pk = found[voter.kind, voter.name]
 
 
-def _write_prompts(plan: Plan, batch: Batch) -> None:
-    rows = (
-        (p.external_id, json.dumps(p.turns), json.dumps(p.context), p.digest, _pk(p.topic), random.random())
-        for p in plan.prompts.new
-    )
+def _write_prompts(plan: ImportPlan, batch: Batch) -> None:
     fields = ("external_id", "turns", "context", "digest", "topic")
-    insert(Prompt, (*fields, "place"), rows, study=plan.study_id, batch=batch.pk)
-    _number(plan.prompts.new, batch.prompts.all())
-    rows_changed = (
-        (p.external_id, json.dumps(p.turns), json.dumps(p.context), p.digest, _pk(p.topic), p.pk)
-        for p in plan.prompts.changed
-    )
-    update(Prompt, fields, rows_changed)
+    new = ((*_prompt_row(prompt), random.random()) for prompt in plan.prompts.new)
+    insert(Prompt, (*fields, "place"), new, study=plan.study_id, batch=batch.pk)
+    _fetch_pks(plan.prompts.new, batch.prompts.all())
+    changed = ((*_prompt_row(prompt), prompt.pk) for prompt in plan.prompts.changed)
+    update(Prompt, fields, changed)
 
 
-def _write_answers(plan: Plan, batch: Batch) -> None:
-    new, changed = plan.answers.new, sorted(plan.answers.changed, key=lambda answer: answer.pk)
+def _prompt_row(prompt: PromptDraft) -> tuple[Any, ...]:
+    return prompt.external_id, json.dumps(prompt.turns), json.dumps(prompt.context), prompt.digest, _pk(prompt.topic)
+
+
+def _write_answers(plan: ImportPlan, batch: Batch) -> None:
+    new = plan.answers.new
+    changed = sorted(plan.answers.changed, key=lambda answer: answer.pk)
     rows = ((answer.prompt.pk, answer.contestant.pk, *_summary_of(answer)) for answer in new)
     insert(Answer, ("prompt", "contestant", "status", "usable_turns"), rows, batch=batch.pk)
-    _number(new, batch.answers.all())
+    _fetch_pks(new, batch.answers.all())
     for start in range(0, len(changed), 500):
         _make_room(changed[start : start + 500], batch)
     fields = ("answer", "turn", "status", "text", "latency_ms", "cost", *Style._fields)
-    insert(Reply, fields, (row for answer in (*new, *changed) for row in _reply_rows(answer)))
+    insert(Reply, fields, chain.from_iterable(map(_reply_rows, new + changed)))
     if new:
         _give_earlier_votes_their_texts(batch)
 
@@ -97,11 +98,14 @@ def _write_answers(plan: Plan, batch: Batch) -> None:
 def _make_room(answers: list[AnswerDraft], batch: Batch) -> None:
     """For further turns of stored answers, and for replies in place of failed ones."""
     stored = Answer.objects.filter(pk__in=[answer.pk for answer in answers])
-    if dict(stored.select_for_update().values_list("pk", "status")) != {a.pk: a.stored_status for a in answers}:
+    statuses_now = dict(stored.select_for_update().values_list("pk", "status"))
+    statuses_planned_on = {answer.pk: answer.stored_status for answer in answers}
+    if statuses_now != statuses_planned_on:
         raise Outdated
     by_kept: dict[int, list[int]] = {}
     for answer in answers:
-        by_kept.setdefault(sum(reply.style is None for reply in answer.replies), []).append(answer.pk)
+        kept = sum(reply.style is None for reply in answer.replies)
+        by_kept.setdefault(kept, []).append(answer.pk)
     for kept, ids in by_kept.items():
         Reply.objects.filter(answer__in=ids, turn__gt=kept).delete()
     stored.filter(pk__in=by_kept.get(0, [])).update(batch=batch)
@@ -135,6 +139,8 @@ def _reply_rows(answer: AnswerDraft) -> Iterator[tuple[Any, ...]]:
 
 def _vote_row(vote: VoteDraft) -> tuple[Any, ...]:
     row = vote.row
+    turns_seen = row.turn or len(row.answer_a or ()) or len(row.answer_b or ()) or 1
+    reasons = [reason for reason in row.reasons if reason in REASONS]
     return (
         row.key,
         vote.voter.pk,
@@ -144,9 +150,9 @@ def _vote_row(vote: VoteDraft) -> tuple[Any, ...]:
         vote.right.pk,
         _pk(vote.left_answer),
         _pk(vote.right_answer),
-        row.turn or len(row.answer_a or ()) or len(row.answer_b or ()) or 1,
+        turns_seen,
         CHOICES[row.winner],
-        json.dumps([reason for reason in row.reasons if reason in REASONS]) if row.reasons else "[]",
+        json.dumps(reasons) if reasons else "[]",
         row.comment,
         row.dimension,
         row.time and connection.ops.adapt_datetimefield_value(row.time),

@@ -51,7 +51,8 @@ def _names(files: Sequence[File]) -> list[str]:
 
 def _weight(file: File) -> int:
     file.seek(0)
-    return file.size * (PACKING_RATIO if file.read(2) in PACKED else 1)
+    is_packed = file.read(2) in PACKED
+    return file.size * PACKING_RATIO if is_packed else file.size
 
 
 @contextmanager

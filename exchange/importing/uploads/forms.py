@@ -8,27 +8,10 @@ from django.core.files.base import ContentFile
 
 from exchange.models import Upload
 from exchange.readers import Role
+from studies.decoding import ENCODING_LABELS, label_of
 
 ROLES = [(role.value, role.label) for role in Role]
-ENCODINGS = {
-    "": "Detect it",
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16": "Unicode (UTF-16)",
-    "cp1252": "Western European (Windows-1252)",
-    "mac-roman": "Western European (Mac)",
-    "cp1250": "Central European (Windows-1250)",
-    "cp1257": "Baltic (Windows-1257)",
-    "cp1251": "Cyrillic (Windows-1251)",
-    "cp1253": "Greek (Windows-1253)",
-    "cp1254": "Turkish (Windows-1254)",
-    "cp1255": "Hebrew (Windows-1255)",
-    "cp1256": "Arabic (Windows-1256)",
-    "cp874": "Thai (Windows-874)",
-    "cp932": "Japanese (Shift JIS)",
-    "gb18030": "Simplified Chinese (GB 18030)",
-    "cp950": "Traditional Chinese (Big5)",
-    "cp949": "Korean (Windows-949)",
-}
+ENCODINGS = [("", "Detect it"), *ENCODING_LABELS.items()]
 
 
 class FilesInput(forms.FileInput):
@@ -54,7 +37,8 @@ class UploadForm(forms.Form):
 
     def all_files(self) -> list[File]:
         text = self.cleaned_data["text"].replace("\r\n", "\n")  # Browsers send every line break as CRLF.
-        pasted = [ContentFile(text.encode(), name="Pasted text")] if text.strip() else []
+        # Its encoding is known, and the byte-order mark says so to the readers.
+        pasted = [ContentFile(text.encode("utf-8-sig"), name="Pasted text")] if text.strip() else []
         return [*self.cleaned_data["uploads"], *pasted]
 
 
@@ -69,35 +53,61 @@ class FileForm(forms.Form):
         widget=forms.RadioSelect,
     )
     judge = forms.CharField(label="If a model, its name", max_length=200, required=False)
-    encoding = forms.ChoiceField(label="Text encoding", choices=list(ENCODINGS.items()), required=False)
+    encoding = forms.ChoiceField(label="Text encoding", choices=ENCODINGS, required=False)
 
     def __init__(self, upload: Upload, number: int, data: Any) -> None:
         self.name = upload.names[number]
         self.before = upload.settings.get("files", {}).get(self.name, {})
         self.reports = [report for report in upload.report.get("files", []) if report["name"] == self.name]
-        chosen = upload.settings | self.before
-        judge = chosen.get("judge") or next(filter(None, (report.get("judge") for report in self.reports)), "")
-        initial = {**chosen, "judge": judge, "whose": "people" if chosen.get("people") else "judge" if judge else ""}
-        super().__init__(data, prefix=f"f{number}", initial=initial)
-        self.has_answers = any(report["answers"] for report in self.reports)
-        self.has_votes = any(report["votes"] for report in self.reports)
-        self.asks_model = any(report["needs_model"] for report in self.reports)
-        self.asks_whose = any(report["voters_unclear"] for report in self.reports)
+        super().__init__(data, prefix=f"f{number}", initial=self._initial(upload.settings | self.before))
+        self.has_answers = bool(self._reported("answers"))
+        self.has_votes = bool(self._reported("votes"))
+        self.asks_model = bool(self._reported("needs_model"))
+        self.asks_whose = bool(self._reported("voters_unclear"))
+        # The question stays once it is answered, since the answer may be wrong too.
+        self.asks_encoding = bool(self._reported("encoding_unclear") or self.initial.get("encoding"))
+        self.encoding_label = label_of(self._reported("encoding") or "")
         self._column_fields: dict[str, str] = {}  # One for each name, which sheets may share.
-        for column in (column for report in self.reports for column in report["columns"]):
-            if column["name"] not in self._column_fields:
-                self._column_fields[column["name"]] = field = f"c{len(self._column_fields)}"
-                role = self.before.get("columns", {}).get(column["name"], column["role"])
-                self.fields[field] = forms.ChoiceField(choices=ROLES, initial=role, required=False)
-                self.fields[field].widget.attrs["aria-label"] = f"What “{column['name']}” holds"
+        for report in self.reports:
+            for column in report["columns"]:
+                self._add_column_field(column["name"], column["role"])
+
+    def _reported(self, key: str) -> Any:
+        """From the first of the file's sheets that has any."""
+        return next((report[key] for report in self.reports if report.get(key)), None)
+
+    def _initial(self, chosen: dict[str, Any]) -> dict[str, Any]:
+        judge = chosen.get("judge") or self._reported("judge") or ""
+        whose = "judge" if judge else ""
+        if chosen.get("people"):
+            whose = "people"
+        return chosen | {"judge": judge, "whose": whose}
+
+    def _add_column_field(self, name: str, found_role: str) -> None:
+        if name in self._column_fields:
+            return
+        role = self.before.get("columns", {}).get(name, found_role)
+        field = forms.ChoiceField(choices=ROLES, initial=role, required=False)
+        field.widget.attrs["aria-label"] = f"What “{name}” holds"
+        field_name = f"c{len(self._column_fields)}"
+        self._column_fields[name] = field_name
+        self.fields[field_name] = field
+
+    def has_more_choices(self) -> bool:
+        """Any that apply to this file and are not asked outright."""
+        can_name_model = self.has_answers and not self.asks_model
+        can_say_whose = self.has_votes and not self.asks_whose
+        return can_name_model or can_say_whose or not self.asks_encoding
 
     def tables(self) -> list[dict[str, Any]]:
         """Each sheet's report, with a field for every column that no earlier sheet has."""
         unshown = dict(self._column_fields)
-        return [
-            report | {"heads": [(column["name"], self._take(unshown, column["name"])) for column in report["columns"]]}
-            for report in self.reports
-        ]
+        tables = []
+        for report in self.reports:
+            names = [column["name"] for column in report["columns"]]
+            heads = [(name, self._take(unshown, name)) for name in names]
+            tables.append(report | {"heads": heads})
+        return tables
 
     def _take(self, unshown: dict[str, str], name: str) -> forms.BoundField | None:
         return self[unshown.pop(name)] if name in unshown else None
@@ -111,18 +121,22 @@ class FileForm(forms.Form):
 
     def settings(self) -> dict[str, Any]:
         """Only what the admin has changed, so that the rest is still recognised afresh."""
-        given, changed = self.cleaned_data, set(self.changed_data)
+        given = self.cleaned_data
+        changed = set(self.changed_data)
         settings = self.before | {name: given[name] for name in changed & {"model", "encoding"}}
         if changed & {"whose", "judge"}:
             by_people = given["whose"] == "people"
             settings |= {"people": by_people, "judge": "" if by_people else given["judge"]}
         if "encoding" in changed:  # The columns may now be spelt differently.
             return settings | {"columns": {}}
-        columns = {name: given[f] for name, f in self._column_fields.items() if f in changed and given[f]}
+        fields = self._column_fields.items()
+        columns = {name: given[field] for name, field in fields if field in changed and given[field]}
+        if not columns:
+            return settings
         # A role that a column has just been given is no longer another's, unless several can have it.
         moved = set(columns.values()) - {Role.IGNORE, Role.MODEL_ANSWERS}
         earlier = {name: role for name, role in self.before.get("columns", {}).items() if role not in moved}
-        return settings | {"columns": earlier | self._other_models(columns) | columns} if columns else settings
+        return settings | {"columns": earlier | self._other_models(columns) | columns}
 
     def _other_models(self, columns: dict[str, str]) -> dict[str, str]:
         """Naming one column of answers turns off the search for the others, so those on show are named too."""

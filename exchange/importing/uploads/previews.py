@@ -2,41 +2,57 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import zip_longest
 from typing import Any
 
 from exchange.importing.storing.bundles import Stored
-from exchange.readers import Bundle, FileReport, Options, ReadError, Source, read_files
+from exchange.readers import Bundle, Code, FileReport, Notice, Options, ReadError, Remedies, Source, read_files
 
 WARNINGS_KEPT = 500
+Report = dict[str, Any]
 
 
-def file_summary(file: FileReport) -> dict[str, Any]:
-    return {name: value for name, value in asdict(file).items() if name != "warnings"}
-
-
-def report_of(bundle: Bundle, stored: Stored, *, done: bool) -> dict[str, Any]:
-    judged = {vote.where: vote.voter for vote in bundle.votes if vote.by_judge}
+def report_of(bundle: Bundle, stored: Stored, *, done: bool) -> Report:
+    warnings = stored.warnings[:WARNINGS_KEPT]
     return {
         "summary": stored.describe(done=done),
         "added": stored.added,
         "changes_anything": stored.changes_anything,
         "import_id": stored.batch_id,
-        "warnings": stored.warnings[:WARNINGS_KEPT],
+        "warnings": [warning.text for warning in warnings],
+        "warning_codes": [warning.code for warning in warnings],
         "warning_count": len(stored.warnings),
-        "files": [
-            file_summary(file) | {"judge": next((judged[at] for at in judged if at.startswith(f"{file.name}, ")), "")}
-            for file in bundle.files
-        ],
+        "files": [asdict(file) for file in bundle.files],
     }
 
 
-def report_of_failure(error: ReadError, sources: Sequence[Source], options: Options) -> dict[str, Any]:
+def report_of_failure(error: ReadError, files: Sequence[FileReport]) -> Report:
+    return {"error": str(error), "error_code": error.code, "files": [asdict(file) for file in files]}
+
+
+def files_despite(error: ReadError, sources: Sequence[Source], options: Options) -> list[FileReport]:
     """Reading stops at the first file with a fault. The others are read singly, so that all can be mended at once."""
-    files = [error.report] if error.report else []
-    for source in sources if error.report else ():
-        if source.name != files[0].name:
-            try:
-                files += read_files([source], options).files
-            except ReadError as another:
-                files += [another.report] if another.report else []
-    return {"error": str(error), "files": [file_summary(file) for file in files]}
+    if not error.report:
+        return []
+    files = [error.report]
+    for source in sources:
+        if source.name == error.report.name:
+            continue
+        try:
+            files += read_files([source], options).files
+        except ReadError as another:
+            if another.report:
+                files.append(another.report)
+    return files
+
+
+def with_remedies(report: Report, remedies: Remedies) -> Report:
+    """The report with a remedy after its error and its warnings. One stored by an older version has no codes."""
+    worded = dict(report)
+    if "error" in report:
+        error = Notice(report["error"], report.get("error_code", Code.OTHER))
+        worded["error"] = error.worded(remedies)
+    if "warnings" in report:
+        coded = zip_longest(report["warnings"], report.get("warning_codes", []), fillvalue=Code.OTHER)
+        worded["warnings"] = [Notice(text, Code(code)).worded(remedies) for text, code in coded]
+    return worded

@@ -11,9 +11,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from exchange.importing.storing.bundles import Stored, store_bundle
-from exchange.importing.storing.planning import Plan
+from exchange.importing.storing.planning import ImportPlan
 from exchange.importing.uploads.files import drop_files, on_disk
-from exchange.importing.uploads.previews import file_summary, report_of, report_of_failure
+from exchange.importing.uploads.previews import files_despite, report_of, report_of_failure
 from exchange.jobs import PROCESS
 from exchange.models import Chunk, Upload
 from exchange.readers import Bundle, Options, ReadError, read_files
@@ -39,9 +39,9 @@ def preview_again(upload: Upload) -> None:
 
 
 def confirm(upload: Upload) -> None:
-    """Safe to repeat."""
-    if upload.state in (State.READING, State.FAILED):
-        raise ValidationError(upload.report.get("error") or "The files are still being read.")
+    """Safe to repeat. An upload that has failed stays so."""
+    if upload.state == State.READING:
+        raise ValidationError("The files are still being read.")
     _begin(upload, [State.READY], State.IMPORTING)
 
 
@@ -70,7 +70,8 @@ def job_of(upload: Upload) -> Job | None:
 
 
 def process_as_job(run: Run, upload_id: str) -> None:
-    if (upload := Upload.objects.filter(pk=upload_id).first()) and upload.is_busy:
+    upload = Upload.objects.filter(pk=upload_id).first()
+    if upload and upload.is_busy:
         _process(upload, run)
 
 
@@ -83,19 +84,24 @@ def _settle(upload: Upload, state: Upload.State, report: dict[str, Any]) -> None
         raise Abandoned
 
 
+def _options_of(upload: Upload) -> Options:
+    by_file = {name: Options(**own) for name, own in upload.settings.get("files", {}).items()}
+    return Options(**upload.settings | {"files": by_file})
+
+
 def _process(upload: Upload, run: Run | None) -> None:
-    given = upload.settings
-    options = Options(**given | {"files": {name: Options(**own) for name, own in given.get("files", {}).items()}})
+    options = _options_of(upload)
+    progress = _reporter(run) if run else None
     with suppress(Abandoned, Chunk.DoesNotExist), on_disk(upload) as sources:
         try:
-            bundle = read_files(sources, replace(options, progress=_reporter(run) if run else None))
+            bundle = read_files(sources, replace(options, progress=progress))
         except ReadError as error:
-            _settle(upload, State.FAILED, report_of_failure(error, sources, options))
+            _settle(upload, State.FAILED, report_of_failure(error, files_despite(error, sources, options)))
             return
         try:
             _use(upload, bundle, run)
         except ReadError as error:
-            _settle(upload, State.FAILED, {"error": str(error), "files": [file_summary(f) for f in bundle.files]})
+            _settle(upload, State.FAILED, report_of_failure(error, bundle.files))
 
 
 def _use(upload: Upload, bundle: Bundle, run: Run | None) -> None:
@@ -107,7 +113,8 @@ def _use(upload: Upload, bundle: Bundle, run: Run | None) -> None:
     if run:
         run.report(0, 0, "Comparing with the study" if upload.state == State.READING else "Storing")
     if upload.state == State.READING:
-        _settle(upload, State.READY, report_of(bundle, Stored.foreseen(Plan(upload.study_id, bundle)), done=False))
+        foreseen = Stored.foreseen(ImportPlan(upload.study_id, bundle))
+        _settle(upload, State.READY, report_of(bundle, foreseen, done=False))
     else:
         store_bundle(upload.study, bundle, name=str(upload), by=upload.created_by, before_commit=mark_done)
         drop_files(upload)

@@ -15,7 +15,8 @@ from studies.access import get_study_to_manage
 
 def imports(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
-    page = Paginator(study.batches.select_related("created_by"), 10).get_page(request.GET.get("page"))
+    batches = study.batches.select_related("created_by")
+    page = Paginator(batches, 10).get_page(request.GET.get("page"))
     rows = [(batch, counted(batch.added), obstacle(batch)) for batch in page]
     return render(request, "exchange/importing/imports.html", {"study": study, "page": page, "rows": rows})
 

@@ -14,9 +14,14 @@ def _shared(study: Study) -> QuerySet[Prompt]:
     return study.prompts.filter(is_private=False, erased_at=None).select_related("topic")
 
 
+def _search_term(request: Request, name: str) -> str:
+    return request.GET.get(name, "").replace("\0", "").strip()[:200]
+
+
 def browse(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
-    words, topic = (request.GET.get(name, "").replace("\0", "").strip()[:200] for name in ("q", "topic"))
+    words = _search_term(request, "q")
+    topic = _search_term(request, "topic")
     prompts = _shared(study).order_by("pk")
     if words:
         prompts = prompts.filter(Q(turns__0__icontains=words) | Q(turns__1__icontains=words) | Q(external_id=words))

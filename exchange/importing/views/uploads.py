@@ -11,9 +11,11 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import Request
+from exchange.importing.remedies import ON_THE_PAGE
 from exchange.importing.uploads import processing
 from exchange.importing.uploads.files import discard, keep
 from exchange.importing.uploads.forms import FileForm, UploadForm
+from exchange.importing.uploads.previews import with_remedies
 from exchange.models import Upload
 from jobs.leases import has_worker
 from jobs.registry import Queue
@@ -38,11 +40,12 @@ def upload(request: Request, slug: str) -> HttpResponse:
 
 def preview(request: Request, slug: str, upload_id: UUID) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
-    if not (upload := Upload.objects.filter(study=study, pk=upload_id).first()):
+    upload = Upload.objects.filter(study=study, pk=upload_id).first()
+    if not upload:
         messages.warning(request, "That upload was discarded, or is more than a day old. Send the files again.")
         return HttpResponseClientRefresh() if request.htmx else redirect("upload", slug)
     job = processing.job_of(upload)
-    context = {"study": study, "upload": upload, "report": upload.report, "job": job}
+    context = {"study": study, "upload": upload, "report": with_remedies(upload.report, ON_THE_PAGE), "job": job}
     if upload.is_busy:
         context["has_worker"] = has_worker(Queue.BULK)
         return render(request, f"exchange/importing/{'progress' if request.htmx else 'working'}.html", context)
@@ -51,7 +54,8 @@ def preview(request: Request, slug: str, upload_id: UUID) -> HttpResponse:
     if upload.state == Upload.State.DONE:
         return _finish(request, upload)
     files = [FileForm(upload, number, request.POST or None) for number in range(len(upload.names))]
-    if request.POST and all([file.is_valid() for file in files]) and _act(request, upload, files):  # noqa: C419
+    invalid = [file for file in files if not file.is_valid()]
+    if request.POST and not invalid and _act(request, upload, files):
         return redirect("preview", slug, upload.pk)
     return render(request, "exchange/importing/preview.html", context | {"files": files})
 

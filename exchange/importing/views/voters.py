@@ -26,16 +26,19 @@ def imported_voters(request: Request, slug: str) -> HttpResponse:
     voters = _named_in_files(study).annotate(vote_count=Count("votes")).order_by(Lower("name"), "pk")
     page = Paginator(voters, 50).get_page(request.GET.get("page"))
     people = list(Person.objects.filter(is_active=True))
-    likely = {name.casefold(): person.email for person in people for name in (person.name, person.email)}
+    likely = {}
+    for person in people:
+        likely[person.name.casefold()] = person.email
+        likely[person.email.casefold()] = person.email
     rows = [(voter, likely.get(voter.name.casefold(), "")) for voter in page]
-    return render(
-        request, "exchange/importing/voters.html", {"study": study, "page": page, "rows": rows, "people": people}
-    )
+    context = {"study": study, "page": page, "rows": rows, "people": people}
+    return render(request, "exchange/importing/voters.html", context)
 
 
 @require_POST
 def link(request: Request, slug: str, pk: int) -> HttpResponse:
-    voter = get_object_or_404(_named_in_files(get_study_to_manage(request.user, slug)), pk=pk)
+    study = get_study_to_manage(request.user, slug)
+    voter = get_object_or_404(_named_in_files(study), pk=pk)
     email = request.POST.get("email", "").replace("\0", "").strip().lower()[:300]
     if "unlink" in request.POST:
         link_voter(voter, None, by=request.user)

@@ -18,7 +18,7 @@ class Layout:
         return all(role in self.index for role in roles)
 
     def roles(self) -> dict[int, Role]:
-        roles = {}
+        roles: dict[int, Role] = {}
         for measures in self.measures.values():
             roles |= {index: role for role, index in measures.items()}
         roles |= dict.fromkeys(self.answer_columns, Role.MODEL_ANSWERS)

@@ -89,7 +89,7 @@ def _winner(left_rating: int, right_rating: int) -> Winner:
 
 def _votes(battle: Record) -> Iterator[Record]:
     ratings = {model: _RATINGS.get(cell_text(dig(thumb, "data", "rating"))) for model, thumb in battle.items()}
-    pairs = {}
+    pairs: dict[tuple[str, str], Record] = {}
     for model, thumb in battle.items():
         if ratings[model] is not None:
             pairs |= {(min(model, rival), max(model, rival)): thumb for rival in _rivals(thumb)}

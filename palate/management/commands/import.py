@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -7,10 +8,10 @@ from django.core.management.base import CommandError
 from tqdm import tqdm
 
 from exchange.importing.mapping import column_roles
+from exchange.importing.remedies import ON_THE_COMMAND_LINE
 from exchange.importing.storing.bundles import Stored, counted, store_bundle
-from exchange.importing.storing.planning import Plan
-from exchange.importing.uploads.previews import file_summary
-from exchange.readers import Bundle, Options, Role, Source, read_files
+from exchange.importing.storing.planning import ImportPlan
+from exchange.readers import Bundle, Options, ReadError, Role, Source, read_files
 from palate.management.base import DatabaseCommand
 from studies.lifecycle import check_slug, find_or_create_study
 from studies.models import Study
@@ -39,26 +40,32 @@ class Command(DatabaseCommand):
             metavar="COLUMN=ROLE",
             help=f"say what a column holds; may be repeated. Roles: {', '.join(Role)}",
         )
-        parser.add_argument("--encoding", default="", metavar="NAME", help="such as cp1252, if it is detected wrongly")
+        parser.add_argument("--encoding", default="", metavar="NAME", help="such as cp1252, if it is guessed wrongly")
         parser.add_argument("--dry-run", action="store_true", help="say what would be imported, and change nothing")
         parser.add_argument("--json", action="store_true", help="print the study's totals as JSON")
 
     def handle(self, *args: Any, files: list[Path], dry_run: bool, **options: Any) -> None:
-        slug, sources = options["study"], _sources(files)
+        slug = options["study"]
+        sources = _sources(files)
         check_slug(slug)
         with tqdm(desc="Reading", unit=" rows", delay=1, leave=False, mininterval=0.5) as bar:
-            bundle = read_files(sources, _options(options, bar))
+            try:
+                bundle = read_files(sources, _options(options, bar))
+            except ReadError as error:
+                raise CommandError(error.worded(ON_THE_COMMAND_LINE)) from None
             bar.set_description("Checking" if dry_run else "Storing", refresh=bar.format_dict["elapsed"] > 1)
             if dry_run:
                 study = Study.objects.filter(slug=slug).first()
-                stored = Stored.foreseen(Plan(study.pk if study else 0, bundle))
+                stored = Stored.foreseen(ImportPlan(study.pk if study else 0, bundle))
             else:
                 study, stored = _store(slug, bundle, ", ".join(source.name for source in sources))
-        self._warn(stored.warnings)
+        warnings = [warning.worded(ON_THE_COMMAND_LINE) for warning in stored.warnings]
+        self._warn(warnings)
         totals = study_totals(study) if study else NOTHING
         if options["json"]:
-            details = {"study": slug, "added": stored.added, "dry_run": dry_run, "warnings": stored.warnings}
-            self.stdout.write(json.dumps(totals | details | {"files": [file_summary(f) for f in bundle.files]}))
+            reports = [asdict(file) for file in bundle.files]
+            details = {"study": slug, "added": stored.added, "dry_run": dry_run, "warnings": warnings, "files": reports}
+            self.stdout.write(json.dumps(totals | details))
         elif dry_run:
             self._describe(bundle)
             self.stdout.write(f"{stored.describe(done=False)}\nNothing was imported, because of --dry-run.")
@@ -81,8 +88,14 @@ class Command(DatabaseCommand):
 
 
 def _sources(files: list[Path]) -> list[Source]:
-    files = [Path("/dev/stdin") if given == Path("-") else given for given in files]
-    paths = [path for given in files for path in (_data_files(given) if given.is_dir() else [given])]
+    paths = []
+    for given in files:
+        if given == Path("-"):
+            paths.append(Path("/dev/stdin"))
+        elif given.is_dir():
+            paths += _data_files(given)
+        else:
+            paths.append(given)
     if not paths:
         raise CommandError(f"There are no files in {files[0]}.")
     return [Source(path.name.encode(errors="replace").decode(), path) for path in paths]
@@ -99,8 +112,14 @@ def _options(given: dict[str, Any], bar: tqdm) -> Options:
         bar.total = total
         bar.update(done - bar.n)
 
-    plain = {name: given[name] for name in ("model", "judge", "people", "encoding")}
-    return Options(**plain, columns=column_roles(given["map"]), progress=show)
+    return Options(
+        model=given["model"],
+        judge=given["judge"],
+        people=given["people"],
+        columns=column_roles(given["map"]),
+        encoding=given["encoding"],
+        progress=show,
+    )
 
 
 def _store(slug: str, bundle: Bundle, name: str) -> tuple[Study, Stored]:

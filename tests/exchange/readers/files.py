@@ -37,7 +37,7 @@ def votes(bundle):
 
 
 def warned(bundle, words):
-    return any(words in warning for warning in bundle.warnings)
+    return any(words in warning.text for warning in bundle.warnings)
 
 
 def lines(*records):

@@ -1,11 +1,14 @@
 import csv
 import io
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks import fuzz_readers
 from benchmarks.fuzz_readers import fuzz
+from exchange.readers import Winner, read_files
 from exchange.readers.cells.escaping import escape_formula, turns_to_cell
 from tests.exchange.readers.files import answers, lines, read, xlsx
 
@@ -21,6 +24,13 @@ def as_csv(rows, delimiter=","):
     return stream.getvalue()
 
 
+def read_as_told(content):
+    """Detection takes a few words of ASCII with a control character for no text at all, so those name an encoding."""
+    data = content.encode() if isinstance(content, str) else content
+    looks_binary = data.isascii() and b"\x1b" in data
+    return read(data, encoding="utf-8" if looks_binary else "")
+
+
 def exported(kind, turns, replies):
     if kind == "jsonl":
         return lines({"prompt_id": "1", "prompt": turns, "model": "m", "answer": replies})
@@ -33,7 +43,7 @@ def exported(kind, turns, replies):
 @given(st.lists(st.tuples(TEXT.filter(str.strip), TEXT), min_size=1, max_size=2))
 def test_any_text_survives_being_written_and_read(kind, pairs):
     turns, replies = zip(*pairs, strict=True)
-    assert answers(read(exported(kind, turns, replies))) == [(*turns, "m", *replies)]
+    assert answers(read_as_told(exported(kind, turns, replies))) == [(*turns, "m", *replies)]
 
 
 @seeded
@@ -47,10 +57,26 @@ def test_any_text_survives_being_written_and_read(kind, pairs):
 def test_dialect_title_and_column_order_change_nothing(texts, order, delimiter, encoding, title):
     expected = [(f"{number} {prompt}", "m", answer) for number, (prompt, answer) in enumerate(texts)]
     rows = [[row[index] for index in order] for row in [("Question", "MODEL", "response "), *expected]]
-    assert answers(read(as_csv(title + rows, delimiter).encode(encoding))) == expected
+    assert answers(read_as_told(as_csv(title + rows, delimiter).encode(encoding))) == expected
 
 
-def test_damaged_files_are_read_or_refused_without_a_traceback():
+def test_damaged_files_are_read_soundly_or_refused():
     outcomes = fuzz(runs=400, seed=1)
     assert outcomes["read"] > 50
     assert outcomes["refused"] > 50
+    assert outcomes["rows compared"] > 100
+
+
+@pytest.mark.parametrize(
+    "misread",
+    [
+        lambda bundle: replace(bundle, answers=bundle.answers[1:]),
+        lambda bundle: replace(bundle, answers=[replace(answer, replies=("",)) for answer in bundle.answers]),
+        lambda bundle: replace(bundle, votes=[replace(vote, winner=Winner.TIE) for vote in bundle.votes]),
+    ],
+    ids=["a lost answer", "lost texts", "wrong winners"],
+)
+def test_the_fuzzer_notices_a_misread(monkeypatch, misread):
+    monkeypatch.setattr(fuzz_readers, "read_files", lambda *given: misread(read_files(*given)))
+    with pytest.raises(AssertionError):
+        fuzz(runs=400, seed=1)

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from exchange.readers import Options, ReadError, Source, read_files, read_vote_log
+from exchange.readers import Code, Options, ReadError, Source, read_files, read_vote_log
 from scenes.needs import public_data
 
 
@@ -38,8 +38,9 @@ def test_public_files_give_their_prompts_answers_and_votes(files, counts):
 
 @pytest.mark.parametrize(("files", "answers"), [("formats/promptfoo_results*", 8), ("formats/sharegpt*", 1)])
 def test_a_file_that_names_no_model_asks_for_one(files, answers):
-    with pytest.raises(ReadError, match="--model") as refusal:
+    with pytest.raises(ReadError, match="no model is named") as refusal:
         read(files)
+    assert refusal.value.code is Code.MODEL_UNNAMED
     assert refusal.value.report.needs_model
     assert [answer.model for answer in read(files, model="m").answers] == ["m"] * answers
 

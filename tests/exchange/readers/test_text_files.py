@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from exchange.readers import Options, ReadError, Source, read_files
+from exchange.readers import Code, Options, ReadError, Source, limits, read_files
+from studies.decoding import is_unicode, label_of
 from tests.exchange.readers.files import answers, prompts, read, read_several, warned
 
 
@@ -13,14 +14,17 @@ from tests.exchange.readers.files import answers, prompts, read, read_several, w
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_semicolons_a_title_and_any_encoding_read_like_a_clean_file(encoding, end):
     text = "Results\n\n Question ;Model;Response\nCafé?;M1;Oui, ça va\n;;\nTea?; m1 ;No\n".replace("\n", end)
-    assert answers(read(text.encode(encoding))) == [("Café?", "M1", "Oui, ça va"), ("Tea?", "M1", "No")]
+    chosen = "" if is_unicode(encoding) else encoding  # Two accents are too few to tell a code page by.
+    assert answers(read(text.encode(encoding), encoding=chosen)) == [
+        ("Café?", "M1", "Oui, ça va"),
+        ("Tea?", "M1", "No"),
+    ]
 
 
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
         ("cp1252", "It’s “fine” – 5 €"),
-        ("cp1252", "Så kører vi på ø"),
         ("cp1252", "Größe ändern"),
         ("cp1250", "Napisz krótką wiadomość"),
         ("cp1251", "Привет"),
@@ -37,17 +41,62 @@ def test_semicolons_a_title_and_any_encoding_read_like_a_clean_file(encoding, en
 def test_a_few_words_in_a_windows_code_page_are_read_with_a_warning(encoding, text):
     bundle = read(f"prompt,model,answer\r\n{text},m,OK\r\n".encode(encoding))
     assert prompts(bundle) == [text]
-    assert warned(bundle, "not UTF-8")
+    assert warned(bundle, "not Unicode")
 
 
-def test_a_code_page_is_found_when_the_first_accent_comes_late():
-    text = "prompt\n" + ("word " * 2000 + "\n") * 120 + "Напиши письмо клиенту\n"
-    assert prompts(read(text.encode("cp1251")))[-1] == "Напиши письмо клиенту"
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "prompt,model,answer\nSå kører vi på ø,m,OK\n"),
+        ("mac-roman", "prompt\nGrüße aus München\n"),
+        ("cp1251", "prompt\n" + ("word " * 2000 + "\n") * 120 + "Напиши письмо клиенту\n"),
+    ],
+    ids=["a few words", "a rare encoding", "a late first accent"],
+)
+def test_a_guess_that_may_be_wrong_is_named_and_can_be_overridden(encoding, text):
+    guessed = read(text.encode(encoding))
+    (warning,) = guessed.warnings
+    assert warning.code is Code.ENCODING_GUESSED
+    assert label_of(guessed.files[0].encoding) in warning.text
+    chosen = read(text.encode(encoding), encoding=encoding)
+    assert prompts(chosen) == prompts(read(text))
+    assert not chosen.warnings
 
 
-def test_utf8_with_a_stray_byte_is_refused_rather_than_garbled():
-    with pytest.raises(ReadError, match="mixes UTF-8"):
-        read("prompt\nGrüße, naïve café\n".encode() + b"Ol\xe9\n")
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_unicode_needs_no_warning(encoding):
+    assert not read("prompt\nCafé?\n".encode(encoding, "replace")).warnings
+
+
+def test_beyond_what_detection_sees_utf8_is_read_and_anything_else_refused(monkeypatch):
+    monkeypatch.setattr(limits, "DETECTION_BYTES", 10)
+    text = "prompt\nHello?\nCafé au lait?\n"
+    assert prompts(read(text)) == ["Hello?", "Café au lait?"]
+    with pytest.raises(ReadError, match="cannot be read as Unicode") as refusal:
+        read(text.encode("cp1252"))
+    assert refusal.value.code is Code.ENCODING_UNKNOWN
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "nonsense", "hex"])
+def test_a_chosen_encoding_that_does_not_fit_is_refused(encoding):
+    with pytest.raises(ReadError) as refusal:
+        read("prompt\nCafé?\n".encode("cp1252"), encoding=encoding)
+    assert refusal.value.code is Code.ENCODING_UNKNOWN
+
+
+def test_text_that_looks_binary_is_read_once_its_encoding_is_named():
+    text = "prompt\n\x1b[31mRed?\x1b[0m\n"
+    with pytest.raises(ReadError) as refusal:
+        read(text)
+    assert refusal.value.code is Code.ENCODING_UNKNOWN
+    assert prompts(read(text, encoding="utf-8")) == ["\x1b[31mRed?\x1b[0m"]
+
+
+def test_utf8_with_a_stray_byte_is_never_garbled_in_silence():
+    sound = "prompt\nGrüße, naïve café\n".encode()
+    assert warned(read(sound + b"Ol\xe9 and more\n"), "not Unicode")
+    with pytest.raises(ReadError, match="cannot be read as Unicode"):
+        read(sound + b"Ol\xe9\n")
 
 
 @pytest.mark.parametrize("name", ["f.csv", "f.txt", "pasted"])

@@ -115,7 +115,7 @@ def test_answers_that_could_be_either_models_are_left_out(columns):
 
 
 def test_a_second_column_of_winners_is_mentioned():
-    assert warned(read("model_a,model_b,winner,human_preference\nx,y,a,b\n"), 'If it is in "human_preference"')
+    assert warned(read("model_a,model_b,winner,human_preference\nx,y,a,b\n"), 'it may be in "human_preference"')
 
 
 def test_a_vote_keeps_its_key_however_its_time_is_written():

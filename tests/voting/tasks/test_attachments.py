@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from voting.tasks.attachments import MAX_FILE_KB, with_attachment
+from voting.tasks.attachments import MAX_FILE_KB, read_attachment
 
 WESTERN = "Chère équipe, le café coûte 3 € – voilà."
 
@@ -21,7 +21,9 @@ WESTERN = "Chère équipe, le café coûte 3 € – voilà."
     ],
 )
 def test_a_file_is_read_in_any_common_encoding(text, encoding):
-    assert f"\n{text}\n" in with_attachment("", SimpleUploadedFile("note.txt", text.encode(encoding)))
+    attachment = read_attachment(SimpleUploadedFile("note.txt", text.encode(encoding)))
+    assert f"\n{text}\n" in attachment.appended_to("")
+    assert bool(attachment.warning) == (not encoding.startswith("utf"))
 
 
 @pytest.mark.parametrize(
@@ -36,4 +38,4 @@ def test_a_file_is_read_in_any_common_encoding(text, encoding):
 )
 def test_other_files_are_refused_with_the_reason(data, reason):
     with pytest.raises(ValidationError, match=reason):
-        with_attachment("", SimpleUploadedFile("file", data))
+        read_attachment(SimpleUploadedFile("file", data))

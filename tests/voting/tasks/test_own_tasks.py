@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 
 from scenes.making import MODELS, Api, add_answers, next_ballot, run_jobs, signed_in
@@ -130,6 +131,17 @@ def test_an_attached_file_follows_the_message_and_a_bad_one_keeps_the_text(live_
     assert "Sum it up" in refusal
     client.post(NEW_TASK, {"prompt": "Sum it up", "file": SimpleUploadedFile("a.md", b"```\r\nx\r\n```")})
     assert Prompt.objects.get().turns == ["Sum it up\n\na.md:\n\n````\n```\nx\n```\n````"]
+
+
+def test_a_guessed_encoding_is_named_for_a_task_and_for_a_follow_up(live_study, member):
+    client = signed_in(member)
+    content = "Пожалуйста, проверьте отчёт до пятницы.".encode("cp1251")
+    page = client.post(NEW_TASK, {"prompt": "Sum it up", "file": SimpleUploadedFile("a.txt", content)}, follow=True)
+    assert "a.txt is not Unicode, so it was read as Cyrillic (Windows-1251)" in page.text
+    run_jobs()
+    address = reverse("follow_up", args=[Battle.objects.get().ballot_id])
+    page = client.post(address, {"prompt": "And this", "file": SimpleUploadedFile("b.txt", content)}, headers=HTMX)
+    assert "b.txt is not Unicode" in page.text
 
 
 def test_a_trial_puts_a_copy_of_a_prompt_to_two_given_models_and_stays_off_the_boards(

@@ -50,12 +50,15 @@ def live(request: Request, ballot_id: UUID) -> HttpResponse:
 @require_POST
 def follow_up(request: Request, ballot_id: UUID) -> HttpResponse:
     battle = get_battle(request.user, ballot_id)
+    form = MessageForm(request.POST, request.FILES)
     try:
-        battles.follow_up(battle, MessageForm(request.POST, request.FILES).message())
+        battles.follow_up(battle, form.message())
     except REFUSALS as refusal:
         if request.htmx:
             return refuse_in_place(refusal)
         return battle_page(request, battle, refused=reason_for(refusal), typed=request.POST.get("prompt", ""))
+    if form.file_warning:
+        messages.warning(request, form.file_warning)
     return _stay(request, ballot_id)
 
 

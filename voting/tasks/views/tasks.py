@@ -30,6 +30,8 @@ def new_task(request: Request, slug: str) -> HttpResponse:
         if request.method == "POST":
             form = MessageForm(request.POST, request.FILES)
             ballot = battles.start_task(voter, form.message(), key=form.cleaned_data["key"])
+            if form.file_warning:
+                messages.warning(request, form.file_warning)
             url = reverse("ballot", args=[ballot.pk])
             return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
         check_allowance(voter)
