@@ -1,14 +1,24 @@
 """Plain against prompted on Koala prompts, with real models. Run: python -m benchmarks.protocol [--prompts N]"""
 
 import argparse
+import json
 import tempfile
 import time
 from pathlib import Path
 
 from scenes.browser import DESKTOP, chromium
 from scenes.installation import Installation
-from scenes.protocol import BASELINE, koala_prompts, run_protocol
+from scenes.needs import public_data
+from scenes.protocol import BASELINE, run_protocol
 from scenes.providers.llama import llama_server
+
+# A prompt and its answer must fit the 512 tokens that a small scorer reads.
+LONGEST_PROMPT = 300
+
+
+def koala_prompts(count: int) -> list[str]:
+    lines = public_data("koala/koala_test_set.jsonl").read_text().splitlines()
+    return [line for line in lines if len(json.loads(line)["prompt"]) <= LONGEST_PROMPT][:count]
 
 
 def main() -> None:

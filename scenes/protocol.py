@@ -1,24 +1,15 @@
 """Plain against prompted, judged by a language model and a reward model, all from an admin's browser."""
 
-import json
 from dataclasses import dataclass
 
 from playwright.sync_api import expect
 
 from scenes.browser import join
-from scenes.needs import public_data
 
 PROFILES = ({"Length": "Concise"}, {"Expertise": "Simple", "Tone": "Friendly"})
-# A prompt and its answer must fit the 512 tokens that a small scorer reads.
-LONGEST_PROMPT = 300
-ANSWER_TOKENS = 48
+ANSWER_TOKENS = 48  # A prompt and its answer must fit the 512 tokens that a small scorer reads.
 PATIENCE_MS = 30 * 60_000
 BASELINE, SCORER = "Plain", "Scorer"
-
-
-def koala_prompts(count):
-    lines = public_data("koala/koala_test_set.jsonl").read_text().splitlines()
-    return [line for line in lines if len(json.loads(line)["prompt"]) <= LONGEST_PROMPT][:count]
 
 
 @dataclass

@@ -4,7 +4,6 @@ with llama_server("smollm-135m") as target:
     complete(target, messages)
 """
 
-import os
 import socket
 import subprocess
 import sys
@@ -37,19 +36,11 @@ def gguf_file(name):
         # Renamed into place, so that an interrupted or parallel run never leaves half a file.
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder) / path.name
-            subprocess.run([sys.executable, _converter(name), (CHAT_MODELS | SCORERS)[name], draft], check=True)
+            model = (CHAT_MODELS | SCORERS)[name]
+            command = [sys.executable, "-m", "scenes.providers.converting", model, draft]
+            subprocess.run(command, cwd=needs.ROOT, check=True)
             draft.replace(path)
     return path
-
-
-def _converter(name):
-    if name in SCORERS:
-        return Path(__file__).with_name("cross_encoder_to_gguf.py")
-    default = needs.ROOT.parent / "shared" / "tools" / "smollm_to_gguf.py"
-    converter = Path(os.environ.get("PALATE_TEST_GGUF_CONVERTER", default))
-    if not converter.exists():
-        needs.missing("the SmolLM2 converter was not found; set PALATE_TEST_GGUF_CONVERTER")
-    return converter
 
 
 @contextmanager

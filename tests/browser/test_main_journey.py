@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from scenes.browser import join, reload_until, vote_by_length
-from scenes.needs import public_data
+from scenes.workplace import TERSE_MODEL, write_answer_files
 
 pytestmark = pytest.mark.browser
 
@@ -24,7 +24,7 @@ def ranking_on(page):
 
 
 def test_two_members_with_opposite_tastes_get_different_rankings_and_a_manager_sees_both(palate, new_page):
-    files = sorted(public_data("koala/outputs").glob("*.json"))
+    files = write_answer_files(palate.folder)
     admin = join(new_page(), palate.serve().first_admin_link(), email="admin@example.org")
     admin.get_by_role("link", name="Create your own").click()
     admin.get_by_label("What do you want to decide?").fill("Which model for everyday questions?")
@@ -32,9 +32,9 @@ def test_two_members_with_opposite_tastes_get_different_rankings_and_a_manager_s
     admin.get_by_role("link", name="Upload files").click()
     admin.locator("input[type=file]").set_input_files(files)
     admin.get_by_role("button", name="Preview").click()
-    expect(admin.get_by_text("This adds 156 prompts, 936 answers, 6 models")).to_be_visible()
+    expect(admin.get_by_text("This adds 24 prompts, 96 answers, 4 models")).to_be_visible()
     admin.get_by_role("button", name="Import", exact=True).click()
-    expect(admin.get_by_text("Added 156 prompts, 936 answers, 6 models")).to_be_visible()
+    expect(admin.get_by_text("Added 24 prompts, 96 answers, 4 models")).to_be_visible()
     links = invite(admin, palate, ["short@example.org", "long@example.org"], "member")
     (manager_link,) = invite(admin, palate, ["manager@example.org"], "manager")
 
@@ -46,9 +46,8 @@ def test_two_members_with_opposite_tastes_get_different_rankings_and_a_manager_s
         member.get_by_role("link", name="See your ranking").click()
         rankings[name] = ranking_on(member)
 
-    # It writes by far the shortest answers of the six.
-    assert "text_davinci_003" in rankings["Likes it short"][:2]
-    assert "text_davinci_003" in rankings["Likes it long"][-2:]
+    assert rankings["Likes it short"][0] == TERSE_MODEL
+    assert rankings["Likes it long"][-1] == TERSE_MODEL
 
     manager = join(new_page(), manager_link)
     manager.get_by_role("link", name="Team results").click()
@@ -58,8 +57,8 @@ def test_two_members_with_opposite_tastes_get_different_rankings_and_a_manager_s
         manager.get_by_role("navigation", name="Study").get_by_role("link", name="People").click()
         manager.get_by_role("link", name=name).first.click()
         seen[name] = ranking_on(manager)
-    assert "text_davinci_003" in seen["Likes it short"][:2]
-    assert "text_davinci_003" in seen["Likes it long"][-2:]
+    assert seen["Likes it short"][0] == TERSE_MODEL
+    assert seen["Likes it long"][-1] == TERSE_MODEL
 
     # The API's reference comes from this server alone, and within its content security policy.
     complaints = []

@@ -1,7 +1,8 @@
 import pytest
 
-from scenes.protocol import SCORER, koala_prompts, run_protocol, win_rates
+from scenes.protocol import SCORER, run_protocol, win_rates
 from scenes.providers.fake import Behaviour, FakeProvider
+from scenes.workplace import list_prompt_lines
 from tests.browser.conftest import new_page  # noqa: F401
 from tests.judges.scenes import by_length
 
@@ -25,7 +26,7 @@ def test_an_admin_finds_that_prompting_beats_the_plain_model(palate, new_page): 
 @pytest.mark.real_model
 def test_the_protocol_runs_on_real_models(palate, new_page, smollm_135m, minilm_scorer):  # noqa: F811
     pages = run_protocol(
-        palate, new_page(), koala_prompts(2), writer=smollm_135m, judge=smollm_135m, scorer=minilm_scorer
+        palate, new_page(), list_prompt_lines(2), writer=smollm_135m, judge=smollm_135m, scorer=minilm_scorer
     )
     assert "2 verdicts so far" in pages["Judge (concise)"]
     assert "4 verdicts so far" in pages["Judge (simple, friendly)"]

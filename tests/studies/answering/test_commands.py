@@ -1,14 +1,13 @@
 import json
 import subprocess
 from collections import Counter
-from itertools import islice
 
 import pytest
 from django.core.management import CommandError, call_command
 
-from scenes.needs import public_data
 from scenes.providers.fake import Behaviour, FakeProvider
 from scenes.services import wait_until
+from scenes.workplace import list_prompt_lines
 from studies.models import Contestant, Endpoint, Study
 from tests.studies.answering.scenes import prompt_set, serve
 
@@ -92,18 +91,17 @@ def test_a_run_survives_the_killing_of_its_worker_and_asks_for_no_stored_answer_
 
 
 @pytest.mark.real_model
-def test_two_real_models_answer_ten_koala_prompts(palate, smollm_135m, smollm_360m):
-    prompts = palate.folder / "koala.jsonl"
-    with public_data("koala/koala_test_set.jsonl").open(encoding="utf-8") as lines:
-        prompts.write_text("".join(islice(lines, 10)), encoding="utf-8")
-    palate.run("import", prompts, "--study", "koala")
+def test_two_real_models_answer_ten_prompts(palate, smollm_135m, smollm_360m):
+    prompts = palate.folder / "prompts.jsonl"
+    prompts.write_text("\n".join(list_prompt_lines(10)), encoding="utf-8")
+    palate.run("import", prompts, "--study", "real")
     for target in (smollm_135m, smollm_360m):
         flags = ["--url", target.base_url, "--model", target.model, "--max-tokens", 16, "--temperature", 0]
-        palate.run("addmodel", target.model, "--study", "koala", *flags)
+        palate.run("addmodel", target.model, "--study", "real", *flags)
     if palate.postgres_url:
         palate.start("worker", "worker")
 
-    done = palate.run("generate", "--study", "koala", "--yes", "--json", stdin=subprocess.DEVNULL)
+    done = palate.run("generate", "--study", "real", "--yes", "--json", stdin=subprocess.DEVNULL)
 
     counts = json.loads(done.stdout)["answers"]
     assert (sum(counts.values()), counts.keys() - {"complete", "truncated"}) == (20, set())

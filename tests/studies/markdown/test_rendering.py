@@ -73,12 +73,25 @@ def test_every_maths_delimiter_renders(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "$5 and $10", "$5-$10", "from $5/$10", "5$ or 10$", "US$5 or US$ 6", "$HOME/$USER", "`$x$`", r"\$x\$",
-        "**$5** or **$10**", r"Dear \[Your name\]", "$A$1:$B$2", "$5 (in $)", "价格是$5，不是$ 10", "$a_b and $c_d",
+        "$5 and $10", "$5-$10", "from $5/$10", "5$ or 10$", "US$5 or US$ 6", "$HOME/$USER",
+        "$A$1:$B$2", "$5 (in $)", "价格是$5，不是$ 10", "$a_b and $c_d",
     ],
 )  # fmt: skip
 def test_prices_and_variables_are_not_maths(text):
-    assert "math" not in render_markdown(text)
+    assert render_markdown(text) == f"<p>{text}</p>\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("`$x$`", "<code>$x$</code>"),
+        (r"\$x\$", "$x$"),
+        ("**$5** or **$10**", "<strong>$5</strong> or <strong>$10</strong>"),
+        (r"Dear \[Your name\]", "Dear [Your name]"),
+    ],
+)
+def test_delimiters_within_other_markup_are_not_maths(text, shown):
+    assert render_markdown(text) == f"<p>{shown}</p>\n"
 
 
 @pytest.mark.parametrize("text", [r"$\nonsense{<b>}$", r"\[\frac{1\]", r"$\newcommand{\a}[1]{\a{#1#1}}\a{x}$"])
