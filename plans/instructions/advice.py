@@ -54,7 +54,7 @@ class Advice:
     def outcome(self) -> Outcome | None:
         """Of the present wording; on their best live model, if they have tested it there."""
         own = [each for each in self.outcomes if each.trial.text == self.text]
-        return next((each for each in own if each.trial.plain == self.live_model), own[0] if own else None)
+        return next((each for each in own if each.trial.base == self.live_model), own[0] if own else None)
 
     @property
     def status(self) -> str:
@@ -78,7 +78,7 @@ def advise(results: Results, voter_ids: Collection[int]) -> dict[int, Advice]:
     boards, picks = results.everyone(voter_ids), picks_of(results.study, voter_ids)
     saved = dict(Instructions.objects.filter(pk__in=voter_ids).values_list("pk", "text"))
     outcomes: dict[int, list[Outcome]] = defaultdict(list)
-    for outcome in outcomes_of(results.study, Trial.objects.filter(voter__in=voter_ids).select_related("plain")):
+    for outcome in outcomes_of(results.study, Trial.objects.filter(voter__in=voter_ids).select_related("base")):
         outcomes[outcome.trial.voter_id].append(outcome)
     found = {}
     for pk in voter_ids:

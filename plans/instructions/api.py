@@ -79,7 +79,7 @@ def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]
 def _recommendation(advice: Advice) -> Json:
     test = None
     if outcome := advice.outcome:
-        test = vars(outcome.result) | {"model": outcome.trial.plain.name, "win_rate": outcome.result.rate}
+        test = vars(outcome.result) | {"model": outcome.trial.base.name, "win_rate": outcome.result.rate}
     instructions = {"instructions": advice.text, "instructions_status": advice.status, "test": test}
     return _choice(advice.board.ranking, advice.board.votes) | instructions
 

@@ -27,7 +27,7 @@ class Trial(models.Model):
 
     voter = models.ForeignKey(Voter, models.CASCADE, related_name="+")
     text = models.TextField()
-    plain = models.ForeignKey(Contestant, models.CASCADE, related_name="+")
+    base = models.ForeignKey(Contestant, models.CASCADE, related_name="+", db_column="plain_id")  # Without them.
     variant = models.OneToOneField(Contestant, models.CASCADE, related_name="+")
 
     def __str__(self) -> str:

@@ -34,21 +34,23 @@ def start_battle(voter: Voter, model: Contestant | None, text: str, *, task: str
     if not text:
         raise ValidationError("Write some instructions first.")
     lock(voter)
-    trial = _trial(voter, model, text)
+    trial = _find_or_add_trial(voter, model, text)
     ballots = voter.ballots.filter(Q(left__contestant=trial.variant) | Q(right__contestant=trial.variant))
+    pair = (model, trial.variant)
     if task:
-        return start_task(voter, task, key=key and f"{key}/{trial.pk}", trial=(model, trial.variant))
+        trial_key = f"{key}/{trial.pk}" if key else ""
+        return start_task(voter, task, key=trial_key, trial=pair)
     under_way = [Battle.State.WRITING, Battle.State.READY]
     waiting = ballots.filter(state=Ballot.State.OPEN, battle__state__in=under_way, prompt__erased_at=None).first()
-    return waiting or start_task(voter, _next_prompt(voter, ballots), trial=(model, trial.variant))
+    return waiting or start_task(voter, _next_prompt(voter, ballots), trial=pair)
 
 
-def _trial(voter: Voter, model: Contestant, text: str) -> Trial:
+def _find_or_add_trial(voter: Voter, model: Contestant, text: str) -> Trial:
     """Each wording is a contestant of its own, so that votes on one never count for another."""
     system_prompt = "\n\n".join(filter(None, [model.system_prompt, text]))
     fields = {name: getattr(model, name) for name in INHERITED}
     fields |= {"system_prompt": system_prompt, "owner": voter.person}
-    if trial := Trial.objects.filter(voter=voter, plain=model, text=text).first():
+    if trial := Trial.objects.filter(voter=voter, base=model, text=text).first():
         # An admin may have changed the model's headers or prices since.
         Contestant.objects.filter(pk=trial.variant_id).update(retired_at=None, **fields)
         return trial
@@ -60,16 +62,15 @@ def _trial(voter: Voter, model: Contestant, text: str) -> Trial:
         previous_version=earlier.variant if earlier else None,
         **fields,
     )
-    return Trial.objects.create(voter=voter, plain=model, variant=variant, text=text)
+    return Trial.objects.create(voter=voter, base=model, variant=variant, text=text)
 
 
 def _next_prompt(voter: Voter, ballots: QuerySet[Ballot]) -> Prompt:
-    """One that this trial has not had; if possible, one whose plain answer the voter cannot recognise."""
-    used = {
-        Prompt.digest_of(turns[:count], context)
-        for turns, context in ballots.values_list("prompt__turns", "prompt__context")
-        for count in range(1, len(turns) + 1)
-    }
+    """One that this trial has not had; if possible, one whose usual answer the voter cannot recognise."""
+    used = set()
+    for turns, context in ballots.values_list("prompt__turns", "prompt__context"):
+        for count in range(1, len(turns) + 1):  # Follow-ups may have been added to the set's prompt.
+            used.add(Prompt.digest_of(turns[:count], context))
     prompts = voter.study.prompts.filter(is_private=False).exclude(digest__in=["", *used])
     seen = Exists(voter.exposures.filter(prompt=OuterRef("pk")))
     if pk := prompts.order_by(seen, "?").values_list("pk", flat=True).first():
