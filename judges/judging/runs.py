@@ -2,17 +2,17 @@
 
 from dataclasses import asdict
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count
 
 from jobs.models import Job
 from jobs.queueing import cancel, enqueue, latest_job
+from jobs.refusals import Refusal
 from judges.jobs import JUDGE
 from judges.judging.planning import Scope
 from judges.models import Judge
 from judges.trust.habits import position_counts, position_lean
-from studies.live.budget import OverBudget, check_budget
+from studies.live.budget import check_budget
 
 
 def latest_run(judge: Judge) -> Job | None:
@@ -20,19 +20,17 @@ def latest_run(judge: Judge) -> Job | None:
 
 
 def is_running(judge: Judge) -> bool:
-    return bool((job := latest_run(judge)) and job.is_active)
+    job = latest_run(judge)
+    return job is not None and job.is_active
 
 
 @transaction.atomic
 def start_run(judge: Judge, scope: Scope, *, retry: bool = False) -> Job:
-    """Takes the choices of `plan_verdicts`. A judge has one run at a time."""
+    """Takes the choices of `plan_verdicts`. Raises Refusal at the spend cap, or if the judge has a run already."""
     if is_running(judge):
-        raise ValidationError(f"{judge} is already at work.")
-    try:
-        if judge.endpoint_id:
-            check_budget(judge.study)
-    except OverBudget as error:
-        raise ValidationError(str(error)) from None
+        raise Refusal(f"{judge} is already at work.")
+    if judge.endpoint_id:
+        check_budget(judge.study)
     return enqueue(JUDGE, judge.pk, judge_id=judge.pk, retry=retry, scope=asdict(scope))
 
 
@@ -47,10 +45,12 @@ def common_errors(judge: Judge) -> list[tuple[str, int]]:
 
 def position_warning(judge: Judge) -> str:
     first, second = position_counts(judge.voter) or (0, 0)
-    most, picks = max(first, second), first + second
+    most = max(first, second)
+    picks = first + second
     if not position_lean(most / max(picks, 1), picks):
         return ""
+    place = "first" if first > second else "second"
     return (
-        f"This judge favours the answer shown {'first' if first > second else 'second'}: {most:,} of its {picks:,} "
+        f"This judge favours the answer shown {place}: {most:,} of its {picks:,} "
         "picks. Each pair is shown both ways round, so the habit makes ties rather than wins."
     )

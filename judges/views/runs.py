@@ -7,26 +7,29 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import Request
 from jobs.models import Job
+from jobs.refusals import Refusal
 from judges.forms import ScopeForm
 from judges.judging import runs
 from judges.judging.planning import plan_verdicts
 from judges.models import Judge
 from judges.trust import habits
 from judges.views.editing import get_judge
-from studies.live.budget import spent
+from studies.answering.previews import preview_spending, show_progress
 
 
 def run_judge(request: Request, slug: str, pk: int) -> HttpResponse:
     judge = get_judge(request, slug, pk)
     if request.method == "POST":
         try:
-            runs.start_run(judge, ScopeForm(request.POST, study=judge.study).scope(), retry="retry" in request.POST)
+            scope = ScopeForm(request.POST, study=judge.study).scope()
+            runs.start_run(judge, scope, retry="retry" in request.POST)
         except ValidationError as error:
             messages.error(request, error.message)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
         return redirect("run_judge", slug, pk)
     job = runs.latest_run(judge)
     context = {
@@ -39,7 +42,8 @@ def run_judge(request: Request, slug: str, pk: int) -> HttpResponse:
         "own_models": habits.own_models(judge.voter),
     }
     if not (job and job.is_active):
-        context |= _preview(judge, ScopeForm(request.GET or _last_choices(judge, job), study=judge.study))
+        choices = request.GET or _last_choices(judge, job)
+        context |= _preview(judge, ScopeForm(choices, study=judge.study))
     return render(request, "judges/run.html", context)
 
 
@@ -62,27 +66,19 @@ def _preview(judge: Judge, form: ScopeForm) -> dict[str, Any]:
         again = plan_verdicts(judge, form.scope(), retry=True) if plan.blocked and judge.endpoint else None
     except ValidationError as error:
         return {"form": form, "problem": error.message}
-    cap, total = judge.study.spend_cap, spent(judge.study)
-    left = float("inf") if cap is None or not judge.endpoint else cap - total
     return {
         "form": form,
         "plan": plan,
         "again": again,
         "errors": runs.common_errors(judge),
-        "spent": total,
-        "at_cap": left <= 0,
-        "would_pass_cap": (plan.cost or 0) > left,
+        "spending": preview_spending(judge.study, plan.cost) if judge.endpoint else None,
     }
 
 
 @require_GET
 def progress(request: Request, slug: str, pk: int) -> HttpResponse:
-    job = runs.latest_run(get_judge(request, slug, pk))
-    if not (job and job.is_active):
-        return HttpResponseClientRefresh()
-    return render(
-        request, "studies/answering/run_progress.html", {"job": job, "progress_url": request.path, "unit": "call"}
-    )
+    judge = get_judge(request, slug, pk)
+    return show_progress(request, runs.latest_run(judge), unit="call")
 
 
 @require_POST

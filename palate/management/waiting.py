@@ -44,6 +44,13 @@ def wait_for(job: Job, *, unit: str, cancel: Callable[[], None] | None = None) -
                 job.refresh_from_db()
 
 
+def require_done(job: Job, *, advice: str) -> None:
+    """End the command, with the job's reason, if the job failed or was cancelled."""
+    if job.state != Job.State.DONE:
+        reason = " ".join(job.message.split()) or "The run was cancelled."
+        raise CommandError(f"{reason} {advice}")
+
+
 def _follow(job: Job, unit: str, workers: ExitStack) -> None:
     alone, running_at = False, time.monotonic()
     interval = 0.1 if sys.stderr.isatty() else 5  # A log keeps every redraw.

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
 from jobs.models import Job
 from jobs.queueing import cancel, enqueue, latest_job
+from jobs.refusals import Refusal
 from studies.answering.planning import FAILURES, answerable_prompts
 from studies.jobs import GENERATE
-from studies.live.budget import OverBudget, check_budget
+from studies.live.budget import check_budget
 from studies.models import Answer, Study
 
 
@@ -27,13 +27,11 @@ def start_run(
     prompt_ids: Collection[int] | None = None,
     contestant_ids: Collection[int] | None = None,
 ) -> Job:
-    """Takes the choices of `plan_answers`. A study has one run at a time."""
-    if (job := latest_run(study)) and job.is_active:
-        raise ValidationError("Answers are already being generated for this study.")
-    try:
-        check_budget(study)
-    except OverBudget as error:
-        raise ValidationError(str(error)) from None
+    """Takes the choices of `plan_answers`. Raises Refusal at the spend cap, or if the study has a run already."""
+    job = latest_run(study)
+    if job and job.is_active:
+        raise Refusal("Answers are already being generated for this study.")
+    check_budget(study)
     lists = {"retry": retry, "prompt_ids": prompt_ids, "contestant_ids": contestant_ids}
     choices: dict = {name: list(values) for name, values in lists.items() if values is not None}
     return enqueue(GENERATE, study.pk, study_id=study.pk, missing=missing, **choices)

@@ -1,17 +1,17 @@
 """Generating missing answers: the preview, the progress bar and the buttons."""
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import Request
+from jobs.refusals import Refusal
 from studies.access import get_study_to_manage
+from studies.answering.estimates import counted
 from studies.answering.planning import FAILURES, answerable_prompts, plan_answers
+from studies.answering.previews import preview_spending, show_progress
 from studies.answering.runs import cancel_run, latest_run, start_run
-from studies.live.budget import spent
 from studies.live.health import recent_faults
 from studies.models import Study
 
@@ -22,8 +22,8 @@ def generate(request: Request, slug: str) -> HttpResponse:
         retrying = "retry" in request.POST
         try:
             start_run(study, missing=not retrying, retry=FAILURES if retrying else ())
-        except ValidationError as error:
-            messages.error(request, error.message)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
         return redirect("generate", slug)
     job = latest_run(study)
     preview = {} if job and job.is_active else _preview(study)
@@ -31,30 +31,24 @@ def generate(request: Request, slug: str) -> HttpResponse:
 
 
 def _preview(study: Study) -> dict[str, object]:
-    plan, failures = plan_answers(study), plan_answers(study, missing=False, retry=FAILURES)
-    total = spent(study)
-    left = float("inf") if study.spend_cap is None else study.spend_cap - total
+    plan = plan_answers(study)
+    failures = plan_answers(study, missing=False, retry=FAILURES)
     return {
         "has_prompts": answerable_prompts(study).exists(),
         "has_live_model": study.contestants.live().exists(),
         "can_vote": study.is_open and study.prompts.filter(is_dealable=True).exists(),
         "plan": plan,
+        "start_label": f"Generate {counted(plan.answers, 'answer')}",
         "failures": failures,
         "faults": [(share, recent_faults(share.contestant)[:3]) for share in failures.shares],
-        "spent": total,
-        "at_cap": left <= 0,
-        "would_pass_cap": (plan.cost or 0) > left,
+        "spending": preview_spending(study, plan.cost),
     }
 
 
 @require_GET
 def progress(request: Request, slug: str) -> HttpResponse:
-    job = latest_run(get_study_to_manage(request.user, slug))
-    if not (job and job.is_active):
-        return HttpResponseClientRefresh()
-    return render(
-        request, "studies/answering/run_progress.html", {"job": job, "progress_url": request.path, "unit": "answer"}
-    )
+    study = get_study_to_manage(request.user, slug)
+    return show_progress(request, latest_run(study), unit="answer")
 
 
 @require_POST

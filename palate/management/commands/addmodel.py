@@ -34,6 +34,7 @@ class Command(DatabaseCommand):
         add("--json", action="store_true", help="print the result as JSON")
 
     def handle(self, *args: Any, name: str, url: str, model: str, key_env: str, **options: Any) -> None:
+        settings = {setting: options[setting] for setting in SETTING_RANGES if options[setting] is not None}
         with transaction.atomic():
             study = find_or_create_study(options["study"])
             contestant = add_live_model(
@@ -42,9 +43,12 @@ class Command(DatabaseCommand):
                 base_url=url,
                 model_id=model,
                 key_env=key_env,
-                settings={setting: options[setting] for setting in SETTING_RANGES if options[setting] is not None},
+                settings=settings,
                 extra_body=parse_extra_body(options["extra_body"]),
-                **{field: options[field] for field in ("preset", "system_prompt", "input_price", "output_price")},
+                preset=options["preset"],
+                system_prompt=options["system_prompt"],
+                input_price=options["input_price"],
+                output_price=options["output_price"],
             )
             if contestant.endpoint and options["concurrency"] is not None:
                 contestant.endpoint.concurrency = options["concurrency"]

@@ -5,9 +5,8 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.db.models import Count
 
-from jobs.models import Job
 from palate.management.base import DatabaseCommand, find_study
-from palate.management.waiting import confirm, wait_for
+from palate.management.waiting import confirm, require_done, wait_for
 from studies.answering.estimates import dollars
 from studies.answering.planning import FAILURES, answerable_prompts, plan_answers
 from studies.answering.runs import cancel_run, failed_answers, latest_run, start_run
@@ -31,36 +30,36 @@ class Command(DatabaseCommand):
             raise CommandError(f"The study '{study.slug}' has no live model. Add one with `palate addmodel`.")
         if not answerable_prompts(study).exists():
             raise CommandError(f"The study '{study.slug}' has no prompts to answer. Add some with `palate import`.")
-        if (job := latest_run(study)) and job.is_active:
+        job = latest_run(study)
+        if job and job.is_active:
             self.stderr.write("A run is already under way. Waiting for it first.", str)
             wait_for(job, unit="answer")
         retry = FAILURES if retry_empty else [Status.FAILED]
-        if (plan := plan_answers(study, retry=retry)).calls:
+        plan = plan_answers(study, retry=retry)
+        if plan.calls:
             self.stderr.write(f"Missing answers: {plan.answers:,}. That is {plan.describe()}", str)
             if not yes:
                 confirm()
-            self._wait(study, start_run(study, retry=retry))
+            job = start_run(study, retry=retry)
+            wait_for(job, unit="answer", cancel=lambda: cancel_run(study))
+            require_done(job, advice="The answers so far are kept; run this again to resume.")
         else:
             self.stderr.write("No answer is missing.", str)
         self._report(study, as_json=options["json"])
 
-    def _wait(self, study: Study, job: Job) -> None:
-        wait_for(job, unit="answer", cancel=lambda: cancel_run(study))
-        if job.state != Job.State.DONE:
-            reason = " ".join(job.message.split()) or "The run was cancelled."
-            raise CommandError(f"{reason} The answers so far are kept; run this again to resume.")
-
     def _report(self, study: Study, *, as_json: bool) -> None:
         answers = Answer.objects.filter(prompt__in=answerable_prompts(study), contestant__in=study.contestants.live())
         counts = dict(answers.order_by("status").values_list("status").annotate(Count("pk")))
-        for contestant in study.contestants.filter(pk__in=failed_answers(study).values("contestant")):
+        failing = study.contestants.filter(pk__in=failed_answers(study).values("contestant"))
+        for contestant in failing:
             for fault in recent_faults(contestant)[:1]:
                 self.stderr.write(f"{contestant}: {fault.message}")
         if not answers.filter(usable_turns__gt=0).exists():
             raise CommandError("No model gave a usable answer.")
+        amount = spent(study)
         if as_json:
-            self.stdout.write(json.dumps({"study": study.slug, "answers": counts, "spent": spent(study)}))
+            self.stdout.write(json.dumps({"study": study.slug, "answers": counts, "spent": amount}))
         else:
             tally = ", ".join(f"{count:,} {status}" for status, count in counts.items())
-            cost = f" Known spending so far: {dollars(amount)}." if (amount := spent(study)) else ""
+            cost = f" Known spending so far: {dollars(amount)}." if amount else ""
             self.stdout.write(f"Answers from live models in '{study.slug}': {tally}.{cost}")

@@ -5,7 +5,6 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.db import transaction
 
-from jobs.models import Job
 from judges.editing import add_judge
 from judges.judging import runs
 from judges.judging.planning import Scope, plan_verdicts
@@ -13,7 +12,7 @@ from judges.models import Judge
 from judges.profiles import add_profile
 from judges.trust.habits import failure_count
 from palate.management.base import DatabaseCommand, find_study
-from palate.management.waiting import confirm, wait_for
+from palate.management.waiting import confirm, require_done, wait_for
 from providers.presets import SCORING_ROUTES
 from studies.live.budget import spent
 from studies.live.checks import parse_extra_body
@@ -51,8 +50,10 @@ class Command(DatabaseCommand):
 
     def handle(self, *args: Any, yes: bool, **options: Any) -> None:
         study = find_study(options["study"])
-        scope, judge = _scope(study, options), _judge(study, options)
-        if (job := runs.latest_run(judge)) and job.is_active:
+        scope = _read_scope(study, options)
+        judge = _find_or_add_judge(study, options)
+        job = runs.latest_run(judge)
+        if job and job.is_active:
             self.stderr.write("A run is already under way. Waiting for it first.", str)
             wait_for(job, unit="call")
         plan = plan_verdicts(judge, scope, retry=True)
@@ -62,9 +63,7 @@ class Command(DatabaseCommand):
                 confirm()
             job = runs.start_run(judge, scope, retry=True)
             wait_for(job, unit="call", cancel=lambda: runs.cancel_run(judge))
-            if job.state != Job.State.DONE:
-                reason = " ".join(job.message.split()) or "The run was cancelled."
-                raise CommandError(f"{reason} The verdicts so far are kept; run this again to resume.")
+            require_done(job, advice="The verdicts so far are kept; run this again to resume.")
         elif not plan.judged:
             raise CommandError("There is nothing to judge: no prompt has two answers that this judge can compare.")
         self._report(judge, as_json=options["json"])
@@ -75,33 +74,39 @@ class Command(DatabaseCommand):
         if warning := runs.position_warning(judge):
             self.stderr.write(warning, str)
         votes = judge.voter.votes
-        counts = {"verdicts": votes.count(), "ties": votes.filter(choice="tie").count()}
-        counts["failures"] = failure_count(judge.voter)
+        counts = {
+            "verdicts": votes.count(),
+            "ties": votes.filter(choice="tie").count(),
+            "failures": failure_count(judge.voter),
+        }
         if not counts["verdicts"]:
             raise CommandError(f"{judge} gave no usable verdict.")
         if as_json:
             outcome = {"study": judge.study.slug, "judge": str(judge), **counts, "spent": spent(judge.study)}
             self.stdout.write(json.dumps(outcome))
         else:
-            self.stdout.write(f"{judge}: " + ", ".join(f"{name} {count:,}" for name, count in counts.items()) + ".")
+            tally = ", ".join(f"{name} {count:,}" for name, count in counts.items())
+            self.stdout.write(f"{judge}: {tally}.")
 
 
-def _scope(study: Study, options: dict[str, Any]) -> Scope:
+def _read_scope(study: Study, options: dict[str, Any]) -> Scope:
     if options["prompts"] is not None and not 1 <= options["prompts"] <= 10**9:
         raise CommandError("--prompts must be from 1 to 1,000,000,000.")
-    baseline = _model(study, options["baseline"]).pk if options["baseline"] else None
-    return Scope(baseline, [_model(study, name).pk for name in options["only"]], options["prompts"])
+    baseline = _find_model(study, options["baseline"]).pk if options["baseline"] else None
+    only = [_find_model(study, name).pk for name in options["only"]]
+    return Scope(baseline, only, options["prompts"])
 
 
-def _model(study: Study, name: str) -> Contestant:
+def _find_model(study: Study, name: str) -> Contestant:
     models = study.contestants.in_play()
     if model := models.filter(key=name_key(name)).first():
         return model
-    raise CommandError(f"There is no model '{name}' in play. Models: {', '.join(map(str, models[:50])) or 'none'}.")
+    known = ", ".join(map(str, models[:50])) or "none"
+    raise CommandError(f"There is no model '{name}' in play. Models: {known}.")
 
 
 @transaction.atomic
-def _judge(study: Study, options: dict[str, Any]) -> Judge:
+def _find_or_add_judge(study: Study, options: dict[str, Any]) -> Judge:
     """The same command can be run again to resume, so a definition is accepted if it is that judge's."""
     judge = study.judges.filter(voter__name=" ".join(options["name"].split())).first()
     if judge and all(options[name] is None for name in (*DEFINING, *SETTINGS, *PRICES)):
@@ -109,7 +114,7 @@ def _judge(study: Study, options: dict[str, Any]) -> Judge:
     if not (options["url"] and options["model"]):
         known = ", ".join(map(str, study.judges.all())) or "none yet"
         raise CommandError(f"Name one of the study's judges ({known}) alone, or define one with --url and --model.")
-    fields = _definition(study, options)
+    fields = _read_definition(study, options)
     if not judge:
         kind = Judge.Kind.REWARD if options["route"] else Judge.Kind.LANGUAGE
         return add_judge(study, options["name"], kind, by=None, **fields)
@@ -118,15 +123,15 @@ def _judge(study: Study, options: dict[str, Any]) -> Judge:
     return judge
 
 
-def _definition(study: Study, options: dict[str, Any]) -> dict[str, Any]:
-    key_env, preset = options["key_env"] or "", options["preset"] or ""
+def _read_definition(study: Study, options: dict[str, Any]) -> dict[str, Any]:
+    key_env = options["key_env"] or ""
+    preset = options["preset"] or ""
+    draft = draft_endpoint(options["url"], key="", key_env=key_env, preset=preset, by=None)
     prices = {name: options[name] for name in PRICES}
     if options["route"] and prices["input_price"] is not None:
         prices["output_price"] = 0
     return prices | {
-        "endpoint": keep_endpoint(
-            draft_endpoint(options["url"], key="", key_env=key_env, preset=preset, by=None), by=None
-        ),
+        "endpoint": keep_endpoint(draft, by=None),
         "model_id": options["model"].strip(),
         "profile": add_profile(study, options["prefer"]) if options["prefer"] else None,
         "route": options["route"] or "",

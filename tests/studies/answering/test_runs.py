@@ -2,7 +2,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.core.exceptions import ValidationError
 from django.db import connection
 from django.utils import timezone
 
@@ -15,6 +14,7 @@ from studies.answering.planning import FAILURES, plan_answers
 from studies.answering.runs import cancel_run, start_run
 from studies.answering.writing import write_answer
 from studies.lifecycle import delete_study
+from studies.live.budget import OverBudget
 from studies.models import Answer, Call, Prompt, Reply, Slot, Study
 from tests.studies.answering.scenes import generate, prompt_set, serve, statuses
 
@@ -107,7 +107,7 @@ def test_the_spend_cap_is_checked_before_each_turn_and_a_higher_cap_resumes(prov
     contestant = serve(study, provider, concurrency=1, input_price=0, output_price=100_000)
     assert "spend cap of $0.25" in generate(study).message
     assert len(provider.requests) == 3
-    with pytest.raises(ValidationError, match="spend cap"):
+    with pytest.raises(OverBudget, match="spend cap"):
         start_run(study)
     study.spend_cap = 5
     study.save()
