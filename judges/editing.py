@@ -23,7 +23,8 @@ _IDENTITY = ("model_id", "profile_id", "route", "system_prompt")
 @transaction.atomic
 def add_judge(study: Study, name: str, kind: str, *, by: Person | None, **fields: Any) -> Judge:
     """Makes no call. `fields` are Judge's."""
-    judge = Judge(study=study, kind=kind, voter=Voter(study=study, kind=Voter.Kind.JUDGE), **fields)
+    voter = Voter(study=study, kind=Voter.Kind.JUDGE)
+    judge = Judge(study=study, kind=kind, voter=voter, **fields)
     _save(judge, name)
     audit.record("judge added", by=by, detail=_detail(judge))
     return judge
@@ -33,7 +34,8 @@ def add_judge(study: Study, name: str, kind: str, *, by: Person | None, **fields
 def edit_judge(judge: Judge, name: str, *, by: Person | None, **changes: Any) -> Judge:
     edited = copy(judge)
     edited.voter = copy(judge.voter)
-    for field, value in {"refuses_schema": False, **changes}.items():
+    edited.refuses_schema = False
+    for field, value in changes.items():
         setattr(edited, field, value)
     is_another = any(getattr(edited, field) != getattr(judge, field) for field in _IDENTITY)
     if is_another and (is_running(judge) or judge.opinions.exclude(value=None).exists()):
@@ -82,4 +84,6 @@ def remove_judge(judge: Judge, *, by: Person | None) -> None:
 
 
 def _detail(judge: Judge) -> str:
-    return f"{judge} in {judge.study.slug}" + (f", at {judge.endpoint}" if judge.endpoint else "")
+    if judge.endpoint:
+        return f"{judge} in {judge.study.slug}, at {judge.endpoint}"
+    return f"{judge} in {judge.study.slug}"

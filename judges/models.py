@@ -112,7 +112,9 @@ class Judge(models.Model):
 class Opinion(models.Model):
     """What one call to a judge gave, or one uploaded score. Two opinions make a verdict."""
 
-    FIRST, NEITHER, SECOND = 1, 0, -1
+    FIRST = 1
+    NEITHER = 0
+    SECOND = -1
 
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="opinions")
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")  # Scored, or shown first.

@@ -51,7 +51,10 @@ class Preference:
 
 def dimensions_of(study: Study) -> dict[str, list[Preference]]:
     ends = BUILT_IN | {dimension.name: dimension.ends for dimension in study.dimensions.all()}
-    return {name: [Preference(name, *end) for end in pair] for name, pair in ends.items()}
+    dimensions = {}
+    for name, pair in ends.items():
+        dimensions[name] = [Preference(name, label, wish) for label, wish in pair]
+    return dimensions
 
 
 def add_dimension(study: Study, name: str, ends: Sequence[tuple[str, str]]) -> Dimension:
@@ -89,9 +92,12 @@ def remove_dimension(dimension: Dimension) -> None:
 
 def add_profile(study: Study, names: Sequence[str]) -> Profile:
     """`names` are such as "Length: concise". Returns the study's profile of just these, if it has one."""
-    known = {preference.name: preference for ends in dimensions_of(study).values() for preference in ends}
-    if unknown := [name for name in names if name not in known]:
-        raise ValidationError(f"There is no preference '{unknown[0][:80]}'. Choose from: {', '.join(known)}.")
+    known: dict[str, Preference] = {}
+    for ends in dimensions_of(study).values():
+        known |= {preference.name: preference for preference in ends}
+    for name in names:
+        if name not in known:
+            raise ValidationError(f"There is no preference '{name[:80]}'. Choose from: {', '.join(known)}.")
     chosen = [preference for name, preference in known.items() if name in names]
     if not 1 <= len(chosen) <= MAX_IN_PROFILE:
         raise ValidationError(f"Choose 1 to {MAX_IN_PROFILE} preferences for a profile.")

@@ -12,7 +12,7 @@ from providers import transport
 from providers.calls import RESERVED_FIELDS, CallError, Completion, Fault, Target
 from providers.conversations import Conversation
 from providers.presets import preset_named
-from providers.replies import Reply
+from providers.replies import IncomingReply
 
 DEADLINE_S = 300.0
 # How long to wait for the token counts once the answer has finished.
@@ -39,7 +39,7 @@ def complete(
     """
     started = time.monotonic()
     quotes_tags = any("think>" in text for text in conversation.texts)
-    reply = Reply(target, prompt_quotes_tags=quotes_tags)
+    reply = IncomingReply(target, prompt_quotes_tags=quotes_tags)
     shown = ""
     seen_size = 0
 
@@ -93,20 +93,21 @@ def _request_body(target: Target, conversation: Conversation) -> dict[str, Any]:
     return body
 
 
-async def _ask(conversation: Conversation, reply: Reply) -> None:
+async def _ask(conversation: Conversation, reply: IncomingReply) -> None:
     target = reply.target
     body = _request_body(target, conversation)
     try:
         await _receive(body, reply)
     except CallError as error:
-        if error.fault is not Fault.REJECTED or "stream_options" not in error.detail or reply.size:
+        rejects_option = error.fault is Fault.REJECTED and "stream_options" in error.detail
+        if not rejects_option or reply.size:
             raise
         body.pop("stream_options", None)
         await _receive(body, reply)
         _without_stream_options.add((target.base_url, target.model))
 
 
-async def _receive(body: dict[str, Any], reply: Reply) -> None:
+async def _receive(body: dict[str, Any], reply: IncomingReply) -> None:
     try:
         async with transport.request(reply.target, "chat/completions", body) as response:
             if "json" in response.headers.get("content-type", "").lower():
@@ -119,7 +120,7 @@ async def _receive(body: dict[str, Any], reply: Reply) -> None:
             raise
 
 
-async def _read_whole(response: httpx2.Response, reply: Reply) -> None:
+async def _read_whole(response: httpx2.Response, reply: IncomingReply) -> None:
     """The reply of a server that ignores `stream`."""
     whole = transport.parse_json(await response.aread(), reply.target)
     reply.add(whole)
@@ -129,7 +130,7 @@ async def _read_whole(response: httpx2.Response, reply: Reply) -> None:
     reply.finish_reason = reply.finish_reason or "stop"
 
 
-async def _read_stream(response: httpx2.Response, reply: Reply) -> None:
+async def _read_stream(response: httpx2.Response, reply: IncomingReply) -> None:
     labelled = "event-stream" in response.headers.get("content-type", "")
     response.headers["content-type"] = "text/event-stream"  # Home-made servers often say text/plain.
     with suppress(TimeoutError):

@@ -42,8 +42,11 @@ def list_models(target: Target, *, deadline_s: float = LIST_DEADLINE_S) -> list[
     # Ollama lists null until a model is pulled.
     if not isinstance(entries, list | None):
         raise CallError(Fault.UNREADABLE)
-    ids = (entry.get("id") for entry in entries or [] if isinstance(entry, dict))
-    names = {faults.storable(name) for name in ids if isinstance(name, str) and 0 < len(name) <= MAX_MODEL_NAME_CHARS}
+    names = set()
+    for entry in entries or []:
+        name = entry.get("id") if isinstance(entry, dict) else None
+        if isinstance(name, str) and 0 < len(name) <= MAX_MODEL_NAME_CHARS:
+            names.add(faults.storable(name))
     if target.preset == "gemini":
         names = {name.removeprefix("models/") for name in names}
     return sorted(names)[:MAX_LISTED_MODELS]
@@ -83,13 +86,15 @@ def _check_endpoint(target: Target, deadline_s: float) -> Diagnosis:
         count = len(list_models(target, deadline_s=deadline_s))
     except CallError as error:
         return _explain(target, error.fault, str(error))
-    return Diagnosis(ok=True, message=f"Connected. The server lists {count} model{'' if count == 1 else 's'}.")
+    models = "1 model" if count == 1 else f"{count} models"
+    return Diagnosis(ok=True, message=f"Connected. The server lists {models}.")
 
 
 def _warnings(target: Target, completion: Completion) -> tuple[str, ...]:
     warnings = []
     # Providers add a date or a maker to the name that was asked for.
-    if completion.served_model and target.model.rpartition("/")[2].lower() not in completion.served_model.lower():
+    bare_name = target.model.rpartition("/")[2]
+    if completion.served_model and bare_name.lower() not in completion.served_model.lower():
         warnings.append(f"The server says that “{faults.quote(completion.served_model, target)}” answered.")
     if _was_still_writing(completion):
         warnings.append("The model is slow: it had not finished a short answer when the test ended.")
@@ -120,14 +125,15 @@ def _suggest_url(target: Target) -> str:
     path = url.path.rstrip("/")
     if path.endswith("/chat/completions"):
         return "Leave /chat/completions off the base URL."
-    if preset_named(target.preset).needs_key:
-        return f"The usual base URL is {preset_named(target.preset).base_url}"
+    preset = preset_named(target.preset)
+    if preset.needs_key:
+        return f"The usual base URL is {preset.base_url}"
     if path == "/v1":
         return ""
     # The key was entered for another URL, so the guess goes without it. Being asked for one shows an API too.
     guess = str(url.copy_with(path="/v1"))
     try:
-        list_models(Target(guess, "", ""))
+        list_models(Target(guess, api_key="", model=""))
     except CallError as error:
         if error.fault is not Fault.WRONG_KEY:
             return ""
@@ -140,4 +146,7 @@ def _suggest_models(target: Target) -> str:
     except CallError:
         return ""
     nearest = difflib.get_close_matches(target.model, names, n=5, cutoff=0)
-    return f"The nearest names that it lists: {faults.quote(', '.join(nearest), target)}." if nearest else ""
+    if not nearest:
+        return ""
+    listed = faults.quote(", ".join(nearest), target)
+    return f"The nearest names that it lists: {listed}."

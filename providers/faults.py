@@ -1,5 +1,6 @@
 """Turn what a server or the network reports into a fault with a plain explanation."""
 
+import datetime
 import json
 import re
 import socket
@@ -14,6 +15,7 @@ import httpx2
 from providers.calls import CallError, Fault, Target
 
 MAX_QUOTED_CHARS = 300
+MIN_SECRET_CHARS = 8
 
 # Providers agree on neither statuses nor codes. "Exceeded your current quota" is no sign of an empty account:
 # Gemini says so of its limits per minute.
@@ -51,12 +53,22 @@ def storable(text: str) -> str:
 def quote(words: str, target: Target) -> str:
     """Someone else's words on one short line, without the target's secrets."""
     words = storable(words)
-    # The last word of a header such as "Bearer …" is the secret. Short values are switches, not secrets.
-    values = [word for value in target.headers.values() for word in str(value).split()[-1:] if len(word) >= 8]
-    for secret in sorted(filter(None, [target.api_key.strip(), *values]), key=len, reverse=True):
-        words = words.replace(secret, "[hidden]").replace(json.dumps(secret)[1:-1], "[hidden]")
+    for secret in _secrets_of(target):
+        as_in_json = json.dumps(secret)[1:-1]
+        words = words.replace(secret, "[hidden]").replace(as_in_json, "[hidden]")
     words = " ".join(words.split())
     return words if len(words) <= MAX_QUOTED_CHARS else words[:MAX_QUOTED_CHARS] + "…"
+
+
+def _secrets_of(target: Target) -> list[str]:
+    """The longest first, as one may hold another."""
+    secrets = [target.api_key.strip()]
+    for value in target.headers.values():
+        # The last word of a header such as "Bearer …" is the secret. Short values are switches, not secrets.
+        words = str(value).split()
+        if words and len(words[-1]) >= MIN_SECRET_CHARS:
+            secrets.append(words[-1])
+    return sorted(filter(None, secrets), key=len, reverse=True)
 
 
 def is_web_page(response: httpx2.Response) -> bool:
@@ -86,10 +98,8 @@ def error_from_body(body: Any, target: Target, status: int | None = None) -> Cal
     fields = body if isinstance(body, dict) else {"message": body}
     words = str(fields.get("message") or fields.get("detail") or "")
     code = fields.get("code")
-    fault = _classify(
-        status or (code if isinstance(code, int) and 400 <= code < 600 else 500),
-        f"{words[:2000]} {code} {fields.get('type')}",
-    )
+    status_in_body = code if isinstance(code, int) and 400 <= code < 600 else 500
+    fault = _classify(status or status_in_body, f"{words[:2000]} {code} {fields.get('type')}")
     said = f"The server said: “{quote(words, target)}”" if words.strip() else ""
     return CallError(fault, f"{said} (HTTP {status})".strip() if status else said)
 
@@ -108,7 +118,9 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
         if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", headers.get(name, "")):
             return float(headers[name]) / per_second
     date = parsedate_tz(headers.get("retry-after", ""))
-    return max(0.0, mktime_tz(date) - time.time()) if date and date[0] < 10_000 else None
+    if not date or date[0] > datetime.MAXYEAR:
+        return None
+    return max(0.0, mktime_tz(date) - time.time())
 
 
 def error_from_network(error: BaseException) -> CallError:

@@ -17,7 +17,9 @@ class Preset:
     def auth_headers(self, api_key: str) -> dict[str, str]:
         if not api_key:
             return {}
-        return {self.auth_header: f"Bearer {api_key}" if self.auth_header == "Authorization" else api_key}
+        if self.auth_header == "Authorization":
+            return {self.auth_header: f"Bearer {api_key}"}
+        return {self.auth_header: api_key}
 
 
 PRESETS = {

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 _TAGS = {"<think>": "</think>", "<thinking>": "</thinking>", "<thought>": "</thought>", "[THINK]": "[/THINK]"}
-_OPEN, _CLOSE = "<think>", "</think>"
+_OPEN = "<think>"
+_CLOSE = "</think>"
 _LEADING = re.compile(r"\s*(" + "|".join(map(re.escape, _TAGS)) + ")")
 _MARK = re.compile(r"```|</?think>")
 # A tag after a backtick, or an opening tag in the flow of a sentence, is being talked about.
@@ -32,23 +33,30 @@ def split_reasoning(raw: str, *, finished: bool = True, starts_inside: bool = Fa
     unopened = False
     if not _LEADING.match(raw):
         close = _UNQUOTED_CLOSE.search(raw)
-        if close and (starts_inside or not (quoted or _OPEN in raw[: close.start()])):
-            thoughts, raw, unopened = [raw[: close.start()]], raw[close.end() :], True
+        before_close = raw[: close.start()] if close else ""
+        is_accounted_for = quoted or _OPEN in before_close
+        if close and (starts_inside or not is_accounted_for):
+            thoughts.append(before_close)
+            raw = raw[close.end() :]
+            unopened = True
         elif starts_inside and not finished:
             return Split("", raw.strip())
     raw = _take_leading_blocks(raw, thoughts)
     if not quoted:
         raw = _take_inner_blocks(raw, thoughts)
     reasoning = "\n\n".join(filter(None, map(str.strip, thoughts)))
+    text = raw.lstrip("\r\n").rstrip()
     # An indent at the very start may be a code block's.
-    text = raw.strip() if thoughts or not raw.lstrip("\r\n").startswith("    ") else raw.lstrip("\r\n").rstrip()
+    if thoughts or not text.startswith("    "):
+        text = text.lstrip()
     return Split(text, reasoning, unopened)
 
 
 def _without_partial_tag(raw: str) -> str:
     start = max(raw.rfind("<"), raw.rfind("["))
     ending = raw[start:]
-    if start >= 0 and any(tag != ending and tag.startswith(ending) for pair in _TAGS.items() for tag in pair):
+    tags = [*_TAGS, *_TAGS.values()]
+    if start >= 0 and any(tag != ending and tag.startswith(ending) for tag in tags):
         return raw[:start]
     return raw
 
@@ -69,18 +77,26 @@ def _take_leading_blocks(raw: str, thoughts: list[str]) -> str:
 def _take_inner_blocks(raw: str, thoughts: list[str]) -> str:
     """Some models go back to thinking in the middle of an answer, or close their thoughts twice."""
     kept: list[str] = []
-    position, fenced, inside, mentioned = 0, False, False, False
+    position = 0
+    fenced = False
+    inside = False
+    mentioned = False
     for mark in _MARK.finditer(raw):
         if inside:
             if mark[0] == _CLOSE:
                 thoughts.append(raw[position : mark.start()])
-                position, inside = mark.end(), False
+                position = mark.end()
+                inside = False
         elif mark[0] == "```":
             fenced = not fenced
         elif fenced or _MENTION.match(raw, mark.start()):
             mentioned = True
         elif mark[0] == _OPEN or not mentioned:
             kept.append(raw[position : mark.start()])
-            position, inside = mark.end(), mark[0] == _OPEN
-    (thoughts if inside else kept).append(raw[position:])
+            position = mark.end()
+            inside = mark[0] == _OPEN
+    if inside:
+        thoughts.append(raw[position:])
+    else:
+        kept.append(raw[position:])
     return "".join(kept)

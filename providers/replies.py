@@ -16,7 +16,7 @@ _FILTERED = {"content_filter", "safety", "recitation", "blocklist", "prohibited_
 _BROKEN = {"error", "abort", "insufficient_system_resource"}
 
 
-class Reply:
+class IncomingReply:
     """Written by the event loop, and read by the caller's thread while it grows."""
 
     def __init__(self, target: Target, *, prompt_quotes_tags: bool = False) -> None:
@@ -41,16 +41,22 @@ class Reply:
             raise CallError(Fault.UNREADABLE)
         if model := _string(chunk.get("model")):
             self.served_model = model
-        usage = _object(chunk.get("usage"))
-        # Servers that do not count send zeros, and no prompt is zero tokens long.
-        if input_tokens := token_count(usage.get("prompt_tokens")):
-            self.input_tokens, self.output_tokens = input_tokens, token_count(usage.get("completion_tokens"))
-            # Gemini bills thinking but leaves it out of completion_tokens.
-            if self.output_tokens is not None and (total := token_count(usage.get("total_tokens"))):
-                self.output_tokens = max(self.output_tokens, total - input_tokens)
+        self._add_usage(_object(chunk.get("usage")))
         choices = chunk.get("choices")
         if isinstance(choices, list) and choices:
             self._add_choice(_object(choices[0]))
+
+    def _add_usage(self, usage: dict[str, Any]) -> None:
+        input_tokens = token_count(usage.get("prompt_tokens"))
+        # Servers that do not count send zeros, and no prompt is zero tokens long.
+        if not input_tokens:
+            return
+        self.input_tokens = input_tokens
+        self.output_tokens = token_count(usage.get("completion_tokens"))
+        total = token_count(usage.get("total_tokens"))
+        # Gemini bills thinking but leaves it out of completion_tokens.
+        if self.output_tokens is not None and total:
+            self.output_tokens = max(self.output_tokens, total - input_tokens)
 
     def _add_choice(self, choice: dict[str, Any]) -> None:
         reason = _string(choice.get("finish_reason")).partition(":")[0].lower()
@@ -66,13 +72,15 @@ class Reply:
         self._append(self.refusal, _string(delta.get("refusal")))
         content = delta.get("content")
         self._append(self.content, _text_of(content))
-        for part in content if isinstance(content, list) else []:
-            self._append(self.reasoning, _text_of(_object(part).get("thinking")))
+        if isinstance(content, list):
+            for part in content:
+                self._append(self.reasoning, _text_of(_object(part).get("thinking")))
         self.finish_reason = _OVERSIZED if self.size > MAX_REPLY_CHARS else reason
 
     def _append(self, pieces: list[str], piece: str) -> None:
         if piece:
-            pieces.append(piece[: max(0, MAX_REPLY_CHARS - self.size)])
+            room = max(0, MAX_REPLY_CHARS - self.size)
+            pieces.append(piece[:room])
             self.size += len(piece)
 
     def split(self, *, finished: bool = False) -> Split:
@@ -92,9 +100,11 @@ class Reply:
             # The answer is whole and paid for, whatever ended the wait for its token counts.
             stopped = False
             error = CallError(Fault.CONTENT_FILTER) if self.finish_reason in _FILTERED else None
-        split = self.split(finished=not (error or stopped or self.finish_reason in _CAPPED))
-        reasoning = "\n\n".join(filter(None, [faults.storable("".join(self.reasoning)).strip(), split.reasoning]))
-        outcome, explanation = (Outcome.CANCELLED, "") if stopped else self._judge(split.text, reasoning, error)
+        was_cut_short = error or stopped or self.finish_reason in _CAPPED
+        split = self.split(finished=not was_cut_short)
+        sent_apart = faults.storable("".join(self.reasoning)).strip()
+        reasoning = "\n\n".join(filter(None, [sent_apart, split.reasoning]))
+        outcome, explanation = (Outcome.CANCELLED, "") if stopped else self._classify(split.text, reasoning, error)
         return Completion(
             outcome=outcome,
             text=split.text,
@@ -111,19 +121,23 @@ class Reply:
             unopened_reasoning=split.unopened,
         )
 
-    def _judge(self, text: str, reasoning: str, error: CallError | None) -> tuple[Outcome, str]:
+    def _classify(self, text: str, reasoning: str, error: CallError | None) -> tuple[Outcome, str]:
         if error:
-            return Outcome.FILTERED if error.fault is Fault.CONTENT_FILTER else Outcome.FAILED, str(error)
+            outcome = Outcome.FILTERED if error.fault is Fault.CONTENT_FILTER else Outcome.FAILED
+            return outcome, str(error)
         refusal = faults.quote("".join(self.refusal), self.target)
-        if refusal or self.finish_reason == "refusal":
-            return Outcome.REFUSED, f"The model refused: “{refusal}”" if refusal else "The model refused."
+        if refusal:
+            return Outcome.REFUSED, f"The model refused: “{refusal}”"
+        if self.finish_reason == "refusal":
+            return Outcome.REFUSED, "The model refused."
         if self.finish_reason not in _CAPPED:
             return (Outcome.COMPLETE, "") if text else (Outcome.EMPTY, "The model finished without an answer.")
         limit = f"the limit of {MAX_REPLY_CHARS:,} characters" if self.oversized else "the token cap"
         if text:
             return Outcome.TRUNCATED, f"The answer reached {limit}."
-        cause = "Reasoning used up" if reasoning else "The model, perhaps by hidden reasoning, used up"
-        return Outcome.EMPTY, f"{cause} {limit} before any answer."
+        if reasoning:
+            return Outcome.EMPTY, f"Reasoning used up {limit} before any answer."
+        return Outcome.EMPTY, f"The model, perhaps by hidden reasoning, used up {limit} before any answer."
 
 
 def _string(value: Any) -> str:
@@ -141,5 +155,6 @@ def token_count(value: Any) -> int | None:
 def _text_of(content: Any) -> str:
     """Content is a string or a list of typed parts."""
     if isinstance(content, list):
-        return "".join(_string(part.get("text")) for part in map(_object, content) if part.get("type") == "text")
+        parts = map(_object, content)
+        return "".join(_string(part.get("text")) for part in parts if part.get("type") == "text")
     return _string(content)

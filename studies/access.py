@@ -22,7 +22,9 @@ def studies_joined(person: Person) -> QuerySet[Study]:
 def people_in(study: Study) -> QuerySet[Person]:
     """The active people who are asked to vote."""
     people = Person.objects.filter(is_active=True)
-    return people if study.everyone else people.filter(Q(group__in=study.groups.all()) | Q(pk__in=study.people.all()))
+    if study.everyone:
+        return people
+    return people.filter(Q(group__in=study.groups.all()) | Q(pk__in=study.people.all()))
 
 
 def studies_visible(person: Person) -> QuerySet[Study]:

@@ -17,5 +17,11 @@ def summarise(answer: Answer, replies: Sequence[Reply]) -> None:
     """Set the answer's status and usable turns from its replies, given in order. The caller saves it."""
     usable = list(takewhile(lambda reply: reply.status in USABLE_STATUSES, replies))
     answer.usable_turns = len(usable)
-    flaws = [reply.status for reply in (*replies[len(usable) :], *usable) if reply.status != Status.COMPLETE]
-    answer.status = flaws[0] if flaws else Status.COMPLETE if replies else Status.PENDING
+    gravest_first = [*replies[len(usable) :], *usable]
+    flaws = [reply.status for reply in gravest_first if reply.status != Status.COMPLETE]
+    if flaws:
+        answer.status = flaws[0]
+    elif replies:
+        answer.status = Status.COMPLETE
+    else:
+        answer.status = Status.PENDING

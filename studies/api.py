@@ -98,8 +98,10 @@ def list_studies(request: Request) -> QuerySet[Study]:
 @router.post("/studies", response={201: StudyWithTotals}, url_name="studies", summary="Create a study")
 def create_study(request: Request, body: StudyIn) -> Status:
     require_admin(request.user)
-    groups = _find(body.groups, {group.name.casefold(): group for group in Group.objects.all()}, "group")
-    people = _find(body.people, {person.email: person for person in Person.objects.all()}, "person")
+    groups_by_name = {group.name.casefold(): group for group in Group.objects.all()}
+    people_by_email = {person.email: person for person in Person.objects.all()}
+    groups = _find(body.groups, groups_by_name, "group")
+    people = _find(body.people, people_by_email, "person")
     slug = body.slug or lifecycle.free_slug(body.name)
     try:
         with transaction.atomic():
@@ -155,16 +157,17 @@ def add_model(request: Request, slug: str, body: ModelIn) -> Status:
 @router.post("/studies/{slug}/models/{int:id}/retire", response=ModelOut, summary="Retire a model")
 def retire_model(request: Request, slug: str, id: int) -> Contestant:
     """It keeps its votes and its place in the rankings, but is no longer dealt."""
-    return _retire(request, slug, id, True)
+    return _retire(request, slug, id, retired=True)
 
 
 @router.post("/studies/{slug}/models/{int:id}/restore", response=ModelOut, summary="Bring a retired model back")
 def restore_model(request: Request, slug: str, id: int) -> Contestant:
-    return _retire(request, slug, id, False)
+    return _retire(request, slug, id, retired=False)
 
 
-def _retire(request: Request, slug: str, pk: int, retired: bool) -> Contestant:
-    contestant = get_object_or_404(get_study_to_manage(request.user, slug).contestants.shared(), pk=pk)
+def _retire(request: Request, slug: str, pk: int, *, retired: bool) -> Contestant:
+    study = get_study_to_manage(request.user, slug)
+    contestant = get_object_or_404(study.contestants.shared(), pk=pk)
     if retired != bool(contestant.retired_at):
         set_retired(contestant, retired)
     return contestant

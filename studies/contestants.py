@@ -26,7 +26,8 @@ def save_as(contestant: Contestant, name: str) -> None:
     name = " ".join(name.split())
     if not 0 < len(name) <= 200 or "\0" in name:
         raise ValidationError("A model's name must have 1 to 200 characters.")
-    contestant.name, contestant.key = name, name_key(name)
+    contestant.name = name
+    contestant.key = name_key(name)
     try:
         with transaction.atomic():
             contestant.save()

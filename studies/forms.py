@@ -33,8 +33,18 @@ class StudyForm(forms.ModelForm):
 
     class Meta:
         model = Study
-        fields = ["name", "description", "target_votes", "reveal", "hide_results", "everyone", "groups", "people"]
-        fields += ["spend_cap", "daily_limit"]
+        fields = [
+            "name",
+            "description",
+            "target_votes",
+            "reveal",
+            "hide_results",
+            "everyone",
+            "groups",
+            "people",
+            "spend_cap",
+            "daily_limit",
+        ]
         labels = {
             "name": "What do you want to decide?",
             "description": "A note to voters",
@@ -59,7 +69,8 @@ class StudyForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.fields["people"].queryset = Person.objects.filter(is_active=True)  # type: ignore[attr-defined]
         if not self.instance.pk:  # A new study has no live models to limit yet.
-            del self.fields["spend_cap"], self.fields["daily_limit"]
+            del self.fields["spend_cap"]
+            del self.fields["daily_limit"]
         if not Group.objects.exists():
             del self.fields["groups"]
             self.fields["people"].label = "Or only these people"

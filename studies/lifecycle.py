@@ -48,7 +48,8 @@ def close_study(study: Study, *, by: Person | None) -> None:
 
 def reopen_study(study: Study, *, by: Person | None) -> None:
     if not study.is_open:
-        study.closed_at, study.opened_at = None, timezone.now()
+        study.closed_at = None
+        study.opened_at = timezone.now()
         study.save(update_fields=["closed_at", "opened_at"])
         audit.record("study reopened", by=by, detail=study.slug)
 

@@ -70,14 +70,17 @@ def _without_code(text: str) -> tuple[str, int]:
     """Return the text outside code, and the number of fenced blocks. An unclosed block runs to the end."""
     if "`" not in text and "~~~" not in text:
         return text, 0
-    prose, blocks, opening = [], 0, ""
+    prose = []
+    blocks = 0
+    opening = ""
     for line in text.splitlines():
         fence = _FENCE.match(line)
         if opening:
             if fence and fence[1].startswith(opening) and not fence[2].strip():
                 opening = ""
         elif fence:
-            opening, blocks = fence[1], blocks + 1
+            opening = fence[1]
+            blocks += 1
         else:
             prose.append(line)
     return _INLINE_CODE.sub("code", "\n".join(prose)), blocks

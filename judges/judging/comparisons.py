@@ -60,7 +60,8 @@ def values_of(judge: Judge, answer_ids: Iterable[int] | None = None) -> dict[Que
 
 def choose(kind: str, on_left: float, on_right: float) -> Choice:
     """From the two scores, or from the picks with the left answer shown first and with the right one."""
-    if on_left == on_right or (kind == Judge.Kind.LANGUAGE and on_left != -on_right):
+    orders_disagree = kind == Judge.Kind.LANGUAGE and on_left != -on_right
+    if on_left == on_right or orders_disagree:
         return Choice.TIE
     return Choice.LEFT if on_left > on_right else Choice.RIGHT
 

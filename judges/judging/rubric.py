@@ -60,7 +60,9 @@ def instructions(wish: str, guidance: str) -> str:
 
 def material(context: list[dict[str, str]], asked: Sequence[str], first: Sequence[str], second: Sequence[str]) -> str:
     """As JSON, in which no text can end its own string."""
-    turns = [{"user": user, "answer_A": a, "answer_B": b} for user, a, b in zip(asked, first, second, strict=True)]
+    turns = []
+    for user, answer_a, answer_b in zip(asked, first, second, strict=True):
+        turns.append({"user": user, "answer_A": answer_a, "answer_B": answer_b})
     data: dict[str, Any] = {"earlier_messages": context} if context else {}
     data |= turns[0] if len(turns) == 1 else {"turns": turns}
     return _TEMPLATE_MARK.sub(_escape, json.dumps(data, ensure_ascii=False, indent=1))
@@ -97,4 +99,5 @@ def _verdict_field(reply: str) -> str | None:
 
 
 def _stated(text: str) -> set[int]:
-    return {_PICKS[(match["label"] or match["bracketed"]).lower()] for match in _STATED.finditer(text)}
+    labels = (match["label"] or match["bracketed"] for match in _STATED.finditer(text))
+    return {_PICKS[label.lower()] for label in labels}

@@ -13,23 +13,32 @@ from django.views.decorators.http import require_POST
 from accounts.access import Request
 from judges import profiles
 from judges.forms import DimensionForm, ProfileForm, VariantForm
+from judges.models import Dimension, Profile
 from studies.access import get_study_to_manage
+from studies.models import Contestant
 
 
-def _saved(request: Request, form: forms.Form, save: Callable[[], str]) -> bool:
-    """`save` returns what to tell the admin."""
-    if form.is_valid():
-        try:
-            messages.success(request, save())
-        except ValidationError as error:
-            form.add_error(None, error)
-    return form.is_valid()
+def _save_if_valid(request: Request, form: forms.Form, save: Callable[[], object], message: str) -> bool:
+    """`message` is for the admin, with a place for what `save` returns."""
+    if not form.is_valid():
+        return False
+    try:
+        saved = save()
+    except ValidationError as error:
+        form.add_error(None, error)
+        return False
+    messages.success(request, message.format(saved))
+    return True
 
 
 def list_profiles(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
     form = ProfileForm(request.POST if request.method == "POST" else None, study=study)
-    if _saved(request, form, lambda: f"The profile “{profiles.add_profile(study, form.names())}” is ready."):
+
+    def save() -> Profile:
+        return profiles.add_profile(study, form.names())
+
+    if _save_if_valid(request, form, save, "The profile “{}” is ready."):
         return redirect("profiles", slug)
     own = dict(study.dimensions.values_list("name", "pk"))
     context = {
@@ -44,7 +53,11 @@ def list_profiles(request: Request, slug: str) -> HttpResponse:
 def add_dimension(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
     form = DimensionForm(request.POST or None)
-    if _saved(request, form, lambda: f"Added {profiles.add_dimension(study, form.cleaned_data['name'], form.ends())}."):
+
+    def save() -> Dimension:
+        return profiles.add_dimension(study, form.cleaned_data["name"], form.ends())
+
+    if _save_if_valid(request, form, save, "Added {}."):
         return redirect("profiles", slug)
     return render(request, "judges/add_dimension.html", {"study": study, "form": form})
 
@@ -52,7 +65,11 @@ def add_dimension(request: Request, slug: str) -> HttpResponse:
 def add_variant(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
     form = VariantForm(request.POST or None, study=study, initial={"profile": request.GET.get("profile")})
-    if _saved(request, form, lambda: f"Added {profiles.add_variant(**form.cleaned_data, by=request.user)}."):
+
+    def save() -> Contestant:
+        return profiles.add_variant(**form.cleaned_data, by=request.user)
+
+    if _save_if_valid(request, form, save, "Added {}."):
         return redirect("setup", slug)
     return render(request, "judges/add_variant.html", {"study": study, "form": form})
 

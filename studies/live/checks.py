@@ -34,7 +34,8 @@ def check_base_url(url: str) -> None:
         valid = False
     if not valid or len(url) > 500 or " " in url or not url.isprintable():
         raise ValidationError("The base URL must start with http:// or https://, name a host and fit 500 characters.")
-    if "@" in parts.netloc or any(CREDENTIAL.search(name) for name, _ in parse_qsl(parts.query)):
+    has_key_in_query = any(CREDENTIAL.search(name) for name, _ in parse_qsl(parts.query))
+    if "@" in parts.netloc or has_key_in_query:
         raise ValidationError(
             "The base URL must hold no login or key. Give the key by itself, so that it stays secret."
         )
@@ -52,7 +53,8 @@ def check_key(key: str, key_env: str, *, trusted: bool) -> None:
         raise ValidationError("Give the environment variable's name, such as OPENAI_API_KEY, not its value.")
     if OWN_VARIABLES.fullmatch(key_env):
         raise ValidationError("That environment variable is one of Palate's own, which are never sent anywhere.")
-    if not trusted and ("SECRET" in key_env.upper() or not re.search(r"(^|_)(KEY|TOKEN)(_\d+)?$", key_env)):
+    is_named_as_key = re.search(r"(^|_)(KEY|TOKEN)(_\d+)?$", key_env) and "SECRET" not in key_env.upper()
+    if not (trusted or is_named_as_key):
         raise ValidationError("The environment variable's name must end in _KEY or _TOKEN, and not contain SECRET.")
 
 
@@ -60,7 +62,9 @@ def check_headers(headers: Mapping[str, str]) -> None:
     if len(headers) > MAX_HEADERS:
         raise ValidationError(f"A model can have at most {MAX_HEADERS} extra headers.")
     for name, value in headers.items():
-        if not (re.fullmatch(r"[A-Za-z0-9_-]{1,100}", name) and re.fullmatch(rf"[ -~]{{1,{MAX_KEY_CHARS}}}", value)):
+        is_valid_name = re.fullmatch(r"[A-Za-z0-9_-]{1,100}", name)
+        is_valid_value = re.fullmatch(rf"[ -~]{{1,{MAX_KEY_CHARS}}}", value)
+        if not (is_valid_name and is_valid_value):
             raise ValidationError("Write each header as Name: value, in plain ASCII characters.")
         if name.lower() in _RESERVED_HEADERS:
             raise ValidationError(f"Palate sets the header {name} itself.")
@@ -104,5 +108,6 @@ def _check_fields(fields: object, label: str) -> None:
         raise ValidationError(f'{label} must be a JSON object, such as {{"seed": 1}}.')
     if len(text) > MAX_JSON_CHARS:
         raise ValidationError(f"{label} can have at most {MAX_JSON_CHARS:,} characters.")
-    if reserved := [name for name in RESERVED_FIELDS if name in fields]:
-        raise ValidationError(f"Palate sets the field '{reserved[0]}' itself.")
+    for name in RESERVED_FIELDS:
+        if name in fields:
+            raise ValidationError(f"Palate sets the field '{name}' itself.")

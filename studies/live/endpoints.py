@@ -37,7 +37,8 @@ def add_live_model(
 
     The other fields are `system_prompt`, `settings`, `extra_body`, `headers`, `input_price` and `output_price`.
     """
-    endpoint = keep_endpoint(draft_endpoint(base_url, key=key, key_env=key_env, preset=preset, by=by), by=by)
+    draft = draft_endpoint(base_url, key=key, key_env=key_env, preset=preset, by=by)
+    endpoint = keep_endpoint(draft, by=by)
     return add_model_at(endpoint, study, name, model_id=model_id, by=by, **contestant_fields)
 
 
@@ -52,8 +53,9 @@ def add_model_at(
     headers: Mapping[str, str] | None = None,
     **fields: Any,
 ) -> Contestant:
-    check_headers(headers or {})
-    fields |= {"endpoint": endpoint, "model_id": model_id.strip(), "encrypted_headers": encrypt_headers(headers or {})}
+    headers = headers or {}
+    check_headers(headers)
+    fields |= {"endpoint": endpoint, "model_id": model_id.strip(), "encrypted_headers": encrypt_headers(headers)}
     check_live_model(LiveModel(**fields))
     contestant = add_contestant(study, name, **fields)
     audit.record("model added", by=by, detail=f"{contestant} in {study.slug}, at {endpoint}")
@@ -62,7 +64,9 @@ def add_model_at(
 
 def draft_endpoint(base_url: str, *, key: str, key_env: str, preset: str, by: Person | None) -> Endpoint:
     """Checked but not saved, so that it can be tested first."""
-    base_url, key, key_env = base_url.strip(), key.strip(), key_env.strip()
+    base_url = base_url.strip()
+    key = key.strip()
+    key_env = key_env.strip()
     check_base_url(base_url)
     check_key(key, key_env, trusted=by is None)
     preset = preset or _preset_for(base_url)
@@ -99,7 +103,8 @@ def same_address(one: Endpoint, other: Endpoint) -> bool:
 
 
 def _free_name(wanted: str) -> str:
-    names = (wanted[:190] if number == 1 else f"{wanted[:190]} {number}" for number in count(1))
+    stem = wanted[:190]
+    names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
     return next(name for name in names if not Endpoint.objects.filter(name=name).exists())
 
 
@@ -114,13 +119,12 @@ def edited_endpoint(
                 "The address has changed, so enter the key, or its environment variable, again. "
                 "Palate never sends a saved key to a new address."
             )
-        draft.encrypted_key, draft.key_env = endpoint.encrypted_key, endpoint.key_env
-    for field, value in {
-        "pk": endpoint.pk,
-        "name": endpoint.name,
-        "concurrency": endpoint.concurrency,
-        **fields,
-    }.items():
+        draft.encrypted_key = endpoint.encrypted_key
+        draft.key_env = endpoint.key_env
+    draft.pk = endpoint.pk
+    draft.name = endpoint.name
+    draft.concurrency = endpoint.concurrency
+    for field, value in fields.items():
         setattr(draft, field, value)
     return draft
 
@@ -135,7 +139,8 @@ def save_endpoint(edited: Endpoint, *, by: Person | None) -> list[Contestant]:
     fields = {"name": "name", "base_url": "address", "encrypted_key": "key", "key_env": "key", "concurrency": "limit"}
     changed = {label for field, label in fields.items() if getattr(before, field) != getattr(edited, field)}
     if changed:
-        audit.record("endpoint changed", by=by, detail=f"{edited} at {edited.base_url}: {', '.join(sorted(changed))}")
+        listed = ", ".join(sorted(changed))
+        audit.record("endpoint changed", by=by, detail=f"{edited} at {edited.base_url}: {listed}")
     return [] if same_address(before, edited) else _move_models(before, edited)
 
 

@@ -61,7 +61,9 @@ def recent_faults(contestant: Contestant) -> list[RecentFault]:
     replies = Reply.objects.filter(answer__contestant=contestant, answer__prompt__is_private=False, status__in=FAILURES)
     errors = list(replies.order_by("-pk").values_list("error", flat=True)[:RECENT_CALLS])
     faults = []
-    for fault, count, last_at in kinds.annotate(count=Count("pk"), last_at=Max("at")).order_by("-last_at"):
+    tallies = kinds.annotate(count=Count("pk"), last_at=Max("at")).order_by("-last_at")
+    for fault, count, last_at in tallies:
         advice = Fault(fault).advice if fault else _EMPTY
-        faults.append(RecentFault(next((text for text in errors if text.startswith(advice)), advice), count, last_at))
+        fuller = (text for text in errors if text.startswith(advice))
+        faults.append(RecentFault(next(fuller, advice), count, last_at))
     return faults

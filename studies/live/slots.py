@@ -15,9 +15,10 @@ def take_slot(run: Run, endpoint_id: int) -> Slot | None:
     taken = set(slots.filter(lease__in=leases).values_list("number", flat=True))
     if len(taken) >= limit or run.job.lease is None:
         return None
+    first_free = min(set(range(limit)) - taken)
     try:
         with transaction.atomic():
             slots.exclude(lease__in=leases).delete()
-            return slots.create(endpoint_id=endpoint_id, number=min(set(range(limit)) - taken), lease=run.job.lease)
+            return slots.create(endpoint_id=endpoint_id, number=first_free, lease=run.job.lease)
     except IntegrityError:
         return None

@@ -28,10 +28,11 @@ def setup(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
     usable = Q(answers__usable_turns__gt=0, answers__prompt__is_private=False)
     contestants = study.contestants.shared().annotate(answer_count=Count("answers", filter=usable))
+    contestants = contestants.select_related("endpoint").order_by("position")
     health = health_by_contestant(study)
     context = {
         "study": study,
-        "models": [(each, health.get(each.pk)) for each in contestants.select_related("endpoint").order_by("position")],
+        "models": [(contestant, health.get(contestant.pk)) for contestant in contestants],
         "has_live_model": study.contestants.live().exists(),
         "job": latest_run(study),
         "spent": spent(study),
@@ -81,7 +82,8 @@ def delete_study(request: Request, slug: str) -> HttpResponse:
 
 @require_POST
 def retire_model(request: Request, slug: str, pk: int) -> HttpResponse:
-    contestant = get_object_or_404(get_study_to_manage(request.user, slug).contestants.shared(), pk=pk)
+    study = get_study_to_manage(request.user, slug)
+    contestant = get_object_or_404(study.contestants.shared(), pk=pk)
     retired = request.POST.get("retired") == "yes"
     set_retired(contestant, retired)
     messages.success(request, f"{contestant} is retired. Its votes stay." if retired else f"{contestant} is back.")

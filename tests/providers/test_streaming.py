@@ -185,7 +185,8 @@ choices = st.lists(shaped("finish_reason", "error", delta=shaped("content", "rea
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(shaped("model", usage=shaped("prompt_tokens", "completion_tokens"), choices=choices | anything))
 def test_a_chunk_of_any_shape_ends_in_a_completion_that_can_be_stored(chunk):
-    reply, error = replies.Reply(Target("", "", "")), None
+    reply = replies.IncomingReply(Target("", "", ""))
+    error = None
     try:
         reply.add(chunk)
     except CallError as raised:

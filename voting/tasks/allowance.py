@@ -26,7 +26,8 @@ def check_allowance(voter: Voter) -> None:
     if not study.daily_limit:
         raise Conflict("Own tasks are switched off in this study. An admin can raise its daily limit.")
     check_budget(study)
-    if oldest := _recent(voter).order_by("-sent_at")[study.daily_limit - 1 :].first():
+    newest_first = _recent(voter).order_by("-sent_at")
+    if oldest := newest_first[study.daily_limit - 1 :].first():  # The one that has to lapse.
         wait = timeuntil(oldest.sent_at + DAY + timedelta(minutes=1))
         raise TooManyRequests(
             f"You have reached this study’s daily limit of {study.daily_limit:,}. "

@@ -58,22 +58,23 @@ def start_task(
     The same `key` with the same text returns the first ballot. `trial` fixes the two; its vote is on no board.
     """
     if isinstance(task, str):
-        prompt = Prompt(turns=[_checked(task)])
+        prompt = Prompt(turns=[_clean_message(task)])
     else:
         prompt = Prompt(turns=task.turns, context=task.context, topic_id=task.topic_id)
     fingerprint = hashlib.sha256(ascii([key, prompt.turns]).encode()).hexdigest() if key else ""
     lock(voter)
-    if key and (
-        earlier := voter.ballots.filter(
-            pk__in=voter.task_messages.filter(fingerprint=fingerprint).values("ballot")
-        ).first()
-    ):
-        return earlier
-    prompt.study, prompt.author, prompt.is_private = voter.study, voter.person, True
+    if key:
+        sent_before = voter.task_messages.filter(fingerprint=fingerprint)
+        if earlier := voter.ballots.filter(pk__in=sent_before.values("ballot")).first():
+            return earlier
+    prompt.study = voter.study
+    prompt.author = voter.person
+    prompt.is_private = True
     prompt.save()
     if trial:
         return _open(voter, prompt, (trial[0].pk, trial[1].pk), Ballot.Kind.TRIAL, fingerprint)
-    if len(candidates := unseen_contestants(prompt)) < 2:
+    candidates = unseen_contestants(prompt)
+    if len(candidates) < 2:
         raise Conflict("Own tasks need two live models in the study. An admin can add them.")
     return _open(voter, prompt, _choose(voter, candidates), Ballot.Kind.OWN_TASK, fingerprint)
 
@@ -81,8 +82,10 @@ def start_task(
 @transaction.atomic
 def follow_up(battle: Battle, text: str) -> None:
     """Send the same two models another message. It replaces one that went unanswered."""
-    text, battle = _checked(text), locked(battle)
-    ballot, prompt = battle.ballot, battle.ballot.prompt
+    text = _clean_message(text)
+    battle = locked(battle)
+    ballot = battle.ballot
+    prompt = ballot.prompt
     if battle.is_writing:
         if prompt.turns[-1] == text:
             return
@@ -92,7 +95,9 @@ def follow_up(battle: Battle, text: str) -> None:
         raise Conflict(f"A conversation can have at most {MAX_TURNS} messages. Vote, then start another.")
     if ballot.turns < voted_turns(prompt):
         raise Conflict("These two have not answered your earlier messages yet. Try those again first.")
-    battle.is_reworded |= prompt.turns[ballot.turns :] not in ([], [text])
+    unanswered = prompt.turns[ballot.turns :]
+    if unanswered and unanswered != [text]:
+        battle.is_reworded = True
     prompt.turns = [*prompt.turns[: ballot.turns], text]
     prompt.save(update_fields=["turns"])
     _ask_again(battle)
@@ -115,14 +120,16 @@ def stop(battle: Battle) -> None:
 def rematch(battle: Battle) -> Ballot:
     """Put the same messages to two models whose answers the voter has not seen. Safe to repeat."""
     ballot = locked(battle).ballot
-    voter, prompt = ballot.voter, ballot.prompt
+    voter = ballot.voter
+    prompt = ballot.prompt
     if ballot.state != Ballot.State.VOTED:
         raise Conflict("Vote on these two answers first.")
     if ballot.kind != Ballot.Kind.OWN_TASK or not prompt.is_private:
         raise Conflict("Only a private task of your own can be put to two more models.")
     if waiting := prompt.ballots.filter(state=Ballot.State.OPEN).first():
         return waiting
-    if len(candidates := unseen_contestants(prompt)) < 2:
+    candidates = unseen_contestants(prompt)
+    if len(candidates) < 2:
         raise Conflict("Fewer than two models are left that have not answered this task.")
     drop_unvoted_turns(prompt)
     return _open(voter, prompt, _choose(voter, candidates), Ballot.Kind.OWN_TASK)
@@ -130,7 +137,9 @@ def rematch(battle: Battle) -> Ballot:
 
 def unseen_contestants(prompt: Prompt) -> list[int]:
     """The live contestants that are on none of this task's ballots."""
-    seen = [pk for pair in prompt.ballots.values_list("left__contestant", "right__contestant") for pk in pair]
+    seen: set[int] = set()
+    for pair in prompt.ballots.values_list("left__contestant", "right__contestant"):
+        seen.update(pair)
     live = Contestant.objects.filter(study=prompt.study_id).live()
     return sorted(live.exclude(pk__in=seen).values_list("pk", flat=True))
 
@@ -147,12 +156,13 @@ def drop_unvoted_turns(prompt: Prompt) -> None:
 
 
 def drop_replies(answer: Answer, *, after: int) -> None:
-    if answer.replies.filter(turn__gt=after).delete()[0]:
+    dropped, _ = answer.replies.filter(turn__gt=after).delete()
+    if dropped:
         summarise(answer, list(answer.replies.all()))
         answer.save(update_fields=["status", "usable_turns"])
 
 
-def _checked(text: str) -> str:
+def _clean_message(text: str) -> str:
     text = text.replace("\r\n", "\n").strip("\n").rstrip()
     if not text:
         raise ValidationError("Type a message first.")
@@ -191,7 +201,8 @@ def _ask_again(battle: Battle) -> None:
     if ballot.turns and retired.exists():
         raise Conflict("One of these two models is no longer available. You can still vote on what they wrote.")
     charge(ballot)
-    battle.state, battle.asked_at = Battle.State.WRITING, timezone.now()
+    battle.state = Battle.State.WRITING
+    battle.asked_at = timezone.now()
     battle.round += 1
     battle.save(update_fields=["state", "asked_at", "round", "is_reworded"])
     enqueue(ANSWER_TASK, ballot.pk, ballot_id=str(ballot.pk))

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRefresh
 
 from accounts.access import Request
+from studies.models import Prompt
 from voting.ballots.casting import MAX_COMMENT
 from voting.blinding.ballots import reveal
 from voting.blinding.battles import blind_battle, revealed_turns
@@ -80,7 +81,9 @@ def retry(request: Request, ballot_id: UUID) -> HttpResponse:
 
 
 def _stay(request: Request, ballot_id: UUID) -> HttpResponse:
-    return battle_page(request, get_battle(request.user, ballot_id)) if request.htmx else redirect("ballot", ballot_id)
+    if request.htmx:
+        return battle_page(request, get_battle(request.user, ballot_id))
+    return redirect("ballot", ballot_id)
 
 
 def _context(battle: Battle, *, since: int = 0) -> dict[str, Any]:
@@ -97,7 +100,8 @@ def _context(battle: Battle, *, since: int = 0) -> dict[str, Any]:
 
 
 def _after_the_vote(battle: Battle) -> dict[str, Any]:
-    ballot, prompt = battle.ballot, battle.ballot.prompt
+    ballot = battle.ballot
+    prompt = ballot.prompt
     vote = Vote.objects.get(ballot=ballot)
     is_private_task = ballot.kind == Ballot.Kind.OWN_TASK and prompt.is_private
     return {
@@ -107,6 +111,10 @@ def _after_the_vote(battle: Battle) -> dict[str, Any]:
         "note": vote.comment or battle.note,
         "is_private_task": is_private_task,
         "is_shared": not prompt.is_private,
-        "can_rematch": is_private_task
-        and (len(battles.unseen_contestants(prompt)) >= 2 or prompt.ballots.filter(state=Ballot.State.OPEN).exists()),
+        "can_rematch": is_private_task and _has_another_pair(prompt),
     }
+
+
+def _has_another_pair(prompt: Prompt) -> bool:
+    is_waiting = prompt.ballots.filter(state=Ballot.State.OPEN).exists()
+    return is_waiting or len(battles.unseen_contestants(prompt)) >= 2

@@ -54,10 +54,11 @@ def new_task(request: Request, slug: str) -> HttpResponse:
 @require_POST
 def rematch(request: Request, ballot_id: UUID) -> HttpResponse:
     try:
-        return redirect("ballot", battles.rematch(get_battle(request.user, ballot_id)).pk)
+        ballot = battles.rematch(get_battle(request.user, ballot_id))
     except REFUSALS as refusal:
         messages.warning(request, reason_for(refusal))
         return redirect("ballot", ballot_id)
+    return redirect("ballot", ballot.pk)
 
 
 def share(request: Request, ballot_id: UUID) -> HttpResponse:
