@@ -30,20 +30,3 @@ def admin_only(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespo
         return view(request, *args, **kwargs)
 
     return guarded
-
-
-def readable_groups(reader: Person) -> list[int] | None:
-    """The groups whose people's reports `reader` may open; None stands for everyone."""
-    if reader.is_admin:
-        return None
-    if not reader.reads_reports:
-        return []
-    return list(reader.managed_groups.values_list("pk", flat=True)) or None
-
-
-def may_read_report(reader: Person, person: Person | None) -> bool:
-    """`person` is None for a voter who has no account, and so no group."""
-    if person == reader:
-        return True
-    groups = readable_groups(reader)
-    return groups is None or (person is not None and person.group_id in groups)

@@ -4,12 +4,13 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from ninja import Field, Router, Schema
 
-from accounts.access import Request, may_read_report
+from accounts.access import Request
 from accounts.models import Person
 from rankings.boards import Board, Entry, Results, TopicRanking
 from rankings.wording import taste_in_words, verdict
 from studies.access import get_study_results, takes_part
 from voting.models import Voter
+from voting.visibility import Viewer
 
 router = Router(tags=["Rankings"])
 
@@ -113,7 +114,7 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
     study = get_study_results(request.user, slug)
     person = Person.objects.filter(email__iexact=email).first() if "\0" not in email else None
     # Asked first, so that a refusal does not tell which addresses have an account.
-    if not may_read_report(request.user, person):
+    if not Viewer(study, request.user).reads_person(person):
         raise PermissionDenied("Only this person, their manager and admins can open their report.")
     voter = study.voters.filter(person=person).first() if person else None
     if not person or not (voter or takes_part(person, study)):

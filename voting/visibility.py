@@ -1,33 +1,186 @@
-"""A study's voters as one reader may know them."""
+"""Who may see which vote. Every page, sheet, export and route asks here, and may show less but never more.
+
+Whether someone may open a study or its results at all is for `studies.access` to say.
+
+Whose votes. A reader *reads* a voter whose report they may open: a member reads only themselves, a manager also the
+groups that they manage (everyone, if they have none), and an admin reads everyone. Exports list only those voters.
+
+Which parts of a vote, in `Viewer.visible_parts`:
+
+    Part               Of the reader's own ballot    Of any other vote
+    the voter's name   always                        if the reader reads the voter
+    the two models     once revealed                 always
+    the answers        once revealed                 to admins; to everyone once the study closes
+    the reasons        always                        unless the reader may still be dealt a ballot
+    the comment        always                        as the reasons, and only if the reader reads the voter
+    the prompt         always                        unless it has reasons and the reader may still be dealt a ballot
+
+"More concise" beside a prompt and a winner says which answer is whose. Reasons are also counted for each pair of
+models, so a vote that has them keeps its prompt back too: otherwise two views could be joined.
+
+A private task's prompt and answers, and the comment on any own task, are only in their author's export of their own
+data. That holds for `FullRecord` too, which is all else that there is.
+
+Counts and rankings. While a reader *is blind*, counts by model leave out their own votes, since a count that rose
+would say what their last ballot held. Counts and filtered rankings are withheld where they would be as good as the
+report of one colleague whom the reader does not read.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from accounts.access import readable_groups
 from accounts.models import Person
+from studies.access import takes_part
 from studies.models import Study
 from voting.models import Ballot, Vote, Voter
 
+CROWD = 3  # A filtered ranking hides a person only among this many.
+COVER_VOTES = 5  # Fewer votes than this hide neither a colleague nor a ballot.
+
+
+@dataclass(frozen=True)
+class VisibleParts:
+    """Which parts of one vote a reader is shown. Its outcome and topic always are."""
+
+    voter: bool = True
+    models: bool = True
+    prompt_id: bool = True
+    prompt: bool = True
+    answers: bool = True
+    reasons: bool = True
+    comment: bool = True
+
+
+def readable_groups(reader: Person) -> list[int] | None:
+    """The groups whose people's reports `reader` may open; None stands for everyone."""
+    if reader.is_admin:
+        return None
+    if not reader.reads_reports:
+        return []
+    return list(reader.managed_groups.values_list("pk", flat=True)) or None
+
+
+def is_revealed(ballot: Ballot, study: Study) -> bool:
+    """Whether the ballot's voter may know its models."""
+    if ballot.state != Ballot.State.VOTED:
+        return False
+    return ballot.revealed_at is not None or not study.is_open
+
 
 class Viewer:
-    """Stored results name people by voter id alone. Names and permissions are today's."""
+    """One person looking at one study. Stored results name voters by id alone; names and permissions are today's."""
 
     def __init__(self, study: Study, reader: Person) -> None:
-        self.study, self.reader = study, reader
+        self.study = study
+        self.reader = reader
         self.groups = readable_groups(reader)
+
+    # Whose votes
 
     @cached_property
     def voters(self) -> dict[int, Voter]:
-        """By id, the voter whom its votes count for: itself, or the member to whom it is linked."""
-        voters = self.study.voters.exclude(kind=Voter.Kind.JUDGE).select_related("person__group").in_bulk()
-        return {pk: voters[voter.linked_to_id or pk] for pk, voter in voters.items()}
+        return _find_owners(self.study)
 
     @cached_property
     def own(self) -> Voter | None:
         return self.study.voters.filter(person=self.reader).first()
+
+    @property
+    def reads_everyone(self) -> bool:
+        return self.groups is None
+
+    def reads_person(self, person: Person | None) -> bool:
+        """`person` is None for a voter who has no account, and so no group."""
+        if self.groups is None or person == self.reader:
+            return True
+        return person is not None and person.group_id in self.groups
+
+    def reads(self, voter_id: int | str) -> bool:
+        if self.reads_everyone:
+            return True
+        voter = self.voters.get(int(voter_id))
+        return voter is not None and self.reads_person(voter.person)
+
+    @property
+    def readable_voters(self) -> dict[int, Voter]:
+        return {pk: owner for pk, owner in self.voters.items() if self.reads_person(owner.person)}
+
+    @property
+    def readable(self) -> list[int] | None:
+        """The ids of the voters whom the reader reads; None stands for everyone."""
+        return None if self.reads_everyone else list(self.readable_voters)
+
+    def name(self, voter_id: int | str) -> str:
+        return str(self.voters.get(int(voter_id), "Removed voter"))
+
+    def group_name(self, voter_id: int | str) -> str:
+        voter = self.voters.get(int(voter_id))
+        if voter and voter.person and voter.person.group:
+            return str(voter.person.group)
+        return ""
+
+    def sees_why_excluded(self, voter_id: int) -> bool:
+        return self.reader.reads_reports and self.reads(voter_id)
+
+    # Which parts of a vote
+
+    @property
+    def sees_answers(self) -> bool:
+        """Under their models' names. Admins load the answers themselves, so nothing is gained by hiding them."""
+        return self.reader.is_admin or not self.study.is_open
+
+    @cached_property
+    def sees_explanations(self) -> bool:
+        """Other people's reasons and comments, which describe answers that may yet be dealt to the reader."""
+        return self.sees_answers or not takes_part(self.reader, self.study)
+
+    def visible_parts(self, vote: Vote) -> VisibleParts:
+        return _without_private_text(self._parts_that_keep_blind(vote), vote)
+
+    def visible_parts_in_own_data(self, vote: Vote) -> VisibleParts:
+        """Of a vote of the reader's, in the one place that gives them their private text."""
+        parts = self._parts_that_keep_blind(vote)
+        prompt = vote.prompt
+        is_anothers = prompt and prompt.is_private and prompt.author_id != self.reader.pk
+        if is_anothers or (prompt and prompt.erased_at):
+            return replace(parts, prompt=False, answers=False)
+        return parts
+
+    def sees_models_in_ledger(self, voter_id: int, key: str) -> bool:
+        """For a frozen report's list of votes, which may still hold one that has been undone since."""
+        return voter_id != self.blind_voter_id and key not in self._unrevealed_keys
+
+    def _parts_that_keep_blind(self, vote: Vote) -> VisibleParts:
+        owner = self.voters.get(vote.voter_id)
+        is_own = owner is not None and owner.person == self.reader
+        if is_own and vote.ballot:
+            # Not even the answers before the reveal: unlike those on the ballot, they may name their author.
+            revealed = is_revealed(vote.ballot, self.study)
+            return VisibleParts(models=revealed, answers=revealed)
+        reads_voter = self.reads(vote.voter_id)
+        shows_explanation = is_own or self.sees_explanations
+        shows_prompt = self.sees_explanations or not vote.reasons
+        return VisibleParts(
+            voter=reads_voter,
+            prompt_id=shows_prompt,
+            prompt=shows_prompt,
+            answers=self.sees_answers,
+            reasons=shows_explanation,
+            comment=shows_explanation and reads_voter,
+        )
+
+    @cached_property
+    def _unrevealed_keys(self) -> set[str]:
+        if not (self.study.is_open and self.own):
+            return set()
+        unrevealed = self.own.votes.filter(ballot__isnull=False, ballot__revealed_at=None)
+        return set(unrevealed.values_list("key", flat=True))
+
+    # Counts and rankings
 
     @cached_property
     def is_blind(self) -> bool:
@@ -40,51 +193,106 @@ class Viewer:
     def blind_voter_id(self) -> int | None:
         return self.own.pk if self.own and self.is_blind else None
 
-    def reads_person(self, person: Person | None) -> bool:
-        return self.groups is None or (person is not None and (person == self.reader or person.group_id in self.groups))
+    def countable_votes(self) -> QuerySet[Vote]:
+        """The team's votes that may be counted by model for this reader, at this moment."""
+        votes = team_votes(self.study)
+        if self.is_team_one_colleague:
+            return votes.none()
+        if not self.is_blind:
+            return votes
+        own_voters = self.study.voters.filter(Q(pk=self.blind_voter_id) | Q(linked_to=self.blind_voter_id))
+        return votes.exclude(voter__in=own_voters)
 
-    def reads(self, voter_id: int | str) -> bool:
-        if self.groups is None:
+    def shows_one_colleague(self, voter_ids: Iterable[int | str]) -> bool:
+        """Whether counts of these voters' votes, less those that the reader may read, would be one person's."""
+        return len(self._strangers(voter_ids)) == 1
+
+    @cached_property
+    def is_team_one_colleague(self) -> bool:
+        """`shows_one_colleague` for the votes as they stand, which a stored result may be behind."""
+        if self.reads_everyone:
+            return False
+        their_votes = team_votes(self.study).filter(voter=OuterRef("pk"))
+        voted = self.study.voters.filter(Exists(their_votes))
+        owners = {linked_to or pk for pk, linked_to in voted.values_list("pk", "linked_to")}
+        return self.shows_one_colleague(owners)
+
+    def sees_filtered_ranking(
+        self, *, group: int | None, period: str, inside: Mapping[str, int], outside: Mapping[str, int]
+    ) -> bool:
+        """False if the ranking would be as good as a colleague's own. Both mappings hold votes by voter id.
+
+        `outside` is the rest of the team, whom a group's ranking could expose by subtraction from the team's.
+        """
+        if self.groups is None or not (group or period):
             return True
-        voter = self.voters.get(int(voter_id))
-        return voter is not None and self.reads_person(voter.person)
+        strangers = self._strangers(inside)
+        if group and not strangers:
+            return group in self.groups  # Or "no votes" would tell a member who has not voted.
+        cover = [voter for voter in strangers if inside[str(voter)] >= COVER_VOTES]
+        if strangers and len(cover) < CROWD:
+            return False
+        return not (group and self.shows_one_colleague(outside))
 
-    @property
-    def readable(self) -> list[int] | None:
-        """The ids of the voters whose reports the reader may open; None stands for everyone."""
-        return None if self.groups is None else [pk for pk in self.voters if self.reads(pk)]
+    def could_pick_out_own_ballot(self, votes_by_voter: Mapping[str, int]) -> bool:
+        """Whether a ranking has so few votes that it would give away the models on a ballot of the reader's."""
+        return sum(votes_by_voter.values()) < COVER_VOTES and str(self.blind_voter_id) in votes_by_voter
 
-    def strangers(self, voter_ids: Iterable[str]) -> list[str]:
-        """Those whose reports the reader may not open."""
+    def _strangers(self, voter_ids: Iterable[int | str]) -> list[int | str]:
         return [voter_id for voter_id in voter_ids if not self.reads(voter_id)]
 
-    def shows_one_colleague(self, voter_ids: Iterable[str]) -> bool:
-        """Whether counts of these voters' votes, less those that the reader may read, would be one person's."""
-        return len(self.strangers(voter_ids)) == 1
 
-    def countable_votes(self) -> QuerySet[Vote]:
-        """The team's, but for the reader's own while blind: a count that rose would say what their last ballot held."""
-        votes = team_votes(self.study)
-        if own := self.blind_voter_id:
-            return votes.exclude(voter__in=self.study.voters.filter(Q(pk=own) | Q(linked_to=own)))
-        return votes
+class FullRecord:
+    """What the commands and an admin's exports hold: every vote whole, so that it can be imported again."""
 
-    def name(self, voter_id: int | str) -> str:
-        return str(self.voters.get(int(voter_id), "Removed voter"))
+    is_blind = False
+    sees_answers = True
 
-    def group_name(self, voter_id: int | str) -> str:
-        voter = self.voters.get(int(voter_id))
-        return str(voter.person.group or "") if voter and voter.person else ""
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    @property
+    def readable_voters(self) -> dict[int, Voter]:
+        return _find_owners(self.study)
+
+    def visible_parts(self, vote: Vote) -> VisibleParts:
+        return _without_private_text(VisibleParts(), vote)
+
+
+Exporter = Viewer | FullRecord
+
+
+def exporter_for(study: Study, reader: Person | None) -> Exporter:
+    """`reader` is None on the command line."""
+    if reader is None or reader.is_admin:
+        return FullRecord(study)
+    return Viewer(study, reader)
 
 
 def team_votes(study: Study) -> QuerySet[Vote]:
     """The votes that count for the team."""
-    counting = study.voters.filter(
-        Q(linked_to=None, excluded_at=None) | Q(linked_to__isnull=False, linked_to__excluded_at=None)
-    )
-    return study.votes.ranked().filter(voter__in=counting)
+    counts_itself = Q(linked_to=None, excluded_at=None)
+    counts_for_member = Q(linked_to__isnull=False, linked_to__excluded_at=None)
+    return study.votes.ranked().filter(voter__in=study.voters.filter(counts_itself | counts_for_member))
 
 
 def natural_order(name: str) -> str:
     """Imported voters are often numbered, and 2 belongs before 10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold())
+
+
+def _find_owners(study: Study) -> dict[int, Voter]:
+    """By voter id, the voter whom its votes count for: itself, or the member to whom it is linked."""
+    voters = study.voters.select_related("person__group").in_bulk()
+    return {pk: voters[voter.linked_to_id or pk] for pk, voter in voters.items()}
+
+
+def _without_private_text(parts: VisibleParts, vote: Vote) -> VisibleParts:
+    if vote.prompt and vote.prompt.is_private:
+        return replace(parts, prompt=False, answers=False, comment=False)
+    if vote.prompt and vote.prompt.erased_at:
+        parts = replace(parts, prompt=False, answers=False)
+    if vote.ballot and vote.ballot.kind != Ballot.Kind.PROMPT_SET:
+        # What someone wrote about their own task stays theirs, even if they share the task later.
+        parts = replace(parts, comment=False)
+    return parts

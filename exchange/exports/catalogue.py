@@ -17,6 +17,7 @@ from exchange.exports.texts import answers_table, prompts_table
 from exchange.exports.votes import votes_table
 from studies.access import sees_results
 from studies.models import Study
+from voting.visibility import Exporter, exporter_for
 
 EXPORTS_A_MINUTE = 120
 
@@ -32,18 +33,21 @@ class Kind(StrEnum):
 
 def refusal(study: Study, kind: Kind, reader: Person | None) -> str:
     """Why `reader` may not have this export; empty if they may. None stands for the command line."""
-    if reader is None or reader.is_admin or not study.is_open:
+    if reader is None or kind is Kind.VOTES:
         return ""
     if kind is Kind.RANKINGS:
         return "" if sees_results(reader, study) else "Results are hidden until the study closes."
-    return "" if kind is Kind.VOTES else "Available once the study closes, so that voting stays blind."
+    if exporter_for(study, reader).sees_answers:
+        return ""
+    return "Available once the study closes, so that voting stays blind."
 
 
 def export(study: Study, kind: Kind, format: Format, *, reader: Person | None, source: str = "") -> Iterator[bytes]:
     """`source` is "people" or "judges" to have only their votes."""
     if reason := refusal(study, kind, reader):
         raise PermissionDenied(reason)
-    return export_table(study, _table(study, kind, reader, source), format, reader=reader)
+    table = _table(exporter_for(study, reader), kind, source)
+    return export_table(study, table, format, reader=reader)
 
 
 def export_table(study: Study, table: Table, format: Format, *, reader: Person | None) -> Iterator[bytes]:
@@ -61,12 +65,17 @@ def export_own_data(person: Person) -> Iterator[bytes]:
     return json_lines(own_records(person))
 
 
-def _table(study: Study, kind: Kind, reader: Person | None, source: str) -> Table:
-    if kind is Kind.PROMPTS:
-        return prompts_table(study)
-    if kind is Kind.ANSWERS:
-        return answers_table(study)
-    if kind is Kind.RANKINGS:
-        return rankings_table(study, reader)
-    votes = votes_table(study, reader, source)
-    return votes if kind is Kind.VOTES else battles_table(votes) if kind is Kind.BATTLES else pairs_table(votes)
+def _table(exporter: Exporter, kind: Kind, source: str) -> Table:
+    match kind:
+        case Kind.PROMPTS:
+            return prompts_table(exporter.study)
+        case Kind.ANSWERS:
+            return answers_table(exporter.study)
+        case Kind.RANKINGS:
+            return rankings_table(exporter)
+        case Kind.VOTES:
+            return votes_table(exporter, source)
+        case Kind.BATTLES:
+            return battles_table(votes_table(exporter, source))
+        case Kind.PAIRS:
+            return pairs_table(votes_table(exporter, source))

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from accounts.models import Person
 from exchange.exports.tables import Row, pages, prompt_cells
-from exchange.exports.voters import readable_voters
 from exchange.exports.votes import vote_rows
 from plans.instructions.models import Instructions, Trial
 from studies.models import Reply, Study
 from voting.blinding.ballots import blind_turns, reveal
 from voting.models import Ballot, Battle
+from voting.visibility import Viewer
 
 
 def own_records(person: Person) -> Iterator[Row]:
@@ -21,6 +21,12 @@ def own_records(person: Person) -> Iterator[Row]:
         "group": person.group and person.group.name,
         "joined": person.created_at,
     }
+    yield from _tasks(person)
+    yield from _instructions(person)
+    yield from _votes(person)
+
+
+def _tasks(person: Person) -> Iterator[Row]:
     for page in pages(person.tasks.filter(erased_at=None).select_related("study", "topic")):
         for task in page:
             ballots = task.ballots.filter(voter__person=person).exclude(kind=Ballot.Kind.PROMPT_SET)
@@ -32,12 +38,22 @@ def own_records(person: Person) -> Iterator[Row]:
                 "time": task.created_at,
                 "battles": [_battle(ballot) for ballot in ballots.order_by("dealt_at")],
             }
-    for model, kind in ((Instructions, "instructions"), (Trial, "trial")):
-        for slug, text in model._default_manager.filter(voter__person=person).values_list("voter__study__slug", "text"):
+
+
+def _instructions(person: Person) -> Iterator[Row]:
+    saved = Instructions.objects.filter(voter__person=person)
+    tested = Trial.objects.filter(voter__person=person)
+    for kind, rows in (("instructions", saved), ("trial", tested)):
+        for slug, text in rows.values_list("voter__study__slug", "text"):
             yield {"type": kind, "study": slug, "text": text}
+
+
+def _votes(person: Person) -> Iterator[Row]:
     for study in Study.objects.filter(voters__person=person):
-        owners = {pk: owner for pk, owner in readable_voters(study, person).items() if owner.person == person}
-        for row in vote_rows(study, study.votes.filter(retracted_at=None), owners, person, own_data=True):
+        viewer = Viewer(study, person)
+        owners = {pk: owner for pk, owner in viewer.voters.items() if owner.person == person}
+        votes = study.votes.filter(retracted_at=None)
+        for row in vote_rows(study, votes, owners, viewer.visible_parts_in_own_data):
             yield {"type": "vote", "study": study.slug, **row}
 
 
@@ -45,12 +61,15 @@ def _battle(ballot: Ballot) -> Row:
     """Until the reveal, only what the ballot shows."""
     note = Battle.objects.filter(ballot=ballot).values_list("note", flat=True).first()
     battle: Row = {"ballot_id": str(ballot.pk), "note": note or None}
-    if names := reveal(ballot):
-        for side, contestant, answer in (("a", names.left, ballot.left_id), ("b", names.right, ballot.right_id)):
-            replies = Reply.objects.filter(answer=answer)
-            battle[f"model_{side}"] = contestant.name
-            battle[f"answer_{side}"] = [reply.text for reply in replies]
-            battle[f"reasoning_{side}"] = [reply.reasoning for reply in replies]
+    names = reveal(ballot)
+    if not names:
+        turns = blind_turns(ballot)
+        battle["answer_a"] = [turn.left for turn in turns]
+        battle["answer_b"] = [turn.right for turn in turns]
         return battle
-    turns = blind_turns(ballot)
-    return battle | {"answer_a": [turn.left for turn in turns], "answer_b": [turn.right for turn in turns]}
+    for side, contestant, answer in (("a", names.left, ballot.left_id), ("b", names.right, ballot.right_id)):
+        replies = Reply.objects.filter(answer=answer)
+        battle[f"model_{side}"] = contestant.name
+        battle[f"answer_{side}"] = [reply.text for reply in replies]
+        battle[f"reasoning_{side}"] = [reply.reasoning for reply in replies]
+    return battle

@@ -2,36 +2,42 @@
 
 from collections.abc import Iterator
 
-from accounts.models import Person
-from exchange.exports.tables import Row, Table
-from exchange.exports.voters import readable_voters, voter_name
+from exchange.exports.tables import Row, Table, voter_name
 from rankings.boards import Board, Results
-from studies.models import Study
+from voting.visibility import Exporter
 
-FIGURES = ("rating", "low", "high", "p_best", "votes")
-
-
-def rankings_table(study: Study, reader: Person | None) -> Table:
-    columns = ("scope", "voter", "rank", "model", *FIGURES, "bradley_terry", "elo")
-    return Table("rankings", columns, _rows(study, reader))
+COLUMNS = ("scope", "voter", "rank", "model", "rating", "low", "high", "p_best", "votes", "bradley_terry", "elo")
 
 
-def _rows(study: Study, reader: Person | None) -> Iterator[Row]:
-    results = Results(study)
-    yield from _board_rows(results.team(), "team", None)
-    for pk, voter in readable_voters(study, reader).items():
-        if pk == voter.pk and (board := results.of(voter)).votes:
-            yield from _board_rows(board, "person", voter_name(voter))
+def rankings_table(exporter: Exporter) -> Table:
+    return Table("rankings", COLUMNS, _rows(exporter))
 
 
-def _board_rows(board: Board, scope: str, voter: str | None) -> Iterator[Row]:
-    classic = {entry.contestant.pk: entry for entry in board.classic}
+def _rows(exporter: Exporter) -> Iterator[Row]:
+    results = Results(exporter.study)
+    yield from _board_rows(results.team(), "team", None, is_blind=exporter.is_blind)
+    for pk, voter in exporter.readable_voters.items():
+        if pk != voter.pk:  # Linked to a member, in whose ranking its votes are.
+            continue
+        board = results.of(voter)
+        if board.votes:
+            yield from _board_rows(board, "person", voter_name(voter), is_blind=exporter.is_blind)
+
+
+def _board_rows(board: Board, scope: str, voter: str | None, *, is_blind: bool) -> Iterator[Row]:
+    bradley_terry = {entry.contestant: entry.bradley_terry for entry in board.classic}
+    elo = {entry.contestant: entry.elo for entry in board.classic}
     for rank, entry in enumerate(board.ranking, start=1):
         yield {
             "scope": scope,
             "voter": voter,
             "rank": rank,
             "model": entry.contestant.name,
-            **{name: getattr(entry, name) for name in FIGURES},
-            **{name: getattr(classic.get(entry.contestant.pk), name, None) for name in ("bradley_terry", "elo")},
+            "rating": entry.rating,
+            "low": entry.low,
+            "high": entry.high,
+            "p_best": entry.p_best,
+            "votes": None if is_blind else entry.votes,
+            "bradley_terry": bradley_terry.get(entry.contestant),
+            "elo": elo.get(entry.contestant),
         }

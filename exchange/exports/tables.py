@@ -8,6 +8,7 @@ from django.db.models import Model, QuerySet
 
 from exchange.prompt_ids import file_id
 from studies.models import Prompt, Reply
+from voting.models import Voter
 
 PAGE = 200
 Row = dict[str, Any]
@@ -45,5 +46,11 @@ def prompt_cells(prompt: Prompt, *, with_text: bool = True, turns: int | None = 
         "prompt_id": file_id(prompt.pk, prompt.external_id),
         "prompt": Turns(prompt.turns[:turns]) if with_text and prompt.turns else None,
         "topic": prompt.topic.name if prompt.topic else None,
-        "context": (prompt.context or None) if with_text else None,
+        "context": prompt.context if with_text and prompt.context else None,
     }
+
+
+def voter_name(voter: Voter) -> str | None:
+    if voter.person:
+        return voter.person.email
+    return voter.name or None

@@ -5,11 +5,12 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
-from accounts.access import Request, readable_groups
+from accounts.access import Request
 from exchange.exports.catalogue import Kind, export, export_own_data, refusal
 from exchange.exports.formats import Format
 from exchange.exports.responses import browser_attachment
 from studies.access import get_study, studies_visible
+from voting.visibility import readable_groups
 
 ABOUT = {
     Kind.RANKINGS: ("Rankings", "The team's ranking and personal ones, with their ranges."),

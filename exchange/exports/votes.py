@@ -1,18 +1,14 @@
-"""Votes as rows, with only the names and texts that the reader may see."""
+"""Votes as rows, with only the parts that the reader may see."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 
 from django.db.models import QuerySet
 
-from accounts.models import Person
-from exchange.exports.tables import Row, Table, Turns, pages, prompt_cells, replies_of
-from exchange.exports.voters import readable_voters, voter_name
+from exchange.exports.tables import Row, Table, Turns, pages, prompt_cells, replies_of, voter_name
 from exchange.readers.records import Winner
-from studies.access import takes_part
 from studies.models import Reply, Study
-from voting.ballots.casting import is_revealed
-from voting.models import Ballot, Choice, Vote, Voter
+from voting.models import Choice, Vote, Voter
+from voting.visibility import Exporter, VisibleParts
 
 COLUMNS = (
     *("ballot_id", "voter", "source", "time", "model_a", "model_b", "winner", "prompt_id", "topic", "turn"),
@@ -28,71 +24,40 @@ WINNERS: dict[str, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Sight:
-    """How much of one vote is shown."""
-
-    names: bool
-    prompt: bool
-    answers: bool
-    comment: bool
-    reasons: bool = True
-
-
-def votes_table(study: Study, reader: Person | None, source: str = "") -> Table:
-    votes = study.votes.counted().filter(is_trial=False)
-    if source:
-        by_judges = {"source": Vote.Source.JUDGE}
-        votes = votes.filter(**by_judges) if source == "judges" else votes.exclude(**by_judges)
-    return Table("votes", COLUMNS, vote_rows(study, votes, readable_voters(study, reader), reader))
+def votes_table(exporter: Exporter, source: str = "") -> Table:
+    votes = exporter.study.votes.counted().filter(is_trial=False)
+    if source == "judges":
+        votes = votes.filter(source=Vote.Source.JUDGE)
+    elif source:
+        votes = votes.exclude(source=Vote.Source.JUDGE)
+    rows = vote_rows(exporter.study, votes, exporter.readable_voters, exporter.visible_parts)
+    return Table("votes", COLUMNS, rows)
 
 
 def vote_rows(
-    study: Study, votes: QuerySet[Vote], owners: dict[int, Voter], reader: Person | None, *, own_data: bool = False
+    study: Study, votes: QuerySet[Vote], owners: dict[int, Voter], visible_parts: Callable[[Vote], VisibleParts]
 ) -> Iterator[Row]:
-    """`reader` is None on the command line, which sees what an admin does."""
+    """A row for each of the votes whose voter's id is in `owners`."""
     names = dict(study.contestants.values_list("pk", "name"))
-    may_be_dealt = reader is not None and study.is_open and takes_part(reader, study)
     if len(owners) <= 1:  # With several, the database might sort all their votes again for every page.
         votes = votes.filter(voter__in=owners)
     for page in pages(votes.select_related("ballot", "prompt__topic")):
         wanted = [vote for vote in page if vote.voter_id in owners]
-        replies = replies_of(pk for vote in wanted for pk in (vote.left_answer_id, vote.right_answer_id) if pk)
+        answer_ids = {vote.left_answer_id for vote in wanted} | {vote.right_answer_id for vote in wanted}
+        replies = replies_of(pk for pk in answer_ids if pk)
         for vote in wanted:
-            owner = owners[vote.voter_id]
-            is_own = reader is not None and owner.person == reader
-            sight = _sight(study, vote, reader, is_own=is_own, own_data=own_data, may_be_dealt=may_be_dealt)
-            row: Row = dict.fromkeys(COLUMNS) | _outcome(vote, owner, sight)
-            if vote.prompt:
-                row |= prompt_cells(vote.prompt, with_text=sight.prompt, turns=vote.turns)
-            if sight.names:
+            visible = visible_parts(vote)
+            row: Row = dict.fromkeys(COLUMNS)
+            row |= _outcome_cells(vote, owners[vote.voter_id])
+            row |= _text_cells(vote, visible)
+            if visible.models:
                 row |= {"model_a": names[vote.left_id], "model_b": names[vote.right_id]}
-            for side, answer in (("a", vote.left_answer_id), ("b", vote.right_answer_id)):
-                if sight.answers and answer and replies[answer]:
-                    row |= _answer_cells(side, replies[answer][: vote.turns])
+            if visible.answers:
+                row |= _answer_cells(vote, replies)
             yield row
 
 
-def _sight(
-    study: Study, vote: Vote, reader: Person | None, *, is_own: bool, own_data: bool, may_be_dealt: bool
-) -> Sight:
-    prompt = vote.prompt
-    private = bool(prompt and prompt.is_private and not (own_data and reader and prompt.author_id == reader.pk))
-    has_text = not (private or (prompt and prompt.erased_at))
-    # What someone wrote about their own task stays theirs, even if they share the task later.
-    comment = own_data or not (private or (vote.ballot and vote.ballot.kind != Ballot.Kind.PROMPT_SET))
-    if not own_data and (reader is None or reader.is_admin):
-        return Sight(True, has_text, has_text, comment)
-    if is_own and vote.ballot:
-        revealed = is_revealed(vote.ballot, study)
-        # Not even the texts before the reveal: unlike those on the ballot, they may name their author.
-        return Sight(revealed, has_text, has_text and revealed, comment)
-    # An answer beside its model's name would unblind the reader's own next ballot. So would "More concise".
-    explained = is_own or not may_be_dealt
-    return Sight(True, has_text, has_text and not study.is_open, comment and explained, explained)
-
-
-def _outcome(vote: Vote, owner: Voter, sight: Sight) -> Row:
+def _outcome_cells(vote: Vote, owner: Voter) -> Row:
     return {
         "ballot_id": vote.key,
         "voter": voter_name(owner),
@@ -100,13 +65,31 @@ def _outcome(vote: Vote, owner: Voter, sight: Sight) -> Row:
         "time": vote.cast_at,
         "winner": WINNERS[vote.choice],
         "turn": vote.turns,
-        "reasons": (vote.reasons or None) if sight.reasons else None,
-        "comment": (vote.comment or None) if sight.comment else None,
         "dimension": vote.dimension or None,
         "excluded": owner.excluded_at is not None,
     }
 
 
-def _answer_cells(side: str, replies: list[Reply]) -> Row:
-    # The status tells an empty answer from an absent one, which a spreadsheet's cell cannot.
-    return {f"answer_{side}": Turns(reply.text for reply in replies), f"status_{side}": replies[-1].status}
+def _text_cells(vote: Vote, visible: VisibleParts) -> Row:
+    cells: Row = {}
+    if vote.prompt:
+        cells |= prompt_cells(vote.prompt, with_text=visible.prompt, turns=vote.turns)
+    if not visible.prompt_id:
+        cells["prompt_id"] = None
+    if visible.reasons and vote.reasons:
+        cells["reasons"] = vote.reasons
+    if visible.comment and vote.comment:
+        cells["comment"] = vote.comment
+    return cells
+
+
+def _answer_cells(vote: Vote, replies: dict[int, list[Reply]]) -> Row:
+    cells: Row = {}
+    for side, answer_id in (("a", vote.left_answer_id), ("b", vote.right_answer_id)):
+        if not (answer_id and replies[answer_id]):
+            continue
+        seen = replies[answer_id][: vote.turns]
+        cells[f"answer_{side}"] = Turns(reply.text for reply in seen)
+        # The status tells an empty answer from an absent one, which a spreadsheet's cell cannot.
+        cells[f"status_{side}"] = seen[-1].status
+    return cells

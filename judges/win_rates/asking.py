@@ -2,18 +2,24 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 
 from accounts.models import Person
 from judges.verdicts import judges_of, verdicts
-from judges.win_rates.counting import JUDGES, PEOPLE, WinRates, judged_dimensions
+from judges.win_rates.counting import JUDGES, PEOPLE, WinRates, judged_dimensions, peoples_votes
 from rankings.stats.win_rates import Ties
 from studies.models import Contestant, Study
 from studies.models.contestants import name_key
 from voting.models import Voter
 from voting.visibility import Viewer, team_votes
+
+Named = TypeVar("Named")
+
+NO_SUCH_MODEL = "This study has no model '{name}'. Its models: {known}."
+NO_SUCH_JUDGE = "This study has no judge '{name}'. Its judges: {known}."
+NO_SUCH_DIMENSION = "This study has no dimension '{name}'. Its dimensions: {known}."
 
 
 @dataclass(frozen=True)
@@ -44,29 +50,45 @@ def ask(
 ) -> Question:
     """Unless told whose, it counts people's votes; or judges', if no person has voted or a dimension is named."""
     models = list(study.contestants.shared())
-    model = _named(models, baseline, "model") if baseline or not models else _usual_baseline(study, models)
+    viewer = Viewer(study, reader) if reader else None
+    if baseline or not models:
+        model = _named(models, baseline, NO_SUCH_MODEL)
+    else:
+        model = _usual_baseline(study, models, viewer)
     everyone = list(judges_of(study))
     if by == PEOPLE and (judge or dimension):
         raise ValidationError("People's votes have no judge and no dimension. Ask for one or the other.")
     if by == JUDGES and not everyone:
         raise ValidationError("This study has no judges.")
     if dimension:
-        dimension = _named(judged_dimensions(study), dimension, "dimension")
-    by_judges = by == JUDGES or dimension or (not by and everyone and not team_votes(study).exists())
-    judges = [_named(everyone, judge, "judge")] if judge else everyone if by_judges else None
-    return Question(WinRates(study, model, ties, Viewer(study, reader) if reader else None), judges, dimension)
+        dimension = _named(judged_dimensions(study), dimension, NO_SUCH_DIMENSION)
+    judges = None
+    if judge:
+        judges = [_named(everyone, judge, NO_SUCH_JUDGE)]
+    elif by == JUDGES or dimension or (not by and _has_only_judges(study, everyone)):
+        judges = everyone
+    return Question(WinRates(study, model, ties, viewer), judges, dimension)
 
 
-def _usual_baseline(study: Study, models: list[Contestant]) -> Contestant:
+def _has_only_judges(study: Study, judges: list[Voter]) -> bool:
+    return bool(judges) and not team_votes(study).exists()
+
+
+def _usual_baseline(study: Study, models: list[Contestant], viewer: Viewer | None) -> Contestant:
     """The model that has met the most others; among equals the oldest, which is seldom a prompted variant."""
-    votes = verdicts(study) if verdicts(study).exists() else team_votes(study)
-    met = Counter(pk for pair in set(map(frozenset, votes.values_list("left", "right").distinct())) for pk in pair)
-    return max(models, key=lambda model: met[model.pk])
+    votes = verdicts(study)
+    if not votes.exists():
+        votes = peoples_votes(study, viewer)
+    pairs = {frozenset(sides) for sides in votes.values_list("left", "right").distinct()}
+    opponents: Counter[int] = Counter()
+    for pair in pairs:
+        opponents.update(pair)
+    return max(models, key=lambda model: opponents[model.pk])
 
 
-def _named(candidates: list[Any], name: str, what: str) -> Any:
+def _named(candidates: list[Named], name: str, refusal: str) -> Named:
     for candidate in candidates:
         if name_key(str(candidate)) == name_key(name):
             return candidate
     known = ", ".join(map(str, candidates[:30])) or "none yet"
-    raise ValidationError(f"This study has no {what} '{name[:200]}'. Its {what}s: {known}.")
+    raise ValidationError(refusal.format(name=name[:200], known=known))

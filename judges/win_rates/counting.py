@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from django.db.models import BigIntegerField, Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Count, F, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from judges.trust.habits import profile_dimensions
@@ -85,18 +85,13 @@ class WinRates:
             for row in self.rows(judges, dimension)
         ]
 
-    @cached_property
+    @property
     def withholds_people(self) -> bool:
-        if not self.viewer or self.viewer.groups is None:
-            return False
-        voted = self.study.voters.filter(Exists(team_votes(self.study).filter(voter=OuterRef("pk"))))
-        owners = {str(linked_to or pk) for pk, linked_to in voted.values_list("pk", "linked_to")}
-        return self.viewer.shows_one_colleague(owners)
+        return self.viewer is not None and self.viewer.is_team_one_colleague
 
     @cached_property
     def _people(self) -> Tallies:
-        votes = self.viewer.countable_votes() if self.viewer else team_votes(self.study)
-        return {} if self.withholds_people else _count(votes, self.baseline, by_voter=False)
+        return _count(peoples_votes(self.study, self.viewer), self.baseline, by_voter=False)
 
     @cached_property
     def _judges(self) -> Tallies:
@@ -107,6 +102,10 @@ class WinRates:
         return defaultdict(
             tuple, {each.pk: profile_dimensions(each) for each in self.models if each.pk in self._judges}
         )
+
+
+def peoples_votes(study: Study, viewer: Viewer | None) -> QuerySet[Vote]:
+    return viewer.countable_votes() if viewer else team_votes(study)
 
 
 def judged_dimensions(study: Study) -> list[str]:

@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from django.db.models import Q
 from ninja import Field, Query, Router, Schema
 
-from accounts.access import Request, readable_groups
+from accounts.access import Request
 from plans.instructions.advice import Advice, advise, is_settled, leader
 from rankings.boards import Entry, Json, Results
 from rankings.models import PersonAnalysis
 from studies.access import get_study_results
+from voting.visibility import Viewer
 
 router = Router(tags=["Rankings"])
 
@@ -63,8 +63,9 @@ def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]
     """One item for each active person who has opened the study, and whose report you may read."""
     results = Results(get_study_results(request.user, slug))
     voters = results.study.voters.filter(person__is_active=True).order_by("pk")
-    if (groups := readable_groups(request.user)) is not None:
-        voters = voters.filter(Q(person=request.user) | Q(person__group__in=groups))
+    readable = Viewer(results.study, request.user).readable
+    if readable is not None:
+        voters = voters.filter(pk__in=readable)
     if asked.email:
         voters = voters.filter(person__email__iexact=asked.email)
     emails = dict(voters.values_list("pk", "person__email")[asked.offset : asked.offset + asked.limit])

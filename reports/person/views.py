@@ -5,7 +5,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
-from accounts.access import Request, may_read_report, readable_groups
+from accounts.access import Request
 from accounts.models import Person
 from rankings.boards import Context, Results
 from rankings.models import Standing
@@ -16,7 +16,7 @@ from reports.sections import chosen_view
 from studies.access import get_study_results
 from studies.models import Study
 from voting.models import Voter
-from voting.visibility import Viewer, natural_order
+from voting.visibility import Viewer, natural_order, readable_groups
 
 PEOPLE_A_PAGE = 100
 
@@ -34,7 +34,7 @@ def voter_ranking(request: Request, slug: str, pk: int) -> HttpResponse:
 def get_readable_voter(reader: Person, study: Study, pk: int) -> Voter:
     voter = get_object_or_404(study.voters.exclude(kind=Voter.Kind.JUDGE), pk=pk)
     voter = voter.linked_to or voter
-    if not may_read_report(reader, voter.person):
+    if not Viewer(study, reader).reads_person(voter.person):
         raise PermissionDenied("Only this person, their manager and admins can open their ranking.")
     return voter
 

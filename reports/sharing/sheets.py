@@ -124,6 +124,6 @@ def _votes(document: Document) -> Iterator[Cells]:
     ledger = FrozenReport.objects.values_list("ledger", flat=True).get(pk=document.record.pk)
     for key, voter, left, right, choice, is_used in ledger:
         if viewer.reads(voter):
-            is_hidden = voter == viewer.blind_voter_id
+            is_hidden = not viewer.sees_models_in_ledger(voter, key)
             names = ("Hidden",) * 2 if is_hidden else (models.get(str(left)), models.get(str(right)))
             yield key, viewer.name(voter), *names, CHOICES[choice], is_used

@@ -13,20 +13,22 @@ from voting.visibility import Viewer
 
 @transaction.atomic
 def exclude_voter(voter: Voter, *, reason: str, by: Person) -> None:
-    if Voter.objects.filter(pk=voter.pk, excluded_at=None).update(excluded_at=timezone.now(), excluded_reason=reason):
+    still_included = Voter.objects.filter(pk=voter.pk, excluded_at=None)
+    if still_included.update(excluded_at=timezone.now(), excluded_reason=reason):
         _announce("voter excluded", voter, by)
 
 
 @transaction.atomic
 def include_voter(voter: Voter, *, by: Person) -> None:
-    if Voter.objects.filter(pk=voter.pk).exclude(excluded_at=None).update(excluded_at=None, excluded_reason=""):
+    still_excluded = Voter.objects.filter(pk=voter.pk).exclude(excluded_at=None)
+    if still_excluded.update(excluded_at=None, excluded_reason=""):
         _announce("voter included", voter, by)
 
 
 def left_out(results: Results, viewer: Viewer) -> Context:
     """For reports/team/left_out.html. Everyone learns how many are excluded; only their managers learn who and why."""
-    named = [pk for pk in results.excluded if viewer.reader.reads_reports and viewer.reads(pk)]
-    return {"count": len(results.excluded), "named": [(viewer.name(pk), results.excluded[pk]) for pk in named]}
+    named = [(viewer.name(pk), reason) for pk, reason in results.excluded.items() if viewer.sees_why_excluded(pk)]
+    return {"count": len(results.excluded), "named": named}
 
 
 def _announce(action: str, voter: Voter, by: Person) -> None:

@@ -10,7 +10,7 @@ from accounts.limits import throttle
 from jobs.models import Job
 from jobs.queueing import enqueue, latest_job
 from rankings.boards import Board, Context, Results
-from rankings.filters import MONTH, RECENT_DAYS, Filter, groups_in, may_see, period_name, unblinds
+from rankings.filters import MONTH, RECENT_DAYS, Filter, groups_in, period_name
 from rankings.jobs import FIT_SLICES
 from rankings.models import Analysis, Slice
 from rankings.wording import verdict
@@ -82,9 +82,11 @@ def filtered_report(results: Results, viewer: Viewer, chosen: Filter, found: Fou
     context: Context = {"found": found, "chosen": chosen}
     if not found.result:
         return context
-    if not may_see(viewer, chosen, found.result["voters"], found.result["outside"]):
+    if not viewer.sees_filtered_ranking(
+        group=chosen.group, period=chosen.period, inside=found.result["voters"], outside=found.result["outside"]
+    ):
         return context | {"is_withheld": True}
-    if unblinds(viewer, found.result["voters"]):
+    if viewer.could_pick_out_own_ballot(found.result["voters"]):
         return context | {"would_unblind": True}
     board, team = Board(results.contestants, found.result, found.result.get("classic")), results.team()
     whose = "this group’s" if chosen.group else "this topic’s" if chosen.topic else "this period’s"

@@ -3,20 +3,21 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.db.models import Case, Count, Q, QuerySet, When
 from django.utils.text import Truncator
 
 from rankings.boards import Context, Results
 from reports.team.head_to_head import Record
-from studies.access import takes_part
-from studies.models import Contestant, Reply
-from voting.models import Ballot, Choice, Reason, Vote
+from studies.models import Contestant, Prompt, Reply
+from voting.models import Choice, Reason, Vote
 from voting.visibility import Viewer
 
 VOTES_A_PAGE = 15
 SUMMARY_CHARACTERS = 140
 REASONS = dict(Reason.choices)
+WIN = "win"
+LOSS = "loss"
 
 
 @dataclass
@@ -25,7 +26,7 @@ class ShownVote:
 
     winner: Contestant | None
     outcome: str
-    reasons: list[str]
+    reasons: list[str] = field(default_factory=list)
     voter: str = ""
     comment: str = ""
     topic: str = ""
@@ -47,74 +48,100 @@ def pair_report(results: Results, viewer: Viewer, model: Contestant, other: Cont
     """For reports/team/pair.html."""
     context: Context = {"model": model, "other": other, "is_blind": viewer.is_blind}
     counted = (results.team_part("head_to_head") or {}).get("voters")
-    if counted is None or viewer.shows_one_colleague(counted):
-        return context | {"is_withheld": counted is not None}
+    if counted is None:
+        return context
+    if viewer.shows_one_colleague(counted) or viewer.is_team_one_colleague:
+        return context | {"is_withheld": True}
     votes = viewer.countable_votes().filter(Q(left=model, right=other) | Q(left=other, right=model))
-    record, reasons = _summary(votes, model)
-    # A member could tell whose vote is newest, and keys are in no such order.
-    order = "-pk" if viewer.groups is None else "key"
-    has_comment = ~Q(comment="")
-    if (readable := viewer.readable) is not None:
-        has_comment &= Q(voter__in=readable)
-    explained = Case(When(has_comment, then=0), When(~Q(reasons=[]), then=1), default=2)
-    paginator = Paginator(votes.order_by(explained, order).values_list("pk", flat=True), VOTES_A_PAGE)
-    paginator.count = record.votes  # Spares a pass over all of the study's votes.
-    page = paginator.get_page(page_number)
-    ids = list(page)
-    found = Vote.objects.select_related("ballot", "prompt__topic", "prompt__placement__topic").in_bulk(ids)
-    shown = _show(viewer, [found[pk] for pk in ids if pk in found], {model.pk: model, other.pk: other})
-    return context | {"record": record, "reasons": reasons, "votes": shown, "page": page}
+    record, reasons = _summarise(votes, model)
+    page = _page_of_ids(viewer, votes, page_number, count=record.votes)
+    listed = _load(list(page))
+    replies = _replies(listed) if viewer.sees_answers else {}
+    models = {model.pk: model, other.pk: other}
+    return context | {
+        "record": record,
+        "reasons": reasons,
+        "votes": [_show(viewer, vote, models, replies) for vote in listed],
+        "page": page,
+        "sees_explanations": viewer.sees_explanations,
+    }
 
 
-def _summary(votes: QuerySet[Vote], model: Contestant) -> tuple[Record, list[tuple[str, int, int]]]:
+def _summarise(votes: QuerySet[Vote], model: Contestant) -> tuple[Record, list[tuple[str, int, int]]]:
     """The counts, and how often each reason was given for the model and for its opponent."""
     outcomes: Counter[str] = Counter()
     given: Counter[tuple[str, str]] = Counter()
     for left, choice, reasons, count in votes.values_list("left", "choice", "reasons").annotate(Count("pk")):
         outcome = choice
         if choice in (Choice.LEFT, Choice.RIGHT):
-            outcome = "win" if (choice == Choice.LEFT) == (left == model.pk) else "loss"
+            models_side = Choice.LEFT if left == model.pk else Choice.RIGHT
+            outcome = WIN if choice == models_side else LOSS
         outcomes[outcome] += count
         given.update({(reason, outcome): count for reason in reasons})
-    rows = [(label, given[reason, "win"], given[reason, "loss"]) for reason, label in REASONS.items()]
-    record = Record(*(outcomes[name] for name in ("win", "loss", Choice.TIE, Choice.BOTH_BAD)))
-    return record, sorted((row for row in rows if any(row[1:])), key=lambda row: -sum(row[1:]))
+    rows = []
+    for reason, label in REASONS.items():
+        if given[reason, WIN] or given[reason, LOSS]:
+            rows.append((label, given[reason, WIN], given[reason, LOSS]))
+    rows.sort(key=lambda row: row[1] + row[2], reverse=True)
+    return Record(outcomes[WIN], outcomes[LOSS], outcomes[Choice.TIE], outcomes[Choice.BOTH_BAD]), rows
 
 
-def _show(viewer: Viewer, votes: list[Vote], models: dict[int, Contestant]) -> list[ShownVote]:
-    # Admins load the answers themselves, under their models' names.
-    sees_answers = viewer.reader.is_admin or not viewer.study.is_open
-    may_be_dealt = not sees_answers and takes_part(viewer.reader, viewer.study)
-    texts = _replies(votes) if sees_answers else {}
-    shown = []
-    for vote in votes:
-        winners: dict[str, int] = {Choice.LEFT: vote.left_id, Choice.RIGHT: vote.right_id}
-        reasons = [REASONS[reason] for reason in vote.reasons if reason in REASONS]
-        row = ShownVote(models.get(winners.get(vote.choice, 0)), vote.get_choice_display(), reasons)
-        shown.append(row)
-        prompt = vote.prompt
-        if viewer.reads(vote.voter_id):
-            row.voter = viewer.name(vote.voter_id)
-            # What someone wrote about their own task stays theirs, even if they share the task later.
-            on_own_task = (prompt and prompt.is_private) or (vote.ballot and vote.ballot.kind != Ballot.Kind.PROMPT_SET)
-            row.comment = "" if on_own_task else vote.comment
-        if not prompt:
-            continue
-        row.topic = str(prompt.topic or getattr(getattr(prompt, "placement", None), "topic", None) or "")
-        if prompt.is_private:
-            row.no_prompt = "A private task."
-        elif may_be_dealt and (row.reasons or row.comment):  # "More concise" says which answer is whose.
-            row.no_prompt = "The prompt is hidden until the study closes, since the reasons could give a model away."
-        else:
-            row.turns = prompt.turns[: vote.turns]
-            sides = ((vote.left_id, vote.left_answer_id), (vote.right_id, vote.right_answer_id))
-            row.answers = [(models[pk], texts[answer][: vote.turns]) for pk, answer in sides if answer in texts]
+def _page_of_ids(viewer: Viewer, votes: QuerySet[Vote], number: str, *, count: int) -> Page:
+    """Votes with a comment come first, then those with reasons, if the reader is shown these."""
+    # A member could tell whose vote is newest, and keys are in no such order.
+    order = "-pk" if viewer.reads_everyone else "key"
+    ordered = votes.order_by(order)
+    if viewer.sees_explanations:
+        has_comment = ~Q(comment="")
+        if not viewer.reads_everyone:
+            has_comment &= Q(voter__in=viewer.readable)
+        explained_first = Case(When(has_comment, then=0), When(~Q(reasons=[]), then=1), default=2)
+        ordered = votes.order_by(explained_first, order)
+    paginator = Paginator(ordered.values_list("pk", flat=True), VOTES_A_PAGE)
+    paginator.count = count  # Spares a pass over all of the study's votes.
+    return paginator.get_page(number)
+
+
+def _load(ids: list[int]) -> list[Vote]:
+    found = Vote.objects.select_related("ballot", "prompt__topic", "prompt__placement__topic").in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
+def _show(viewer: Viewer, vote: Vote, models: dict[int, Contestant], replies: dict[int | None, list[str]]) -> ShownVote:
+    visible = viewer.visible_parts(vote)
+    winners: dict[str, Contestant] = {Choice.LEFT: models[vote.left_id], Choice.RIGHT: models[vote.right_id]}
+    shown = ShownVote(winners.get(vote.choice), vote.get_choice_display())
+    if visible.voter:
+        shown.voter = viewer.name(vote.voter_id)
+    if visible.reasons:
+        shown.reasons = [REASONS[reason] for reason in vote.reasons if reason in REASONS]
+    if visible.comment:
+        shown.comment = vote.comment
+    if not vote.prompt:
+        return shown
+    shown.topic = _topic_name(vote.prompt)
+    if visible.prompt:
+        shown.turns = vote.prompt.turns[: vote.turns]
+    elif vote.prompt.is_private:
+        shown.no_prompt = "A private task."
+    elif not visible.prompt_id:
+        shown.no_prompt = "The prompt is hidden until the study closes, since the reasons could give a model away."
+    for model_id, answer_id in ((vote.left_id, vote.left_answer_id), (vote.right_id, vote.right_answer_id)):
+        if visible.answers and answer_id in replies:
+            shown.answers.append((models[model_id], replies[answer_id][: vote.turns]))
     return shown
 
 
+def _topic_name(prompt: Prompt) -> str:
+    if prompt.topic:
+        return str(prompt.topic)
+    placement = getattr(prompt, "placement", None)
+    return str(placement.topic) if placement and placement.topic else ""
+
+
 def _replies(votes: list[Vote]) -> dict[int | None, list[str]]:
-    answers = [pk for vote in votes for pk in (vote.left_answer_id, vote.right_answer_id) if pk]
+    answer_ids = {vote.left_answer_id for vote in votes} | {vote.right_answer_id for vote in votes}
     texts: dict[int | None, list[str]] = {}
-    for answer, text in Reply.objects.filter(answer__in=answers).values_list("answer", "text"):
-        texts.setdefault(answer, []).append(text)
+    for answer_id, text in Reply.objects.filter(answer__in=answer_ids - {None}).values_list("answer", "text"):
+        texts.setdefault(answer_id, []).append(text)
     return texts

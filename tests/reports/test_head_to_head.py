@@ -51,6 +51,7 @@ def test_names_and_comments_reach_only_the_voters_own_managers(study, member, ma
         comment_on_a_ballot(person, study, comment)
     limited = make_person("limited", "manager")
     limited.managed_groups.add(sales)
+    Study.objects.update(closed_at=timezone.now())
     run_jobs()
     planted = ("Pithy &lt;b&gt;", seller.email, "Verbose", helper.email, "More concise")
     seen = [[each in text_of(reader, pair_path(study)) for each in planted] for reader in (member, limited, manager)]

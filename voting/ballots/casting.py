@@ -110,10 +110,6 @@ def _reveals(ballot: Ballot, choice: str) -> bool:
     return ballot.voter.study.reveal == Study.Reveal.AFTER_VOTE and choice != Choice.SKIP
 
 
-def is_revealed(ballot: Ballot, study: Study) -> bool:
-    return ballot.state == Ballot.State.VOTED and (ballot.revealed_at is not None or not study.is_open)
-
-
 def undoable_vote(voter: Voter) -> LastVote | None:
     """The voter's last vote, if it is still standing and its models have not been revealed."""
     rows = execute(UNDOABLE, voter.pk, voter.study.opened_at) if voter.study.is_open else []

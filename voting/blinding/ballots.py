@@ -5,9 +5,9 @@ from uuid import UUID
 
 from jobs.sql import execute
 from studies.models import USABLE_STATUSES, Answer, Contestant, Prompt
-from voting.ballots.casting import is_revealed
 from voting.blinding.masking import mask_identity
 from voting.models import Ballot
+from voting.visibility import is_revealed
 
 REPLIES = "SELECT answer_id, turn, status, text FROM studies_reply WHERE answer_id IN (%s, %s) AND turn <= %s"
 

@@ -13,9 +13,12 @@ from django.shortcuts import render
 from accounts.access import Request
 from studies.access import get_study_to_vote
 from studies.models import Study
-from voting.ballots.casting import is_revealed
 from voting.blinding.ballots import Reveal
 from voting.models import Ballot, Choice
+from voting.visibility import is_revealed
+
+ENTRIES_A_PAGE = 50
+PROMPT_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,14 @@ class Entry:
 def history(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_vote(request.user, slug)
     is_task = ~Q(kind=Ballot.Kind.PROMPT_SET)
-    ballots = Ballot.objects.filter(voter__study=study, voter__person=request.user).filter(
-        Q(state=Ballot.State.VOTED) | (is_task & Q(state=Ballot.State.OPEN))
-    )
+    is_voted = Q(state=Ballot.State.VOTED)
+    is_open_task = is_task & Q(state=Ballot.State.OPEN)
+    ballots = Ballot.objects.filter(is_voted | is_open_task, voter__study=study, voter__person=request.user)
     only_tasks = request.GET.get("show") == "tasks"
-    listed = (ballots.filter(is_task) if only_tasks else ballots).select_related("prompt", "vote__left", "vote__right")
-    page = Paginator(listed.order_by(Coalesce("vote__cast_at", "dealt_at").desc()), 50).get_page(
-        request.GET.get("page")
-    )
+    listed = ballots.filter(is_task) if only_tasks else ballots
+    listed = listed.select_related("prompt", "vote__left", "vote__right")
+    newest_first = listed.order_by(Coalesce("vote__cast_at", "dealt_at").desc())
+    page = Paginator(newest_first, ENTRIES_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "study": study,
         "page": page,
@@ -53,10 +56,11 @@ def history(request: Request, slug: str) -> HttpResponse:
 
 def _entry(ballot: Ballot, study: Study) -> Entry:
     vote = ballot.vote if ballot.state == Ballot.State.VOTED else None
+    first_turn = ballot.prompt.turns[0] if ballot.prompt.turns else ""
     return Entry(
         ballot_id=ballot.pk,
-        at=(vote and vote.cast_at) or ballot.dealt_at,
-        prompt="".join(ballot.prompt.turns[:1])[:500],
+        at=vote.cast_at if vote and vote.cast_at else ballot.dealt_at,
+        prompt=first_turn[:PROMPT_CHARACTERS],
         is_task=ballot.kind != Ballot.Kind.PROMPT_SET,
         is_shared=not ballot.prompt.is_private,
         is_erased=ballot.prompt.erased_at is not None,
