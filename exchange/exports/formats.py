@@ -7,17 +7,16 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
-from itertools import chain
 from typing import IO, Any
 
 from django.core.exceptions import ValidationError
 
 from exchange.exports.tables import Row, Table, Turns
 from exchange.readers.cells.escaping import escape_formula, listed_turns, turns_to_cell
+from reports.sharing.workbook import XLSX_ROWS, Sheet, write_workbook
 
 PIECE = 2**18
 XLSX_CELL_CHARS = 32_767
-XLSX_ROWS = 1_048_576
 # JSON allows these in a string, but many programs that read a line at a time break at them.
 _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
 
@@ -42,18 +41,27 @@ def encode(table: Table, format: Format) -> Iterator[bytes]:
         return _read_out(_workbook(table))
     if format is Format.CSV:
         return _pieces(_csv_lines(table))
-    return json_lines({column: row[column] for column in table.columns} for row in table.rows)
+    return json_lines(_listed_columns(table))
 
 
 def json_lines(rows: Iterable[Row]) -> Iterator[bytes]:
     return _pieces(map(_json_line, rows))
 
 
+def _listed_columns(table: Table) -> Iterator[Row]:
+    for row in table.rows:
+        yield {column: row[column] for column in table.columns}
+
+
+def _json_value(value: Any) -> Any:
+    """A single turn is plain text, unless that text would be read back as a list of turns."""
+    if isinstance(value, Turns) and len(value) == 1 and listed_turns(value[0]) is None:
+        return value[0]
+    return value
+
+
 def _json_line(row: Row) -> str:
-    plain = {
-        key: value[0] if isinstance(value, Turns) and len(value) == 1 and listed_turns(value[0]) is None else value
-        for key, value in row.items()
-    }
+    plain = {key: _json_value(value) for key, value in row.items()}
     line = json.dumps(plain, ensure_ascii=False, default=datetime.isoformat)
     for character, escape in _LINE_BREAKS.items():
         line = line.replace(character, escape)
@@ -79,58 +87,50 @@ def _cell(value: Any) -> Any:
 
 
 def _grid(table: Table) -> Iterator[list[Any]]:
-    return chain([list(table.columns)], ([_cell(row[column]) for column in table.columns] for row in table.rows))
+    for row in table.rows:
+        yield [_cell(row[column]) for column in table.columns]
 
 
 def _csv_lines(table: Table) -> Iterator[str]:
-    for cells in _grid(table):
-        line = io.StringIO()
-        csv.writer(line).writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in cells)
-        yield line.getvalue()
+    yield _csv_line(table.columns)
+    yield from map(_csv_line, _grid(table))
+
+
+def _csv_line(cells: Iterable[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in cells)
+    return line.getvalue()
 
 
 def _workbook(table: Table) -> IO[bytes]:
-    from xlsxwriter import Workbook  # Few requests need it.
-
     file = tempfile.TemporaryFile()  # noqa: SIM115 (_read_out closes it)
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            with Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
-                sheet = book.add_worksheet(table.name.capitalize())
-                sheet.freeze_panes(1, 0)
-                sheet.set_column(0, len(table.columns) - 1, 22)
-                sheet.set_row(0, None, book.add_format({"bold": True}))
-                for number, cells in enumerate(_grid(table)):
-                    _check_fit(table, number, cells)
-                    for column, cell in enumerate(cells):
-                        _write(sheet, number, column, cell)
-        except BaseException:
-            file.close()
-            raise
+    try:
+        write_workbook(file, [Sheet(table.name.capitalize(), table.columns, _rows_that_fit(table))])
+    except BaseException:
+        file.close()
+        raise
     return file
 
 
-def _check_fit(table: Table, number: int, cells: list[Any]) -> None:
+def _rows_that_fit(table: Table) -> Iterator[list[Any]]:
+    """An export must import back unchanged, so it is neither cut nor spread over several sheets."""
     advice = "Export CSV or JSON Lines, which hold everything."
-    if number >= XLSX_ROWS:
-        raise ValidationError(f"An Excel sheet holds {XLSX_ROWS:,} rows, and there are more {table.name}. {advice}")
-    for column, cell in zip(table.columns, cells, strict=True):
-        # Excel counts an emoji as two characters.
-        if isinstance(cell, str) and (length := len(cell.encode("utf-16-le")) // 2) > XLSX_CELL_CHARS:
-            raise ValidationError(
-                f"An Excel cell holds {XLSX_CELL_CHARS:,} characters, and the {column} in row {number + 1:,} "
-                f"has {length:,}. {advice}"
-            )
+    for number, cells in enumerate(_grid(table), start=2):  # The headings are row 1.
+        if number > XLSX_ROWS:
+            raise ValidationError(f"An Excel sheet holds {XLSX_ROWS:,} rows, and there are more {table.name}. {advice}")
+        for column, cell in zip(table.columns, cells, strict=True):
+            length = _length_in_excel(cell) if isinstance(cell, str) else 0
+            if length > XLSX_CELL_CHARS:
+                raise ValidationError(
+                    f"An Excel cell holds {XLSX_CELL_CHARS:,} characters, and the {column} in row {number:,} "
+                    f"has {length:,}. {advice}"
+                )
+        yield cells
 
 
-def _write(sheet: Any, row: int, column: int, cell: Any) -> None:
-    if not isinstance(cell, str):
-        if cell is not None:
-            sheet.write_number(row, column, cell)
-    elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would copy this into its XML as it is.
-        sheet.write_rich_string(row, column, cell[:1], cell[1:2], cell[2:])
-    elif cell:
-        sheet.write_string(row, column, cell)
+def _length_in_excel(text: str) -> int:
+    """Excel counts an emoji as two characters."""
+    return len(text.encode("utf-16-le")) // 2
 
 
 def _read_out(file: IO[bytes]) -> Iterator[bytes]:
