@@ -8,6 +8,8 @@ from providers.conversations import Conversation
 
 Messages = list[dict[str, str]]
 
+WINNING_AND_LOSING_SIDE = {Winner.MODEL_A: ("a", "b"), Winner.MODEL_B: ("b", "a")}
+
 
 def battles_table(votes: Table) -> Table:
     columns = ("question_id", "model_a", "model_b", "winner", "judge", "conversation_a", "conversation_b", "turn")
@@ -21,26 +23,29 @@ def pairs_table(votes: Table) -> Table:
 
 
 def _battle(vote: Row) -> Row:
-    left, right = _conversation(vote, "a"), _conversation(vote, "b")
+    left = _conversation(vote, "a")
+    right = _conversation(vote, "b")
+    has_both = bool(left and right)
     return {
         **vote,
         "question_id": vote["prompt_id"],
         "winner": "tie (bothbad)" if vote["winner"] == Winner.BOTH_BAD else vote["winner"],
         "judge": vote["voter"],
-        "conversation_a": right and left,
-        "conversation_b": left and right,
+        "conversation_a": left if has_both else None,
+        "conversation_b": right if has_both else None,
         "anony": True,
-        "tstamp": vote["time"] and vote["time"].timestamp(),
+        "tstamp": vote["time"].timestamp() if vote["time"] else None,
         "category": vote["topic"],
     }
 
 
 def _pairs(votes: Table) -> Iterator[Row]:
     for vote in votes.rows:
-        sides = {Winner.MODEL_A: "ab", Winner.MODEL_B: "ba"}.get(vote["winner"])
-        if not sides:
+        if vote["winner"] not in WINNING_AND_LOSING_SIDE:
             continue
-        chosen, rejected = (_conversation(vote, side) for side in sides)
+        winner, loser = WINNING_AND_LOSING_SIDE[vote["winner"]]
+        chosen = _conversation(vote, winner)
+        rejected = _conversation(vote, loser)
         if chosen and rejected and chosen != rejected:
             shared = len(vote["context"] or ()) + 1  # The two conversations part after the first question.
             yield {
@@ -48,8 +53,8 @@ def _pairs(votes: Table) -> Iterator[Row]:
                 "prompt": chosen[:shared],
                 "chosen": chosen[shared:],
                 "rejected": rejected[shared:],
-                "chosen_model": vote[f"model_{sides[0]}"],
-                "rejected_model": vote[f"model_{sides[1]}"],
+                "chosen_model": vote[f"model_{winner}"],
+                "rejected_model": vote[f"model_{loser}"],
             }
 
 

@@ -21,7 +21,9 @@ def attachment(pieces: Iterable[bytes], name: str, format: Format) -> StreamingH
 
 def browser_attachment(pieces: Iterable[bytes], name: str, format: Format) -> StreamingHttpResponse:
     """Without a byte-order mark, Excel garbles the accents in a CSV file."""
-    return attachment(chain([codecs.BOM_UTF8] if format is Format.CSV else [], pieces), name, format)
+    if format is Format.CSV:
+        pieces = chain([codecs.BOM_UTF8], pieces)
+    return attachment(pieces, name, format)
 
 
 def _sparing_the_pool(pieces: Iterable[bytes]) -> Iterator[bytes]:

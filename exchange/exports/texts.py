@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator
 
+from django.db.models import QuerySet
+
 from exchange.exports.tables import PAGE, Row, Table, Turns, pages, prompt_cells, replies_of
-from studies.models import Answer, Study
+from studies.models import Answer, Prompt, Reply, Study
 
 MEASURES = ("input_tokens", "output_tokens", "latency_ms", "cost")
 
 
 def prompts_table(study: Study) -> Table:
     prompts = study.prompts.filter(is_private=False).exclude(turns=[]).select_related("topic")
-    rows = (prompt_cells(prompt) for page in pages(prompts) for prompt in page)
-    return Table("prompts", ("prompt_id", "prompt", "topic", "context"), rows)
+    return Table("prompts", ("prompt_id", "prompt", "topic", "context"), _prompt_rows(prompts))
 
 
 def answers_table(study: Study) -> Table:
     columns = ("prompt_id", "prompt", "topic", "context", "model", "answer", "status", *MEASURES)
     return Table("answers", columns, _answer_rows(study))
+
+
+def _prompt_rows(prompts: QuerySet[Prompt]) -> Iterator[Row]:
+    for page in pages(prompts):
+        yield from map(prompt_cells, page)
 
 
 def _answer_rows(study: Study) -> Iterator[Row]:
@@ -25,19 +31,22 @@ def _answer_rows(study: Study) -> Iterator[Row]:
     for page in pages(study.prompts.filter(is_private=False, erased_at=None).select_related("topic")):
         cells = {prompt.pk: prompt_cells(prompt) for prompt in page}
         found = Answer.objects.filter(prompt__in=cells).order_by("prompt", "pk")
-        answers = [row for row in found.values_list("pk", "prompt", "contestant", "status") if row[2] in names]
+        rows = found.values_list("pk", "prompt", "contestant", "status", named=True)
+        answers = [answer for answer in rows if answer.contestant in names]
         for start in range(0, len(answers), PAGE):
             some = answers[start : start + PAGE]
-            replies = replies_of(pk for pk, *_ in some)
-            for pk, prompt, contestant, status in some:
-                measured = {name: [getattr(reply, name) for reply in replies[pk]] for name in MEASURES}
-                yield {
-                    **cells[prompt],
-                    "model": names[contestant],
-                    "answer": Turns([reply.text for reply in replies[pk]] or [""]),
-                    "status": status,
-                    **{name: _total(values) for name, values in measured.items()},
-                }
+            replies = replies_of(answer.pk for answer in some)
+            for answer in some:
+                row = cells[answer.prompt] | {"model": names[answer.contestant], "status": answer.status}
+                yield row | _reply_cells(replies[answer.pk])
+
+
+def _reply_cells(replies: list[Reply]) -> Row:
+    texts = [reply.text for reply in replies]
+    cells: Row = {"answer": Turns(texts or [""])}
+    for measure in MEASURES:
+        cells[measure] = _total([getattr(reply, measure) for reply in replies])
+    return cells
 
 
 def _total(values: list[float | None]) -> float | None:

@@ -21,5 +21,6 @@ def download(request: Request, slug: str, format: str) -> HttpResponseBase:
         records = question_from(study, request.GET, request.user).records()
     except ValidationError as error:
         raise Http404(error.message) from error
-    pieces = export_table(study, Table("win rates", COLUMNS, records), Format(format), reader=request.user)
+    table = Table("win rates", COLUMNS, records)
+    pieces = export_table(study, table, Format(format), reader=request.user)
     return browser_attachment(pieces, f"{slug}-win-rates", Format(format))

@@ -44,7 +44,8 @@ def run(
         return rank_text.render(analysis.summary, analysis.people())
     # Encoded a person at a time: as objects, thousands of rankings take several times the memory of their text.
     people = sorted(f"{to_json(voter)}: {to_json(person)}" for voter, person in analysis.people())
-    return f'{to_json(analysis.summary)[:-1]}, "people": {{{", ".join(people)}}}}}'
+    unclosed_summary = to_json(analysis.summary).removesuffix("}")
+    return unclosed_summary + ', "people": {' + ", ".join(people) + "}}"
 
 
 @threadpool_limits.wrap(limits=1)
@@ -52,7 +53,8 @@ def rank_file(
     path: Path | str, *, elo_k: float = DEFAULT_ELO_K, predict: Path | str | None = None, encoding: str = ""
 ) -> dict[str, Any]:
     """What `palate rank --json` prints, as dictionaries and lists."""
-    analysis = _analyse(Path(path), elo_k, Path(predict) if predict else None, encoding, lambda warning: None)
+    to_predict = Path(predict) if predict else None
+    analysis = _analyse(Path(path), elo_k, to_predict, encoding, lambda warning: None)
     return to_plain(analysis.summary | {"people": dict(analysis.people())})
 
 
@@ -84,7 +86,8 @@ def _analyse(path: Path, elo_k: float, predict: Path | None, encoding: str, warn
     for warning in warnings:
         warn(warning)
 
-    fit, team = fit_pooled(table), classic(table, elo_k=elo_k)
+    fit = fit_pooled(table)
+    team = classic(table, elo_k=elo_k)
     classics = {voter: result for voter, result in classic_by_voter(table, elo_k=elo_k).items() if voter}
     summary = {
         "team": fields_of(team_result(fit)) | _classic_fields(team) | {"topics": team_by_topic(fit)},
@@ -108,13 +111,19 @@ def _classic_fields(result: Classic) -> dict[str, Any]:
 def _predictions(fit: PooledFit, log: VoteLog, unseen: VoteLog) -> dict[str, Any]:
     """Expected scores, and a predicted ranking for each person who appears only in the rows to predict."""
     rows: VoteTable = rank_input.rows_to_predict(unseen)
-    strangers = rank_input.own_prompts(unseen, set(rows.voters) - {"", *fit.table.voters})
+    new_voters = set(rows.voters) - {"", *fit.table.voters}
+    strangers = rank_input.own_prompts(unseen, new_voters)
     if not strangers:
         return {"predictions": predict_votes(fit, rows).tolist()}
     known = rank_input.own_prompts(log, set(fit.table.voters))
-    trust, predictor = cross_validate(fit, known), NewcomerPredictor(fit, known)
-    shifts = {voter: trust.style_weight * predictor.shifts(own)[1] for voter, own in strangers.items()}
-    rankings = {voter: predictor.ranking(own, trust) for voter, own in strangers.items()}
+    trust = cross_validate(fit, known)
+    predictor = NewcomerPredictor(fit, known)
+    shifts = {}
+    rankings = {}
+    for voter, own in strangers.items():
+        _, style_shift = predictor.shifts(own)
+        shifts[voter] = trust.style_weight * style_shift
+        rankings[voter] = predictor.ranking(own, trust)
     return {
         "predictions": predict_votes(fit, rows, shifts).tolist(),
         "newcomers": {"trust": trust, "predicted_rankings": rankings},

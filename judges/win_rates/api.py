@@ -40,7 +40,8 @@ class WinRateOut(Schema):
 @router.get("/studies/{slug}/win-rates", response=list[WinRateOut], summary="Win rates over a baseline")
 def win_rates(request: Request, slug: str, asked: Query[WinRatesIn]) -> list[dict[str, Any]]:
     """One row for each other model, best first."""
-    question = ask(get_study_results(request.user, slug), reader=request.user, **asked.dict())
+    study = get_study_results(request.user, slug)
+    question = ask(study, reader=request.user, **asked.dict())
     if question.is_withheld:
         raise Conflict("These win rates would show how one colleague voted. They appear once another has voted.")
     return question.records()

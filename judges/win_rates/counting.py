@@ -17,13 +17,15 @@ from studies.models import Contestant, Study
 from voting.models import Choice, Vote, Voter
 from voting.visibility import Viewer, team_votes
 
-PEOPLE, JUDGES = "people", "judges"
+PEOPLE = "people"
+JUDGES = "judges"
+NO_JUDGE = 0  # Stands where a judge's id would, for people's votes.
 COLUMNS = (
     *("model", "wins", "ties", "losses", "win_rate", "low", "high", "prompts"),
     *("baseline", "by", "judges", "dimensions", "formula"),
 )
 
-Tallies = dict[int, dict[int, dict[str, Tally]]]  # By model, then judge (0 for people), then dimension.
+Tallies = dict[int, dict[int, dict[str, Tally]]]  # By model, then judge, then dimension.
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,10 @@ class WinRates:
     """
 
     def __init__(self, study: Study, baseline: Contestant, ties: Ties, viewer: Viewer | None) -> None:
-        self.study, self.baseline, self.ties, self.viewer = study, baseline, ties, viewer
+        self.study = study
+        self.baseline = baseline
+        self.ties = ties
+        self.viewer = viewer
         self.models = list(study.contestants.shared().exclude(pk=baseline.pk))
 
     def rows(self, judges: list[Voter] | None, dimension: str = "") -> list[Row]:
@@ -51,15 +56,19 @@ class WinRates:
 
     def row(self, model: Contestant, judges: list[Voter] | None, dimension: str = "") -> Row:
         if judges is None:
-            people = self._people.get(model.pk, {}).get(0, {})
+            people = self._people.get(model.pk, {}).get(NO_JUDGE, {})
             return Row(model, win_rate([list(people.values())], self.ties), [], [])
-        chosen = {}
+        counted_judges = []
+        tallies_by_judge = []
+        dimensions: set[str] = set()
         for judge in judges:
             judged = self._judges.get(model.pk, {}).get(judge.pk, {})
-            if names := _dimensions_to_use(judged, dimension, self._profiles[model.pk]):
-                chosen[judge] = {name: judged[name] for name in names}
-        result = win_rate([list(each.values()) for each in chosen.values()], self.ties)
-        return Row(model, result, list(chosen), sorted({name for each in chosen.values() for name in each}))
+            names = _dimensions_to_use(judged, dimension, self._profiles.get(model.pk, ()))
+            if names:
+                counted_judges.append(judge)
+                tallies_by_judge.append([judged[name] for name in names])
+                dimensions.update(names)
+        return Row(model, win_rate(tallies_by_judge, self.ties), counted_judges, sorted(dimensions))
 
     def dimensions(self, model: Contestant, judge: Voter) -> list[str]:
         return sorted(self._judges.get(model.pk, {}).get(judge.pk, {}))
@@ -99,9 +108,7 @@ class WinRates:
 
     @cached_property
     def _profiles(self) -> dict[int, Collection[str]]:
-        return defaultdict(
-            tuple, {each.pk: profile_dimensions(each) for each in self.models if each.pk in self._judges}
-        )
+        return {model.pk: profile_dimensions(model) for model in self.models if model.pk in self._judges}
 
 
 def peoples_votes(study: Study, viewer: Viewer | None) -> QuerySet[Vote]:
@@ -115,26 +122,32 @@ def judged_dimensions(study: Study) -> list[str]:
 def _dimensions_to_use(judged: Collection[str], asked: str, profile: Collection[str]) -> list[str]:
     if asked:
         return [asked] if asked in judged else []
+    in_profile = [name for name in judged if name in profile]
+    if in_profile:
+        return in_profile
     # A reward model has no dimensions, and a plain model no profile; both still belong in the average.
-    return [name for name in judged if name in profile] or ([OVERALL] if OVERALL in judged else list(judged))
+    return [OVERALL] if OVERALL in judged else list(judged)
 
 
 def _count(votes: QuerySet[Vote], baseline: Contestant, *, by_voter: bool) -> Tallies:
     found: dict[tuple[int, int, str], list[tuple[int, ...]]] = defaultdict(list)
     sides = (("left", "right", Choice.RIGHT, Choice.LEFT), ("right", "left", Choice.LEFT, Choice.RIGHT))
+    source_fields = ("voter", "dimension") if by_voter else ()
     for side, other, won, lost in sides:
         rows = (
             votes.filter(**{side: baseline})
             # A vote on no known prompt stands alone.
             .annotate(cluster=Coalesce("prompt", -F("pk"), output_field=BigIntegerField()))
-            .values_list(other, "cluster", *(("voter", "dimension") if by_voter else ()))
+            .values_list(other, "cluster", *source_fields)
             .annotate(total=Count("pk"), won=Count("pk", filter=Q(choice=won)), lost=Count("pk", filter=Q(choice=lost)))
         )
         for model, cluster, *source, total, wins, losses in rows:
-            judge, dimension = source or (0, "")
-            found[model, judge, dimension or OVERALL].append((cluster, wins, total - wins - losses, losses))
+            judge, dimension = source or (NO_JUDGE, "")
+            ties = total - wins - losses
+            found[model, judge, dimension or OVERALL].append((cluster, wins, ties, losses))
     tallies: Tallies = {}
     for (model, judge, dimension), counts in found.items():
         table = np.array(counts, np.intp)
-        tallies.setdefault(model, {}).setdefault(judge, {})[dimension] = Tally(table[:, 0], table[:, 1:])
+        by_dimension = tallies.setdefault(model, {}).setdefault(judge, {})
+        by_dimension[dimension] = Tally(prompts=table[:, 0], counts=table[:, 1:])
     return tallies

@@ -13,11 +13,12 @@ from accounts.models import Person
 from judges.trust.views import Trust
 from judges.verdicts import judges_of
 from judges.win_rates.asking import Question, ask
-from judges.win_rates.counting import JUDGES, PEOPLE, Row, judged_dimensions
+from judges.win_rates.counting import JUDGES, PEOPLE, Row, WinRates, judged_dimensions
 from rankings.boards import Results
 from rankings.stats.win_rates import Ties
 from studies.access import get_study_results
 from studies.models import Contestant, Study
+from voting.models import Voter
 
 TIES = {Ties.HALF: "Count as half a win", Ties.NO_WIN: "Count as no win", Ties.DROPPED: "Are left out"}
 ONE_JUDGE = "judge:"  # Begins a value of `by` that names a judge, so that one menu offers every source.
@@ -33,9 +34,10 @@ def win_rates(request: Request, slug: str) -> HttpResponse:
     try:
         question = question_from(study, request.GET, request.user)
     except ValidationError as error:
-        question, context["problem"] = question_from(study, {}, request.user), error.message
-    judges, rows = question.judges, question.rates.rows(question.judges, question.dimension)
-    by = PEOPLE if judges is None else JUDGES if len(judges) > 1 else ONE_JUDGE + judges[0].name
+        context["problem"] = error.message
+        question = question_from(study, {}, request.user)
+    rows = question.rates.rows(question.judges, question.dimension)
+    by = _chosen_source(question)
     met = [row for row in rows if row.result.total]
     asked = {"baseline": question.rates.baseline.name, "by": by, "dimension": question.dimension}
     context |= {
@@ -55,7 +57,8 @@ def win_rates(request: Request, slug: str) -> HttpResponse:
 
 
 def question_from(study: Study, query: Mapping[str, Any], reader: Person) -> Question:
-    by, ties = query.get("by", ""), query.get("ties", "")
+    by = query.get("by", "")
+    ties = query.get("ties", "")
     return ask(
         study,
         query.get("baseline", ""),
@@ -67,23 +70,41 @@ def question_from(study: Study, query: Mapping[str, Any], reader: Person) -> Que
     )
 
 
+def _chosen_source(question: Question) -> str:
+    if question.judges is None:
+        return PEOPLE
+    if len(question.judges) == 1:
+        return ONE_JUDGE + question.judges[0].name
+    return JUDGES
+
+
 def _doubtful(study: Study, rows: list[Row]) -> list[Trust]:
     """The judges behind these rows whose trust pages carry a warning."""
-    results, judges = Results(study), dict.fromkeys(judge for row in rows for judge in row.judges)
-    return [trust for judge in judges if (trust := Trust(results, judge)).is_flagged]
+    judges = []
+    for row in rows:
+        judges += row.judges
+    results = Results(study)
+    trusts = [Trust(results, judge) for judge in dict.fromkeys(judges)]
+    return [trust for trust in trusts if trust.is_flagged]
 
 
 def _details(question: Question, rows: list[Row]) -> list[tuple[Contestant, list[tuple[str, Row]]]]:
     """For each model, the figure from each source and dimension. Empty if the main table says it all."""
-    rates, judges, found = question.rates, list(judges_of(question.rates.study)), []
-    for model in (row.model for row in rows):
-        parts = [("People", rates.row(model, None))]
-        for judge in judges:
-            dimensions = rates.dimensions(model, judge)
-            parts += [(judge.name, rates.row(model, [judge], name)) for name in dimensions]
-            if len((together := rates.row(model, [judge])).dimensions) > 1:
-                parts.append((judge.name, together))
-        if len((average := rates.row(model, judges)).judges) > 1:
-            parts.append(("Average of the judges", average))
-        found.append((model, [(source, row) for source, row in parts if row.result.total]))
-    return found if any(len(parts) > 1 for _, parts in found) else []
+    judges = list(judges_of(question.rates.study))
+    found = [(row.model, _by_source(question.rates, row.model, judges)) for row in rows]
+    says_more = any(len(sources) > 1 for _, sources in found)
+    return found if says_more else []
+
+
+def _by_source(rates: WinRates, model: Contestant, judges: list[Voter]) -> list[tuple[str, Row]]:
+    sources = [("People", rates.row(model, None))]
+    for judge in judges:
+        for dimension in rates.dimensions(model, judge):
+            sources.append((judge.name, rates.row(model, [judge], dimension)))
+        together = rates.row(model, [judge])
+        if len(together.dimensions) > 1:
+            sources.append((judge.name, together))
+    average = rates.row(model, judges)
+    if len(average.judges) > 1:
+        sources.append(("Average of the judges", average))
+    return [(source, row) for source, row in sources if row.result.total]

@@ -42,19 +42,22 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, kind: str, out: Path | None, source: str, **options: Any) -> None:
         study = find_study(options["study"])
         out = None if out == Path("-") else out
-        name = out.name.lower() if out else ""
-        ending = Path(name.removesuffix(".gz")).suffix[1:]
-        format = Format(options["format"] or (ending if ending in list(Format) else Format.JSONL))
+        format = Format(options["format"]) if options["format"] else _format_of(out)
         if format is Format.XLSX and not out and sys.stdout.isatty():
             raise CommandError("A workbook cannot be shown in a terminal. Name a file with --out.")
         if kind == Kind.RANKINGS:
             _bring_rankings_up_to_date(study)
-        pieces = _with_progress(export(study, Kind(kind), format, reader=None, source=source), shown=bool(out))
+        pieces = export(study, Kind(kind), format, reader=None, source=source)
         if out:
-            with gzip.open(out, "wb", compresslevel=6) if name.endswith(".gz") else out.open("wb") as file:
-                file.writelines(pieces)
+            _save(pieces, out)
         else:
             _print(pieces)
+
+
+def _format_of(out: Path | None) -> Format:
+    name = out.name.lower() if out else ""
+    ending = Path(name.removesuffix(".gz")).suffix.removeprefix(".")
+    return Format(ending) if ending in list(Format) else Format.JSONL
 
 
 def _bring_rankings_up_to_date(study: Study) -> None:
@@ -66,11 +69,14 @@ def _bring_rankings_up_to_date(study: Study) -> None:
         import_string(ANALYSE.handler)(Run(Job()), study.pk)
 
 
-def _with_progress(pieces: Iterator[bytes], *, shown: bool) -> Iterator[bytes]:
-    with tqdm(desc="Writing", unit="B", unit_scale=True, delay=1, leave=False, disable=None if shown else True) as bar:
+def _save(pieces: Iterator[bytes], out: Path) -> None:
+    is_gzipped = out.name.lower().endswith(".gz")
+    file = gzip.open(out, "wb", compresslevel=6) if is_gzipped else out.open("wb")  # noqa: SIM115 (closed below)
+    # With disable=None, the bar is drawn on a terminal only.
+    with file, tqdm(desc="Writing", unit="B", unit_scale=True, delay=1, leave=False, disable=None) as bar:
         for piece in pieces:
+            file.write(piece)
             bar.update(len(piece))
-            yield piece
 
 
 def _print(pieces: Iterator[bytes]) -> None:
