@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rankings.models import Analysis, PersonAnalysis, Snapshot, Standing
+from rankings.stats.verdict import is_split
 from studies.access import people_in
 from studies.models import Contestant, Study, Topic
 from voting.models import Voter
@@ -48,11 +49,6 @@ def entries(rows: Iterable[Json] | None, contestants: Mapping[str, Contestant]) 
         for row in rows or ()
         if row["model"] in contestants
     ]
-
-
-def is_split(ranking: list[Entry]) -> bool:
-    """Whether some models never met the rest, so that no chance of being best means anything."""
-    return any(entry.group for entry in ranking)
 
 
 class Board:

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from django.template.defaultfilters import pluralize
 from scipy.special import bdtr
 
-from rankings.boards import Board, Entry, is_split
+from rankings.boards import Board, Entry
+from rankings.stats.verdict import MODEL, Call, is_clear, make_call, write_sentence
 from studies.models import Contestant
 
-PROBABLY, ALMOST_CERTAINLY = 0.6, 0.95
-LEAST_VOTES = 5  # Before that, a ranking is all prior and team, however sure it looks.
 LEAST_VOTES_FOR_TASTE = 10
-LEAST_TASTE, LEAST_SIDE_BIAS = 5.0, 20.0  # Rating points. Many votes make even a trifle clear.
+# In rating points. Many votes make even a trifle clear.
+LEAST_TASTE = 5.0
+LEAST_SIDE_BIAS = 20.0
 
 # What liking less, and more, of each style feature is called.
 TASTES = {
@@ -21,6 +21,8 @@ TASTES = {
     "bold": ("answers with less bold text", "answers with key words in bold"),
     "code": ("answers with less code", "answers that show code"),
 }
+LEANS_TO_FIRST = "Leans toward the answer shown first (A), which the ranking allows for"
+LEANS_TO_SECOND = "Leans toward the answer shown second (B), which the ranking allows for"
 
 
 @dataclass(frozen=True)
@@ -38,49 +40,32 @@ class Verdict:
         return f"{self.before}{self.leader or ''}{self.after} {self.advice}".strip()
 
 
-def chance(probability: float) -> str:
-    """Votes never make anything certain."""
-    percent = round(100 * probability)
-    return "over 99%" if percent > 99 else "under 1%" if percent < 1 else f"{percent}%"
-
-
-def count_votes(votes: int) -> str:
-    return f"{votes:,} vote{pluralize(votes)}"
-
-
 def is_lopsided(one: int, other: int) -> bool:
     """A two-sided sign test at 5%. Six to none is the least that passes."""
-    return one != other and bool(2 * bdtr(min(one, other), one + other, 0.5) < 0.05)
-
-
-def is_clear(ranking: list[Entry], votes: int) -> bool:
-    return bool(ranking) and not is_split(ranking) and votes >= LEAST_VOTES and ranking[0].p_best >= PROBABLY
+    if one == other:
+        return False
+    p_value = 2 * bdtr(min(one, other), one + other, 0.5)
+    return bool(p_value < 0.05)
 
 
 def verdict(ranking: list[Entry], *, votes: int, whose: str, votes_needed: int | None = None) -> Verdict:
     """`whose` is "your", "their" or "the team's"."""
-    if not ranking:
-        return Verdict("There are no votes yet.")
-    best, after_votes = ranking[0], f"after {count_votes(votes)}."
-    if is_split(ranking):
-        return Verdict(f"No best model can be named {after_votes} Some models have never been compared with the rest.")
-    successor = next((entry.contestant for entry in ranking if not entry.contestant.retired_at), None)
-    retired = f"It is retired; of the models still in use, {successor} leads." if best.contestant.retired_at else ""
-    retired = retired if successor else ""
-    if is_clear(ranking, votes):
-        sure = "almost certainly" if round(best.p_best, 2) >= ALMOST_CERTAINLY else "probably"
-        after = f" is {sure} {whose} best model: {chance(best.p_best)} likely, {after_votes}"
-        return Verdict("", best.contestant, after, best.contestant, retired)
-    after = f" leads for now, and is {chance(best.p_best)} likely to be {whose} best, {after_votes}"
-    if votes < LEAST_VOTES and not votes_needed:
-        return Verdict("Too early to call. ", best.contestant, f" leads for now, {after_votes}", advice=retired)
-    if votes_needed == 0:
-        advice = "The leaders are so close that little is lost by choosing it."
-        return Verdict("Too close to call. ", best.contestant, after, advice=retired or advice)
-    more = f": about {votes_needed} more vote{pluralize(votes_needed)} should settle it" if votes_needed else ""
-    return Verdict(
-        f"Too {'early' if votes < LEAST_VOTES else 'close'} to call{more}. ", best.contestant, after, None, retired
-    )
+    sentence = write_sentence(ranking, votes=votes, whose=whose, votes_needed=votes_needed)
+    if MODEL not in sentence:
+        return Verdict(sentence)
+    before, after = sentence.split(MODEL)
+    leader = ranking[0].contestant
+    pick = leader if is_clear(ranking, votes) else None
+    return Verdict(before, leader, after, pick, _advise(ranking, votes, votes_needed))
+
+
+def _advise(ranking: list[Entry], votes: int, votes_needed: int | None) -> str:
+    in_use = [entry.contestant for entry in ranking if not entry.contestant.retired_at]
+    if ranking[0].contestant.retired_at and in_use:
+        return f"It is retired; of the models still in use, {in_use[0]} leads."
+    if votes_needed == 0 and make_call(ranking, votes) is Call.TOO_CLOSE:
+        return "The leaders are so close that little is lost by choosing it."
+    return ""
 
 
 def taste_in_words(board: Board) -> list[str]:

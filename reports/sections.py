@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from accounts.access import Request
 from rankings.boards import Context, Entry, Results, TopicRanking
-from rankings.wording import LEAST_VOTES, is_clear
+from rankings.stats.verdict import LEAST_VOTES, is_clear
 
 VIEWS = ("style", "classic")  # The tabs after the first.
 METHOD_NAMES = {"bradley_terry": "Bradley-Terry", "elo": "Elo"}

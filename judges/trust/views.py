@@ -11,9 +11,9 @@ from accounts.access import Request
 from judges.trust import habits
 from judges.verdicts import OVERALL, judges_of
 from rankings.boards import Board, Context, Json, Results
+from rankings.stats.verdict import is_clear
 from rankings.stats.win_rates import WinRate
 from rankings.updating import render_results
-from rankings.wording import is_clear
 from studies.access import get_study_results
 from studies.models import Contestant
 from voting.models import Voter

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from rankings.boards import Json
 from rankings.stats.scale import POINTS_PER_LOGIT
-from rankings.wording import PROBABLY, chance, count_votes
+from rankings.stats.verdict import PROBABLY, chance, count_votes
 
 NUMBERS = ("one", "two", "three")
 ORDINALS = ("first", "second", "third")

@@ -9,8 +9,8 @@ import numpy as np
 from plans.instructions.drafting import Line, draft, picks_of
 from plans.instructions.models import Instructions, Trial
 from rankings.boards import Board, Entry, Results
+from rankings.stats.verdict import is_clear
 from rankings.stats.win_rates import WinRate, tally_of, win_rate
-from rankings.wording import is_clear
 from studies.models import Contestant, Study
 from voting.models import Choice
 

@@ -1,12 +1,12 @@
 from django import template
 
-from rankings import wording
 from rankings.boards import Entry
+from rankings.stats import verdict
 from rankings.topics import placements
 
 register = template.Library()
-register.filter(wording.chance)
-register.filter(wording.count_votes)
+register.filter(verdict.chance)
+register.filter(verdict.count_votes)
 register.filter(placements.topic_sizes)
 
 

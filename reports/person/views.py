@@ -9,8 +9,8 @@ from accounts.access import Request
 from accounts.models import Person
 from rankings.boards import Context, Results
 from rankings.models import Standing
+from rankings.stats.verdict import is_clear
 from rankings.updating import render_results
-from rankings.wording import is_clear
 from reports.person.report import person_report
 from reports.sections import chosen_view
 from studies.access import get_study_results

@@ -12,7 +12,7 @@ from exchange.readers.records import Bundle, PromptRow, VoteRow, Winner
 from jobs.leases import beat
 from rankings.boards import Results
 from rankings.models import Analysis
-from rankings.wording import chance
+from rankings.stats.verdict import chance
 from reports.person.report import person_report
 from scenes.making import MODELS, Api, make_study, run_jobs, signed_in, vote_for
 from studies.contestants import add_contestant, set_retired

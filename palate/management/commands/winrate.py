@@ -2,6 +2,7 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from exchange.terminal import draw_table, printable
 from judges.win_rates.asking import ask
 from judges.win_rates.counting import JUDGES, PEOPLE
 from palate.management.base import DatabaseCommand, find_study
@@ -35,30 +36,26 @@ class Command(DatabaseCommand):
         parser.add_argument("--json", action="store_true", help="print a JSON list")
 
     def handle(self, *args: Any, baseline: str, by: str, judge: str, dimension: str, ties: str, **options: Any) -> None:
-        question = ask(find_study(options["study"]), baseline, by=by, judge=judge, dimension=dimension, ties=Ties(ties))
-        judges = ", ".join(_printable(each.name) for each in question.judges or ())
+        study = find_study(options["study"])
+        question = ask(study, baseline, by=by, judge=judge, dimension=dimension, ties=Ties(ties))
+        judges = ", ".join(printable(each.name) for each in question.judges or ())
         if judges and not (by or judge or dimension):
-            self.stderr.write(
-                f"No person's vote counts in this study, so these are its judges' verdicts: {judges}.", str
-            )
+            note = f"No person's vote counts in this study, so these are its judges' verdicts: {judges}."
+            self.stderr.write(note, style_func=str)  # Not in the colour of an error.
         records = question.records()
         if options["json"]:
             self.stdout.write(json.dumps(records, indent=2))
             return
-        self.stdout.write(f"Win rates over {_printable(question.rates.baseline.name)}, by {judges or 'people'}\n\n")
-        rows = [HEADINGS, *(_cells(record, options["decimals"]) for record in records)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for model, *figures in rows:
-            self.stdout.write("  ".join([model.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]))
+        rows = [_cells(record, options["decimals"]) for record in records]
+        self.stdout.write(f"Win rates over {printable(question.rates.baseline.name)}, by {judges or 'people'}\n\n")
+        self.stdout.write(draw_table(HEADINGS, rows, left={"Model"}))
         self.stdout.write(f"\nWin rate = {Ties(ties).formula}")
 
 
 def _cells(record: dict[str, Any], decimals: int) -> list[str]:
-    known = record["win_rate"] is not None
-    rate = f"{record['win_rate']:.{decimals}f}%" if known else "-"
-    interval = f"{record['low']:.{decimals}f} to {record['high']:.{decimals}f}" if known else ""
-    return [_printable(record["model"]), rate, interval, *(f"{record[name]:,}" for name in ("wins", "ties", "losses"))]
-
-
-def _printable(name: str) -> str:
-    return "".join(character if character.isprintable() else "?" for character in name)
+    counts = [f"{record[name]:,}" for name in ("wins", "ties", "losses")]
+    if record["win_rate"] is None:
+        return [record["model"], "-", "", *counts]
+    rate = f"{record['win_rate']:.{decimals}f}%"
+    interval = f"{record['low']:.{decimals}f} to {record['high']:.{decimals}f}"
+    return [record["model"], rate, interval, *counts]
