@@ -1,5 +1,6 @@
 """Asking for background work, and asking it to stop."""
 
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -10,7 +11,6 @@ from django.utils import timezone
 from jobs import broker
 from jobs.models import Job
 from jobs.registry import Kind
-from jobs.sql import fetch
 
 
 def job_key(kind: Kind, subject: object) -> str:
@@ -23,23 +23,24 @@ def enqueue(kind: Kind, subject: object, *, delay_seconds: float = 0, **argument
     Arguments are stored as JSON: pass ids, never anyone's text. A delayed job is sent by the sweeper.
     """
     key = job_key(kind, subject)
-    run_after = timezone.now() + timedelta(seconds=delay_seconds)
-    while not (job := fetch(Job, "key = %s AND state = 'queued'", key)):  # Every vote asks.
+    while True:
+        with suppress(Job.DoesNotExist):
+            return Job.objects.get(key=key, state=Job.State.QUEUED)
+        run_after = timezone.now() + timedelta(seconds=delay_seconds)
         try:
             with transaction.atomic():
                 job = Job.objects.create(
                     kind=kind.name, key=key, queue=kind.queue.value, arguments=arguments, run_after=run_after
                 )
         except IntegrityError:
-            continue
-        # Behind a running twin it is sent when that one ends.
+            continue  # Someone else has just queued it.
         if not delay_seconds:
             transaction.on_commit(partial(_send_unless_blocked, job), robust=True)
-        break
-    return job
+        return job
 
 
 def _send_unless_blocked(job: Job) -> None:
+    """Behind a running twin, a job is sent when that one ends."""
     if not Job.objects.filter(key=job.key, state=Job.State.RUNNING).exists():
         broker.send(job)
 

@@ -6,7 +6,6 @@ from django.db import transaction
 from django.db.models import Count, F
 from django.dispatch import Signal
 
-from jobs.sql import execute
 from studies.models import Answer, Prompt, Study
 
 # Sent after commit, with `study_id`. A sweep catches whatever a crash keeps from being sent.
@@ -15,7 +14,12 @@ study_changed = Signal()
 
 def mark_changed(study_id: int) -> None:
     """Mark the rankings as behind. Call it last in a transaction: it locks a row that every voter needs."""
-    execute("UPDATE studies_study SET revision = revision + 1 WHERE id = %s", study_id)
+    Study.objects.filter(pk=study_id).update(revision=F("revision") + 1)
+    announce_change(study_id)
+
+
+def announce_change(study_id: int) -> None:
+    """For a vote, which raises the revision together with its other writes. All else calls `mark_changed`."""
     transaction.on_commit(lambda: study_changed.send(Study, study_id=study_id), robust=True)
 
 
@@ -30,4 +34,4 @@ def update_dealable_prompts(study_id: int, prompt_ids: Collection[int] | None = 
     paired = usable.values("prompt").annotate(count=Count("pk")).filter(count__gte=2).values("prompt")
     prompts.filter(is_dealable=False, pk__in=paired).exclude(turns=[]).update(is_dealable=True)
     prompts.filter(is_dealable=True).exclude(pk__in=paired).update(is_dealable=False)
-    Study.objects.filter(pk=study_id).update(stock=F("stock") + 1)
+    Study.objects.filter(pk=study_id).update(pairs_revision=F("pairs_revision") + 1)

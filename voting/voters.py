@@ -2,25 +2,22 @@
 
 from dataclasses import dataclass
 
-from django.db import connection
-
 from accounts.models import Person
-from jobs.sql import execute
 from studies.models import Study
+from voting import queries
 from voting.models import Voter
 
 
 def voter_for(person: Person, study: Study) -> Voter:
     voter, _ = Voter.objects.get_or_create(study=study, person=person, defaults={"kind": Voter.Kind.MEMBER})
-    voter.study, voter.person = study, person
+    voter.study = study
+    voter.person = person
     return voter
 
 
 def lock(voter: Voter) -> None:
     """Make this voter's other requests (a double click, a second tab) wait until the transaction ends."""
-    # On SQLite a transaction already has the database to itself.
-    wait = connection.ops.for_update_sql(no_key=True) if connection.features.has_select_for_update else ""
-    ((voter.votes_cast,),) = execute(f"SELECT votes_cast FROM voting_voter WHERE id = %s {wait}", voter.pk)
+    voter.votes_cast = queries.lock_and_count_votes(voter)
 
 
 @dataclass(frozen=True)

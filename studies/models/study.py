@@ -29,7 +29,7 @@ class Study(models.Model):
     closed_at = models.DateTimeField(null=True)
     # Counters that move only through studies.revisions, so always save a study with `update_fields`.
     revision = models.PositiveBigIntegerField(default=0)  # Anything that could change a ranking.
-    stock = models.PositiveBigIntegerField(default=0)  # Anything that could add a pair to deal.
+    pairs_revision = models.PositiveBigIntegerField(default=0)  # Anything that could add a pair to deal.
 
     class Meta:
         ordering = ["-created_at"]

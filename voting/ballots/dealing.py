@@ -3,13 +3,11 @@
 import random
 from collections import defaultdict
 from itertools import combinations
-from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F
 
-from jobs.sql import Statement, execute, fetch, insert, marks
-from studies.models import Prompt
+from voting import queries
 from voting.ballots.pairing import Pair, PairChooser, pair_of, shuffled
 from voting.models import Ballot, Voter
 from voting.voters import lock
@@ -17,34 +15,7 @@ from voting.voters import lock
 # Where models have answered different prompts, the wanted pair is more likely to be among several.
 PROMPTS_CONSIDERED = 8
 
-ANY_WAITING = "SELECT 1 FROM voting_ballot WHERE voter_id = %s AND state = 'open' AND kind = 'prompt_set'"
-# Whoever shared a task knows who wrote its answers, so is never dealt it.
-# Given NOT EXISTS, PostgreSQL would join every prompt instead of stopping at the first few.
-UNSEEN_PROMPTS = f"""
-    SELECT p.id FROM studies_prompt p
-    WHERE p.study_id = %s AND p.is_dealable AND p.place >= %s AND p.place < %s AND COALESCE(p.author_id, 0) <> %s
-      AND COALESCE((SELECT 1 FROM voting_exposure e WHERE e.voter_id = %s AND e.prompt_id = p.id), 0) < 1
-    ORDER BY p.place LIMIT {PROMPTS_CONSIDERED}"""
-LEAST_SEEN_PROMPTS = f"""
-    SELECT e.prompt_id, e.times FROM voting_exposure e JOIN studies_prompt p ON p.id = e.prompt_id
-    WHERE e.voter_id = %s AND p.is_dealable AND COALESCE(e.spent_at_stock, -1) <> %s
-    ORDER BY e.times, e.last_at LIMIT {PROMPTS_CONSIDERED}"""
-USABLE_ANSWERS = """
-    SELECT a.id, a.prompt_id, a.contestant_id, a.usable_turns
-    FROM studies_answer a JOIN studies_contestant c ON c.id = a.contestant_id
-    WHERE a.prompt_id IN ({}) AND a.usable_turns > 0 AND c.retired_at IS NULL AND c.owner_id IS NULL"""
-DEALT_PAIRS = """
-    SELECT left_id, right_id FROM voting_ballot WHERE voter_id = %s AND prompt_id IN ({}) AND state <> 'withdrawn'"""
-COUNT_EXPOSURE = """
-    INSERT INTO voting_exposure (voter_id, prompt_id, times, last_at) VALUES (%s, %s, 1, %s)
-    ON CONFLICT (voter_id, prompt_id) DO UPDATE SET times = voting_exposure.times + 1, last_at = excluded.last_at"""
-
-
-class Side(NamedTuple):
-    answer: int
-    prompt: int
-    contestant: int
-    turns: int
+Offers = dict[Pair, tuple[queries.UsableAnswer, queries.UsableAnswer]]
 
 
 @transaction.atomic
@@ -53,17 +24,17 @@ def deal_ballot(voter: Voter) -> Ballot | None:
     if not voter.study.is_open:
         return None
     lock(voter)
-    if execute(ANY_WAITING, voter.pk) and (ballot := _waiting_ballot(voter)):
-        return ballot
+    if waiting := _waiting_ballot(voter):
+        return waiting
     while prompt_ids := _unseen_prompts(voter) or _least_seen_prompts(voter):
         if offers := _unseen_pairs(voter, prompt_ids):
-            chooser = PairChooser(voter)
-            pair = chooser.choose(offers)
-            return _deal(voter, *shuffled(*offers[pair]), tally=chooser.tally(pair))
+            return _deal_one_of(offers, voter)
     return None
 
 
 def _waiting_ballot(voter: Voter) -> Ballot | None:
+    if not queries.has_waiting_ballot(voter):
+        return None
     waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.PROMPT_SET).annotate(
         left_retired=F("left__contestant__retired_at"), right_retired=F("right__contestant__retired_at")
     )
@@ -76,43 +47,57 @@ def _waiting_ballot(voter: Voter) -> Ballot | None:
 
 
 def _unseen_prompts(voter: Voter) -> list[int]:
-    if voter.saw_all_at_stock == voter.study.stock:
+    if voter.saw_all_at_pairs_revision == voter.study.pairs_revision:
         return []
-    start = random.random()
-    for places in ((start, 1), (0, start)):
-        if rows := execute(UNSEEN_PROMPTS, voter.study_id, *places, voter.person_id, voter.pk):
-            return [prompt_id for (prompt_id,) in rows]
-    voter.saw_all_at_stock = voter.study.stock
-    voter.save(update_fields=["saw_all_at_stock"])
+    place = random.random()
+    for start, end in ((place, 1), (0, place)):
+        if prompt_ids := queries.find_unseen_prompts(voter, start=start, end=end, limit=PROMPTS_CONSIDERED):
+            return prompt_ids
+    voter.saw_all_at_pairs_revision = voter.study.pairs_revision
+    voter.save(update_fields=["saw_all_at_pairs_revision"])
     return []
 
 
 def _least_seen_prompts(voter: Voter) -> list[int]:
-    rows = execute(LEAST_SEEN_PROMPTS, voter.pk, voter.study.stock)
-    # The older half, so that the last prompt of one round is not the first of the next.
-    return [prompt_id for prompt_id, times in rows[: max(1, len(rows) // 2)] if times == rows[0][1]]
+    rows = queries.find_least_seen_prompts(voter, limit=PROMPTS_CONSIDERED)
+    if not rows:
+        return []
+    _, fewest = rows[0]
+    # So that the last prompt of one round is not the first of the next.
+    older_half = rows[: max(1, len(rows) // 2)]
+    return [prompt_id for prompt_id, times in older_half if times == fewest]
 
 
-def _unseen_pairs(voter: Voter, prompt_ids: list[int]) -> dict[Pair, tuple[Side, Side]]:
+def _unseen_pairs(voter: Voter, prompt_ids: list[int]) -> Offers:
     """For each pair of contestants, its unseen answers to the earliest of these prompts. Marks the spent prompts."""
-    sides = defaultdict(list)
-    for side in map(Side._make, execute(USABLE_ANSWERS.format(marks(prompt_ids)), *prompt_ids)):
-        sides[side.prompt].append(side)
-    seen = {pair_of(*row) for row in execute(DEALT_PAIRS.format(marks(prompt_ids)), voter.pk, *prompt_ids)}
+    answers_to = defaultdict(list)
+    for answer in queries.find_usable_answers(prompt_ids):
+        answers_to[answer.prompt_id].append(answer)
+    dealt = {pair_of(left, right) for left, right in queries.find_dealt_answers(voter, prompt_ids)}
 
-    offers: dict[Pair, tuple[Side, Side]] = {}
+    offers: Offers = {}
     for prompt_id in prompt_ids:
-        fresh = [(a, b) for a, b in combinations(sides[prompt_id], 2) if pair_of(a.answer, b.answer) not in seen]
-        if not fresh:
-            voter.exposures.update_or_create(prompt_id=prompt_id, defaults={"spent_at_stock": voter.study.stock})
-        for a, b in fresh:
-            offers.setdefault(pair_of(a.contestant, b.contestant), (a, b))
+        is_spent = True
+        for one, other in combinations(answers_to[prompt_id], 2):
+            if pair_of(one.id, other.id) not in dealt:
+                is_spent = False
+                offers.setdefault(pair_of(one.contestant_id, other.contestant_id), (one, other))
+        if is_spent:
+            spent = {"spent_at_pairs_revision": voter.study.pairs_revision}
+            voter.exposures.update_or_create(prompt_id=prompt_id, defaults=spent)
     return offers
 
 
-def _deal(voter: Voter, left: Side, right: Side, *, tally: Statement) -> Ballot:
-    prompt, turns = fetch(Prompt, "id = %s", left.prompt), min(left.turns, right.turns)
-    assert prompt is not None
-    ballot = Ballot(voter=voter, prompt=prompt, left_id=left.answer, right_id=right.answer, turns=turns)
-    insert(ballot, tally, (COUNT_EXPOSURE, voter.pk, left.prompt, ballot.dealt_at))
+def _deal_one_of(offers: Offers, voter: Voter) -> Ballot:
+    chooser = PairChooser(voter)
+    pair = chooser.choose(offers)
+    left, right = shuffled(*offers[pair])
+    ballot = Ballot(
+        voter=voter,
+        prompt=queries.read_prompt(left.prompt_id),
+        left_id=left.id,
+        right_id=right.id,
+        turns=min(left.turns, right.turns),
+    )
+    queries.store_ballot(ballot, chooser.tally_with(pair))
     return ballot

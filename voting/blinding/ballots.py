@@ -1,15 +1,14 @@
 """What a voter may see of a ballot. Pages and the API get these objects, never the rows behind them."""
 
 from dataclasses import dataclass
+from itertools import chain
 from uuid import UUID
 
-from jobs.sql import execute
 from studies.models import USABLE_STATUSES, Answer, Contestant, Prompt
+from voting import queries
 from voting.blinding.masking import mask_identity
 from voting.models import Ballot
 from voting.visibility import is_revealed
-
-REPLIES = "SELECT answer_id, turn, status, text FROM studies_reply WHERE answer_id IN (%s, %s) AND turn <= %s"
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def blind_turns(ballot: Ballot, *, since: int = 0) -> list[Turn]:
     prompt = ballot.prompt
     if not (questions := prompt.turns[since : ballot.turns]):
         return []
-    rows = execute(REPLIES, ballot.left_id, ballot.right_id, ballot.turns)
+    rows = queries.read_replies(ballot)
     texts = {(answer, turn): text for answer, turn, status, text in rows if status in USABLE_STATUSES}
     names = names_to_mask(prompt)
     turns = []
@@ -59,10 +58,8 @@ def blind_turns(ballot: Ballot, *, since: int = 0) -> list[Turn]:
 
 
 def names_to_mask(prompt: Prompt) -> list[str]:
-    contestants = execute(
-        "SELECT name, model_id FROM studies_contestant WHERE study_id = %s ORDER BY id", prompt.study_id
-    )
-    return [name for pair in contestants for name in pair if name]
+    names = chain.from_iterable(queries.read_contestant_names(prompt.study_id))
+    return [name for name in names if name]
 
 
 def asked_so_far(prompt: Prompt, turns: int) -> str:

@@ -57,7 +57,7 @@ class Exposure(models.Model):
     prompt = models.ForeignKey(Prompt, models.CASCADE, related_name="exposures")
     times = models.PositiveIntegerField(default=0)
     last_at = models.DateTimeField(default=timezone.now)
-    spent_at_stock = models.PositiveBigIntegerField(null=True)  # The study's stock when no unseen pair was left.
+    spent_at_pairs_revision = models.PositiveBigIntegerField(null=True)  # The study's, when no unseen pair was left.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["voter", "prompt"], name="one_exposure_per_prompt")]

@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from accounts.models import Person
 from jobs.queueing import enqueue
-from jobs.sql import execute
 from studies.access import require_part
 from studies.answers import summarise
 from studies.models import Answer, Contestant, Prompt
@@ -182,7 +181,7 @@ def _require_open(ballot: Ballot) -> None:
 def _choose(voter: Voter, candidates: list[int]) -> Pair:
     chooser = PairChooser(voter)
     pair = chooser.choose(combinations(candidates, 2))
-    execute(*chooser.tally(pair))
+    chooser.save_as_dealt(pair)
     return pair
 
 

@@ -1,0 +1,45 @@
+"""Plain SQL must read and write exactly what the ORM would."""
+
+from scenes.making import next_ballot, signed_in
+from voting.ballots.casting import cast_vote
+from voting.ballots.dealing import deal_ballot
+from voting.models import Ballot, Vote
+from voting.voters import voter_for
+
+
+def cells(row):
+    return {field.attname: getattr(row, field.attname) for field in row._meta.concrete_fields}
+
+
+def test_joined_rows_are_read_as_the_orm_reads_them(member, study):
+    ballot = next_ballot(member, study)
+    stored = Ballot.objects.get(pk=ballot.pk)
+    assert cells(ballot) == cells(stored)
+    assert cells(ballot.voter) == cells(stored.voter)
+    assert cells(ballot.voter.study) == cells(stored.voter.study)
+
+
+def test_a_dealt_ballot_is_stored_whole(member, study):
+    ballot = deal_ballot(voter_for(member, study))
+    stored = Ballot.objects.get(pk=ballot.pk)
+    assert cells(ballot) == cells(stored)
+    assert cells(ballot.prompt) == cells(stored.prompt)
+
+
+def test_a_vote_is_stored_whole_with_its_ballot_and_its_voters_count(member, study):
+    comment = "100% '); DROP TABLE voting_vote; -- %s ünï"
+    vote = cast_vote(next_ballot(member, study), "tie", reasons=["tone", "clear"], comment=comment)
+    stored = Vote.objects.get()
+    assert cells(stored) == cells(vote)
+    assert cells(stored.ballot) == cells(vote.ballot)
+    assert stored.voter.votes_cast == 1
+
+
+def test_a_vote_and_the_next_pair_take_few_queries(member, study, django_assert_max_num_queries):
+    """Each further query costs a crowd about 5% more processor time: run benchmarks.load before allowing one."""
+    browser = signed_in(member)
+    ballot = next_ballot(member, study)
+    with django_assert_max_num_queries(28):  # Four are savepoints, and one may be a second search for prompts.
+        page = browser.post(f"/ballots/{ballot.pk}/vote/", {"choice": "left"}, headers={"HX-Request": "true"})
+    assert f'data-ballot="{next_ballot(member, study).pk}"' in page.text
+    assert Vote.objects.get().ballot == ballot

@@ -1,0 +1,318 @@
+"""The plain SQL of a vote and of dealing the next pair. Write any other query with Django's ORM.
+
+Every vote runs each of these, and a query costs three to seven times the processor time when the ORM builds it. With
+all of them in the ORM, a crowd would miss the target in docs/benchmarks/load.md. Any further reason stands beside
+its query.
+
+Write what both SQLite and PostgreSQL accept, and pass values as parameters. A write here sends no signal.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+from uuid import UUID
+
+import psycopg
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import Model
+from django.db.models.expressions import Col
+
+from accounts.models import Person
+from studies.models import Prompt, Study
+from voting.models import Ballot, Vote, Voter
+
+M = TypeVar("M", bound=Model)
+Row = tuple[Any, ...]
+Statement = tuple[str, Sequence[Any]]  # The SQL, and its parameters.
+
+
+class BallotNow(NamedTuple):
+    state: str
+    turns: int
+    left_answer_id: int
+    right_answer_id: int
+    left_contestant_id: int
+    right_contestant_id: int
+    is_ready: bool
+
+
+class UsableAnswer(NamedTuple):
+    id: int
+    prompt_id: int
+    contestant_id: int
+    turns: int
+
+
+# Casting
+
+
+def find_own_ballot(person: Person, ballot_id: UUID) -> Ballot | None:
+    """With its voter and study. Through `select_related`, this query alone added a tenth to a vote's time."""
+    sql = f"""
+        SELECT {_columns(Ballot)}, {_columns(Voter)}, {_columns(Study)}
+        FROM voting_ballot
+        JOIN voting_voter ON voting_voter.id = voter_id
+        JOIN studies_study ON studies_study.id = study_id
+        WHERE voting_ballot.id = %s AND person_id = %s"""
+    rows = _run(sql, [ballot_id, person.pk])
+    if not rows:
+        return None
+    cells = iter(rows[0])
+    ballot = _build(Ballot, cells)
+    ballot.voter = _build(Voter, cells)
+    ballot.voter.study = _build(Study, cells)
+    ballot.voter.person = person
+    return ballot
+
+
+def lock_and_count_votes(voter: Voter) -> int:
+    """Runs twice for each vote: once to cast it, and once to deal the next pair."""
+    sql = "SELECT votes_cast FROM voting_voter WHERE id = %s"
+    if connection.vendor == "postgresql":  # On SQLite a transaction already has the database to itself.
+        sql += " FOR NO KEY UPDATE"
+    return _run(sql, [voter.pk])[0][0]
+
+
+def read_ballot_now(ballot: Ballot) -> BallotNow:
+    """What may have changed while the request waited for the lock. Its two joins are dear in the ORM."""
+    sql = """
+        SELECT b.state, b.turns, b.left_id, b.right_id, l.contestant_id, r.contestant_id,
+               b.turns > 0 AND l.usable_turns >= b.turns AND r.usable_turns >= b.turns
+        FROM voting_ballot b
+        JOIN studies_answer l ON l.id = b.left_id
+        JOIN studies_answer r ON r.id = b.right_id
+        WHERE b.id = %s"""
+    return BallotNow(*_run(sql, [ballot.pk])[0])
+
+
+def store_vote(vote: Vote, ballot: Ballot, *, changes_rankings: bool) -> None:
+    """Insert the vote, save its ballot's state and its voter's count, and raise its study's revision.
+
+    The ORM would need four exchanges. Call it last in a transaction: it locks a row that every voter needs.
+    """
+    mark_voted = (
+        "UPDATE voting_ballot SET state = %s, revealed_at = %s WHERE id = %s",
+        [ballot.state, ballot.revealed_at, ballot.pk],
+    )
+    save_count = ("UPDATE voting_voter SET votes_cast = %s WHERE id = %s", [ballot.voter.votes_cast, ballot.voter_id])
+    writes: list[Statement] = [mark_voted, save_count]
+    if changes_rankings:
+        writes.append(("UPDATE studies_study SET revision = revision + 1 WHERE id = %s", [vote.study_id]))
+    columns = {
+        "study_id": vote.study_id,
+        "key": vote.key,
+        "ballot_id": vote.ballot_id,
+        "voter_id": vote.voter_id,
+        "source": vote.source,
+        "prompt_id": vote.prompt_id,
+        "left_id": vote.left_id,
+        "right_id": vote.right_id,
+        "left_answer_id": vote.left_answer_id,
+        "right_answer_id": vote.right_answer_id,
+        "turns": vote.turns,
+        "choice": vote.choice,
+        "reasons": json.dumps(vote.reasons),
+        "comment": vote.comment,
+        "dimension": vote.dimension,
+        "is_trial": vote.is_trial,
+        "seconds": vote.seconds,
+        "cast_at": vote.cast_at,
+    }
+    insert = f"INSERT INTO voting_vote ({', '.join(columns)}) VALUES ({_marks(len(columns))}) RETURNING id"
+    vote.pk = _write_together(*writes, (insert, list(columns.values())))[0][0]
+    vote._state.adding = False
+
+
+def find_undoable_vote(voter: Voter) -> Row | None:
+    """The key and choice of the voter's last vote. The odd ordering keeps PostgreSQL on the index of their votes."""
+    sql = """
+        SELECT v.key, v.choice
+        FROM voting_vote v
+        JOIN voting_ballot b ON b.id = v.ballot_id
+        WHERE v.id = (SELECT id FROM voting_vote WHERE voter_id = %s ORDER BY voter_id DESC, id DESC LIMIT 1)
+          AND v.retracted_at IS NULL AND b.revealed_at IS NULL AND v.cast_at > %s"""
+    rows = _run(sql, [voter.pk, voter.study.opened_at])
+    return rows[0] if rows else None
+
+
+# Dealing
+
+
+def has_waiting_ballot(voter: Voter) -> bool:
+    """Nearly always false after a vote, which spares the ORM's search for that ballot."""
+    sql = "SELECT 1 FROM voting_ballot WHERE voter_id = %s AND state = 'open' AND kind = 'prompt_set'"
+    return bool(_run(sql, [voter.pk]))
+
+
+def find_unseen_prompts(voter: Voter, *, start: float, end: float, limit: int) -> list[int]:
+    """Those placed from `start` to `end`. Whoever shared a task knows who wrote its answers, so is never dealt it.
+
+    Given the ORM's NOT EXISTS, PostgreSQL would join every prompt instead of stopping at the first few.
+    """
+    sql = f"""
+        SELECT p.id
+        FROM studies_prompt p
+        WHERE p.study_id = %s AND p.is_dealable AND p.place >= %s AND p.place < %s
+          AND COALESCE(p.author_id, 0) <> %s
+          AND COALESCE((SELECT 1 FROM voting_exposure e WHERE e.voter_id = %s AND e.prompt_id = p.id), 0) < 1
+        ORDER BY p.place
+        LIMIT {limit:d}"""
+    rows = _run(sql, [voter.study_id, start, end, voter.person_id, voter.pk])
+    return [prompt_id for (prompt_id,) in rows]
+
+
+def find_least_seen_prompts(voter: Voter, *, limit: int) -> list[Row]:
+    """Each prompt's id and how often it was dealt. Takes the place of the search above once all have been seen."""
+    sql = f"""
+        SELECT e.prompt_id, e.times
+        FROM voting_exposure e
+        JOIN studies_prompt p ON p.id = e.prompt_id
+        WHERE e.voter_id = %s AND p.is_dealable AND COALESCE(e.spent_at_pairs_revision, -1) <> %s
+        ORDER BY e.times, e.last_at
+        LIMIT {limit:d}"""
+    return _run(sql, [voter.pk, voter.study.pairs_revision])
+
+
+def find_usable_answers(prompt_ids: list[int]) -> list[UsableAnswer]:
+    """Those of contestants in play. In the ORM, PostgreSQL would plan the join afresh each time."""
+    sql = f"""
+        SELECT a.id, a.prompt_id, a.contestant_id, a.usable_turns
+        FROM studies_answer a
+        JOIN studies_contestant c ON c.id = a.contestant_id
+        WHERE a.prompt_id IN ({_marks(len(prompt_ids))})
+          AND a.usable_turns > 0 AND c.retired_at IS NULL AND c.owner_id IS NULL"""
+    return [UsableAnswer(*row) for row in _run(sql, prompt_ids)]
+
+
+def find_dealt_answers(voter: Voter, prompt_ids: list[int]) -> list[Row]:
+    """The two answers' ids from each of the voter's ballots. The ORM would prepare each id of the list in turn."""
+    sql = f"""
+        SELECT left_id, right_id
+        FROM voting_ballot
+        WHERE voter_id = %s AND prompt_id IN ({_marks(len(prompt_ids))}) AND state <> 'withdrawn'"""
+    return _run(sql, [voter.pk, *prompt_ids])
+
+
+def read_tally_and_priorities(voter: Voter) -> tuple[dict[str, int], dict[str, Any]]:
+    """Two tables in one exchange. Either row may be missing."""
+    sql = """
+        SELECT (SELECT counts FROM voting_pairtally WHERE voter_id = %s),
+               (SELECT weights FROM voting_pairpriorities WHERE voter_id = %s)"""
+    tally, priorities = _run(sql, [voter.pk, voter.pk])[0]
+    return json.loads(tally or "{}"), json.loads(priorities or "{}")
+
+
+def read_prompt(prompt_id: int) -> Prompt:
+    rows = _run(f"SELECT {_columns(Prompt)} FROM studies_prompt WHERE id = %s", [prompt_id])
+    return _build(Prompt, iter(rows[0]))
+
+
+def store_ballot(ballot: Ballot, tally: dict[str, int]) -> None:
+    """Insert the ballot, and count its pair and its prompt. The ORM cannot add to a count in an upsert."""
+    save_tally = """
+        INSERT INTO voting_pairtally (voter_id, counts) VALUES (%s, %s)
+        ON CONFLICT (voter_id) DO UPDATE SET counts = excluded.counts"""
+    count_exposure = """
+        INSERT INTO voting_exposure (voter_id, prompt_id, times, last_at) VALUES (%s, %s, 1, %s)
+        ON CONFLICT (voter_id, prompt_id) DO UPDATE SET times = voting_exposure.times + 1, last_at = excluded.last_at"""
+    columns = {
+        "id": ballot.pk,
+        "voter_id": ballot.voter_id,
+        "prompt_id": ballot.prompt_id,
+        "left_id": ballot.left_id,
+        "right_id": ballot.right_id,
+        "turns": ballot.turns,
+        "kind": ballot.kind,
+        "state": ballot.state,
+        "dealt_at": ballot.dealt_at,
+    }
+    insert = f"INSERT INTO voting_ballot ({', '.join(columns)}) VALUES ({_marks(len(columns))})"
+    _write_together(
+        (save_tally, [ballot.voter_id, json.dumps(tally)]),
+        (count_exposure, [ballot.voter_id, ballot.prompt_id, ballot.dealt_at]),
+        (insert, list(columns.values())),
+    )
+    ballot._state.adding = False
+
+
+# Showing
+
+
+def read_replies(ballot: Ballot) -> list[Row]:
+    """The answer's id, the turn, the status and the text of each reply on the ballot."""
+    sql = "SELECT answer_id, turn, status, text FROM studies_reply WHERE answer_id IN (%s, %s) AND turn <= %s"
+    return _run(sql, [ballot.left_id, ballot.right_id, ballot.turns])
+
+
+def read_contestant_names(study_id: int) -> list[Row]:
+    """Each contestant's name and model id. Never cached: a new name must be masked at once, in every process."""
+    return _run("SELECT name, model_id FROM studies_contestant WHERE study_id = %s ORDER BY id", [study_id])
+
+
+# Running
+
+
+def _run(sql: str, parameters: Sequence[Any]) -> list[Row]:
+    """The rows, if the statement gives any. JSON columns come back as text."""
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "sqlite":
+        with database.cursor() as cursor:
+            return cursor.execute(sql, [_for_sqlite(value) for value in parameters]).fetchall()
+    # Planning these costs PostgreSQL more than running them, and Django's own cursors never prepare a statement.
+    database.ensure_connection()
+    with database.wrap_database_errors, psycopg.Cursor(database.connection) as prepared:
+        prepared.execute(sql, parameters)
+        gives_rows = prepared.pgresult and prepared.pgresult.nfields
+        return prepared.fetchall() if gives_rows else []
+
+
+def _write_together(*statements: Statement) -> list[Row]:
+    """On PostgreSQL in one exchange, so no write may depend on another. Returns the rows of the last."""
+    *first, (last_sql, last_parameters) = statements
+    if connection.vendor == "sqlite":
+        for sql, parameters in first:
+            _run(sql, parameters)
+        return _run(last_sql, last_parameters)
+    clauses = []
+    all_parameters: list[Any] = []
+    for number, (sql, parameters) in enumerate(first):
+        clauses.append(f"write_{number} AS ({sql})")
+        all_parameters += parameters
+    return _run(f"WITH {', '.join(clauses)} {last_sql}", [*all_parameters, *last_parameters])
+
+
+@cache
+def _columns(model: type[Model]) -> str:
+    return ", ".join(f'{model._meta.db_table}."{field.column}"' for field in model._meta.concrete_fields)
+
+
+def _build(model: type[M], cells: Iterator[Any]) -> M:
+    """An instance from the next cells of a row that was selected with `_columns(model)`."""
+    database = connections[DEFAULT_DB_ALIAS]
+    values = []
+    for column, converters in _converters(model):
+        value = next(cells)
+        for convert in converters:
+            value = convert(value, column, database)
+        values.append(value)
+    return model.from_db(DEFAULT_DB_ALIAS, (), values)
+
+
+@cache
+def _converters(model: type[Model]) -> list[tuple[Col, list[Callable[..., Any]]]]:
+    """Django's own, which turn what the database gives into dates, JSON and the like."""
+    database = connections[DEFAULT_DB_ALIAS]
+    columns = [field.get_col(model._meta.db_table) for field in model._meta.concrete_fields]
+    return [(each, database.ops.get_db_converters(each) + each.get_db_converters(database)) for each in columns]
+
+
+def _marks(count: int) -> str:
+    return ", ".join(["%s"] * count)
+
+
+def _for_sqlite(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return connection.ops.adapt_datetimefield_value(value)
+    return value.hex if isinstance(value, UUID) else value
