@@ -49,13 +49,20 @@ class InviteForm(forms.Form):
 
     def clean_emails(self) -> list[str]:
         emails = []
-        for entry in filter(str.strip, self.cleaned_data["emails"].replace(";", "\n").splitlines()):
-            # A mail program's "Name <address>" needs its parser; anything else is a plain list.
-            found = [address for _, address in getaddresses([entry])] if "<" in entry else entry.split(",")
-            emails += [clean_email(word) for text in found for word in text.split()] or [clean_email(entry)]
+        entries = self.cleaned_data["emails"].replace(";", "\n").splitlines()
+        for entry in filter(str.strip, entries):
+            emails += [clean_email(address) for address in _addresses_in(entry)]
         if len(emails) > MAX_INVITATIONS:
             raise forms.ValidationError(f"Invite at most {MAX_INVITATIONS} people at a time.")
         return list(dict.fromkeys(emails))
+
+
+def _addresses_in(entry: str) -> list[str]:
+    """An entry that holds none comes back whole, so that the error can quote it."""
+    parts = entry.split(",")
+    if "<" in entry:  # A mail program's "Name <address>" needs its parser.
+        parts = [address for _, address in getaddresses([entry])]
+    return " ".join(parts).split() or [entry]
 
 
 class PersonForm(forms.ModelForm):

@@ -18,8 +18,10 @@ person_anonymised = Signal()
 def anonymise(person: Person, *, by: Person | None) -> None:
     set_active(person, False, by=by)
     email = person.email
-    person.name, person.email = f"Former colleague {person.pk}", f"former-{person.pk}@anonymised.invalid"
-    person.last_login, person.anonymised_at = None, timezone.now()
+    person.name = f"Former colleague {person.pk}"
+    person.email = f"former-{person.pk}@anonymised.invalid"
+    person.last_login = None
+    person.anonymised_at = timezone.now()
     person.set_unusable_password()
     person.save()
     person.tokens.all().delete()

@@ -70,7 +70,8 @@ def redeem_link(link: OneTimeLink, *, name: str, password: str | None = None, em
     person = link.person
     if not person:
         person = Person.objects.filter(email=email.lower()).first() or Person(email=email.lower())
-        person.role, person.is_active = Role.ADMIN, True
+        person.role = Role.ADMIN
+        person.is_active = True
     person.name = name
     person.set_password(password)
     person.save()

@@ -42,7 +42,8 @@ class Person(AbstractBaseUser):
 
     objects = BaseUserManager["Person"]()
 
-    USERNAME_FIELD = EMAIL_FIELD = "email"
+    USERNAME_FIELD = "email"
+    EMAIL_FIELD = "email"
 
     class Meta:
         ordering = ["email"]

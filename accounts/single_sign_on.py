@@ -35,7 +35,8 @@ def _checked_email(sociallogin: SocialLogin) -> str:
     email = clean_email(address.email)
     if not (address.verified or settings.OIDC_TRUST_EMAIL):
         raise ValidationError(f"Your sign-in provider has not verified {email}.")
-    if settings.OIDC_DOMAINS and (domain := email.rpartition("@")[2]) not in settings.OIDC_DOMAINS:
+    domain = email.rpartition("@")[2]
+    if settings.OIDC_DOMAINS and domain not in settings.OIDC_DOMAINS:
         raise ValidationError(f"Addresses at {domain} are not allowed here. Sign in with your work account.")
     return email
 

@@ -33,7 +33,8 @@ def revoke_token(token: ApiToken) -> None:
 
 def token_holder(secret: str) -> Person | None:
     valid = ApiToken.objects.filter(digest=digest(secret), revoked_at=None, person__is_active=True)
-    if not (token := valid.select_related("person").first()):
+    token = valid.select_related("person").first()
+    if not token:
         return None
     now = timezone.now()
     if not token.last_used_at or now - token.last_used_at > timedelta(minutes=10):

@@ -35,16 +35,17 @@ class Health:
             for queue in self.queues
             if queue.lag_seconds > SLOW_SECONDS
         ]
-        return found if self.sweepers else [*found, "No scheduler is running, so lost jobs are not restarted."]
+        if not self.sweepers:
+            found.append("No scheduler is running, so lost jobs are not restarted.")
+        return found
 
 
 def check_health() -> Health:
     now = timezone.now()
     heard = list(recent_heartbeats().values_list("queues", flat=True))
     # A job that waits behind its running twin is not late.
-    due = Q(state=Job.State.QUEUED, run_after__lte=now) & ~Q(
-        key__in=Job.objects.filter(state=Job.State.RUNNING).values("key")
-    )
+    running_keys = Job.objects.filter(state=Job.State.RUNNING).values("key")
+    due = Q(state=Job.State.QUEUED, run_after__lte=now) & ~Q(key__in=running_keys)
     queues = []
     for name in Queue:
         counts = Job.objects.filter(queue=name.value).aggregate(
@@ -53,6 +54,8 @@ def check_health() -> Health:
             failed=Count("pk", filter=Q(state=Job.State.FAILED)),
             oldest=Min("run_after", filter=due),
         )
-        lag = (now - (counts.pop("oldest") or now)).total_seconds()
-        queues.append(QueueHealth(name.value, sum(name in each for each in heard), lag_seconds=lag, **counts))
+        oldest = counts.pop("oldest") or now
+        lag = (now - oldest).total_seconds()
+        workers = sum(name in queues_taken for queues_taken in heard)
+        queues.append(QueueHealth(name.value, workers, lag_seconds=lag, **counts))
     return Health(queues, sweepers=heard.count([]))

@@ -59,8 +59,9 @@ def claim(job_id: int) -> Run | None:
 
 
 def beat(queues: Sequence[str] = ()) -> None:
+    name = f"{socket.gethostname()}:{os.getpid()}"
     Heartbeat.objects.bulk_create(
-        [Heartbeat(name=f"{socket.gethostname()}:{os.getpid()}", queues=list(queues), seen_at=timezone.now())],
+        [Heartbeat(name=name, queues=list(queues), seen_at=timezone.now())],
         update_conflicts=True,
         unique_fields=["name"],
         update_fields=["seen_at"],
@@ -97,7 +98,8 @@ class LeaseRenewer:
         held = Job.objects.filter(state=Job.State.RUNNING, lease__in=runs)
         if renew:
             held.update(lease_until=timezone.now() + LEASE)
-        for lease in runs.keys() - set(held.filter(stop_requested=False).values_list("lease", flat=True)):
+        wanted = set(held.filter(stop_requested=False).values_list("lease", flat=True))
+        for lease in runs.keys() - wanted:
             runs[lease]._stop.set()
 
     def _keep(self, queues: Sequence[str]) -> None:

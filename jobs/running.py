@@ -21,7 +21,8 @@ class JobError(Refusal):
 
 
 def run_job(job_id: int) -> None:
-    if not (run := claim(job_id)):
+    run = claim(job_id)
+    if not run:
         return
     job = run.job
     try:

@@ -36,9 +36,10 @@ def reclaim_lapsed_jobs() -> None:
 @sweep(every_seconds=2)
 def send_waiting_jobs() -> None:
     now = timezone.now()
-    waiting = Job.objects.filter(
-        Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER), state=Job.State.QUEUED, run_after__lte=now
-    ).exclude(key__in=Job.objects.filter(state=Job.State.RUNNING).values("key"))
+    due = Job.objects.filter(state=Job.State.QUEUED, run_after__lte=now)
+    unsent_or_lost = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
+    running_keys = Job.objects.filter(state=Job.State.RUNNING).values("key")
+    waiting = due.filter(unsent_or_lost).exclude(key__in=running_keys)
     for job in waiting.order_by("pk")[:500]:
         broker.send(job)
 

@@ -63,7 +63,9 @@ def main() -> None:
         except ImproperlyConfigured as error:
             sys.exit(f"palate: {error}")
         except OSError as error:
-            sys.exit(f"palate: {error.filename}: {error.strerror}." if error.filename else f"palate: {error}")
+            if error.filename:
+                sys.exit(f"palate: {error.filename}: {error.strerror}.")
+            sys.exit(f"palate: {error}")
         except KeyboardInterrupt:
             sys.exit(130)
 

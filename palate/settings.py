@@ -30,7 +30,8 @@ SECRET_KEY = env.str("PALATE_SECRET_KEY", "") or stored_secret(DATA_DIR / "secre
 PUBLIC_URL = env.str("PALATE_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PALATE_ALLOWED_HOSTS", default=[])]
 if PUBLIC_URL or PRODUCTION:
-    if not (address := re.fullmatch(r"https?://([\w.-]+|\[[\w:]+\])(:\d+)?", PUBLIC_URL)):
+    address = re.fullmatch(r"https?://([\w.-]+|\[[\w:]+\])(:\d+)?", PUBLIC_URL)
+    if not address:
         raise ImproperlyConfigured(
             "Set PALATE_URL to the address that people open, with no path: https://palate.example.org"
         )
@@ -42,10 +43,13 @@ BEHIND_HTTPS = PUBLIC_URL.startswith("https://")
 ALLAUTH_TRUSTED_PROXY_COUNT = env.int("PALATE_PROXIES", int(BEHIND_HTTPS))
 if BEHIND_HTTPS:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = True
+    SESSION_COOKIE_SECURE = True
+    CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
     SECURE_HSTS_SECONDS = env.int("PALATE_HSTS_SECONDS", 30 * 24 * 3600)
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "palate",

@@ -31,7 +31,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def metrics(request: HttpRequest) -> HttpResponse:
     person = TokenAuth()(request)
     if not person or not person.is_admin:
-        return HttpResponse("Send an admin's API token.", status=403 if person else 401, content_type="text/plain")
+        status = 403 if person else 401
+        return HttpResponse("Send an admin's API token.", status=status, content_type="text/plain")
     return HttpResponse(generate_latest(Metrics()), content_type=CONTENT_TYPE_LATEST)
 
 

@@ -28,7 +28,8 @@ logger = logging.getLogger(__name__)
 @login_not_required
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    if not (link := links.find_link(secret)):
+    link = links.find_link(secret)
+    if not link:
         return render(request, "accounts/link_expired.html", status=404)
     form = JoinForm(request.POST or None, person=link.person)
     if form.is_valid():

@@ -36,7 +36,8 @@ def invite(request: Request) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/invite.html", {"form": form})
-    links, already_here = [], []
+    links = []
+    already_here = []
     with transaction.atomic():
         for email in form.cleaned_data["emails"]:
             person, _ = add_person(

@@ -20,12 +20,14 @@ class TokenForm(forms.Form):
 
 @never_cache
 def tokens(request: Request) -> HttpResponse:
-    form, secret = TokenForm(request.POST or None), ""
+    form = TokenForm(request.POST or None)
+    secret = ""
     if form.is_valid():
         if tokens_of(request.user).count() >= MAX_TOKENS:
             form.add_error(None, f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
         else:
-            form, secret = TokenForm(), issue_token(request.user, name=form.cleaned_data["name"], by=request.user)
+            secret = issue_token(request.user, name=form.cleaned_data["name"], by=request.user)
+            form = TokenForm()
     return render(request, "accounts/tokens.html", {"form": form, "secret": secret, "tokens": tokens_of(request.user)})
 
 

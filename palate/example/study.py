@@ -42,11 +42,10 @@ def create_example_study() -> Study:
     )
     example = load_example()
     prompts = [PromptRow(prompt.id, prompt.turns, topic=prompt.topic) for prompt in example.prompts]
-    answers = [
-        _answer(prompt, model, example.answers[model.name][prompt.prompt_id])
-        for model in example.models
-        for prompt in prompts
-    ]
+    answers = []
+    for model in example.models:
+        replies = example.answers[model.name]
+        answers += [_answer(prompt, model, replies[prompt.prompt_id]) for prompt in prompts]
     bundle = Bundle(prompts=prompts, answers=answers, votes=list(_simulated_votes(example, prompts)))
     store_bundle(study, bundle, name="Simulated example", voter_kind=Voter.Kind.SIMULATED)
     return study
@@ -55,7 +54,8 @@ def create_example_study() -> Study:
 def _answer(prompt: PromptRow, model: ExampleModel, replies: tuple[str, ...]) -> AnswerRow:
     """With a simulated time and cost, so that the decision has something to weigh against quality."""
     tokens = sum(map(len, replies)) / CHARACTERS_A_TOKEN
-    latency_ms, cost = round(1000 * tokens / model.tokens_a_second), tokens * model.dollars_a_million_tokens / 1e6
+    latency_ms = round(1000 * tokens / model.tokens_a_second)
+    cost = tokens * model.dollars_a_million_tokens / 1e6
     return AnswerRow(prompt, model.name, replies, where="the example", latency_ms=latency_ms, cost=cost)
 
 
@@ -66,7 +66,8 @@ def _simulated_votes(example: Example, prompts: list[PromptRow]) -> Iterator[Vot
         for number in range(VOTES_EACH):
             prompt = chance.choice(prompts)
             a, b = chance.sample(range(len(names)), 2)
-            winner = Winner.MODEL_A if chance.random() < 1 / (1 + math.exp(taste[b] - taste[a])) else Winner.MODEL_B
+            chance_of_a = 1 / (1 + math.exp(taste[b] - taste[a]))
+            winner = Winner.MODEL_A if chance.random() < chance_of_a else Winner.MODEL_B
             yield VoteRow(
                 names[a],
                 names[b],

@@ -36,7 +36,8 @@ def load_example() -> Example:
     answers: dict[str, dict[str, tuple[str, ...]]] = {model.name: {} for model in models}
     for topic in map(_read, _TOPIC_FILES):
         for prompt_id, turns in topic["prompts"].items():
-            prompts.append(ExamplePrompt(prompt_id, topic["topic"], tuple(turn["user"].strip() for turn in turns)))
+            questions = tuple(turn["user"].strip() for turn in turns)
+            prompts.append(ExamplePrompt(prompt_id, topic["topic"], questions))
             for name, replies in answers.items():
                 replies[prompt_id] = tuple(turn[name].strip() for turn in turns)
     return Example(tuple(prompts), models, answers)

@@ -52,7 +52,8 @@ def require_done(job: Job, *, advice: str) -> None:
 
 
 def _follow(job: Job, unit: str, workers: ExitStack) -> None:
-    alone, running_at = False, time.monotonic()
+    alone = False
+    running_at = time.monotonic()
     interval = 0.1 if sys.stderr.isatty() else 5  # A log keeps every redraw.
     with tqdm(initial=job.done, unit=unit, mininterval=interval, file=sys.stderr) as bar:
         while job.is_active:

@@ -118,21 +118,34 @@ def _reencrypt_keys(old_secret: str) -> None:
 
 
 def _replace_rows(*, source: str, target: str) -> None:
-    database, models = connections[target], _tables()
-    quote = database.ops.quote_name
+    database = connections[target]
+    models = _tables()
+    tables = [model._meta.db_table for model in models]
     with transaction.atomic(target), database.cursor() as cursor:
-        for statement in database.ops.sql_flush(no_style(), [model._meta.db_table for model in models]):
+        for statement in database.ops.sql_flush(no_style(), tables):
             cursor.execute(statement)
         for model in models:
-            fields = model._meta.concrete_fields
-            columns = ", ".join(quote(str(field.column)) for field in fields)
-            insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
-            stored = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
-            # Uploads are stored in large pieces, of which few fit in memory.
-            step = 8 if any(field.get_internal_type() == "BinaryField" for field in fields) else ROWS_AT_ONCE
-            rows = stored.iterator(step)
-            while some := list(islice(rows, step)):
-                values = [[f.get_db_prep_save(v, database) for f, v in zip(fields, row, strict=True)] for row in some]
-                cursor.executemany(insert, values)
+            _copy_table(model, source=source, target=target)
         for statement in database.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
+
+
+def _copy_table(model: type[Model], *, source: str, target: str) -> None:
+    database = connections[target]
+    quote = database.ops.quote_name
+    fields = model._meta.concrete_fields
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    marks = ", ".join(["%s"] * len(fields))
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})"
+
+    def prepare(row: tuple[Any, ...]) -> list[Any]:
+        return [field.get_db_prep_save(value, database) for field, value in zip(fields, row, strict=True)]
+
+    # Uploads are stored in large pieces, of which few fit in memory.
+    holds_uploads = any(field.get_internal_type() == "BinaryField" for field in fields)
+    step = 8 if holds_uploads else ROWS_AT_ONCE
+    names = [field.attname for field in fields]
+    rows = model._base_manager.using(source).order_by().values_list(*names).iterator(step)
+    with database.cursor() as cursor:
+        while some := list(islice(rows, step)):
+            cursor.executemany(insert, [prepare(row) for row in some])

@@ -24,7 +24,8 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         health = check_health()
         for field, (name, text) in BY_QUEUE.items():
-            yield _gauge(name, text, "queue", {queue.name: getattr(queue, field) for queue in health.queues})
+            by_queue = {queue.name: getattr(queue, field) for queue in health.queues}
+            yield _gauge(name, text, "queue", by_queue)
         yield GaugeMetricFamily("palate_schedulers", "Schedulers heard from in the last 20 seconds.", health.sweepers)
         behind = Study.objects.annotate(covered=Max("snapshots__revision", default=0)).filter(covered__lt=F("revision"))
         yield GaugeMetricFamily("palate_studies_behind", "Studies whose rankings lack a change.", behind.count())

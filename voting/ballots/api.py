@@ -121,7 +121,8 @@ def read_ballot(request: Request, ballot_id: UUID) -> BallotOut:
 def vote_on_ballot(request: Request, ballot_id: UUID, body: VoteIn) -> VoteOut:
     """Safe to repeat. Another choice on the same ballot gets 409."""
     ballot = get_ballot(request.user, ballot_id)
-    cast_vote(ballot, body.choice.value, reasons=[reason.value for reason in body.reasons], comment=body.comment)
+    reasons = [reason.value for reason in body.reasons]
+    cast_vote(ballot, body.choice.value, reasons=reasons, comment=body.comment)
     return VoteOut(id=ballot.pk, choice=body.choice, models=_models(ballot))
 
 

@@ -50,7 +50,8 @@ def cast(request: Request, ballot_id: UUID) -> HttpResponse:
         cast_vote(ballot, **form.cleaned_data)
     except Conflict as conflict:
         messages.warning(request, str(conflict))
-    return _after(request, ballot, stay=ballot.kind != Ballot.Kind.PROMPT_SET or ballot.revealed_at is not None)
+    stay = ballot.kind != Ballot.Kind.PROMPT_SET or ballot.revealed_at is not None
+    return _after(request, ballot, stay=stay)
 
 
 @require_POST
@@ -87,4 +88,5 @@ def _booth(request: Request, voter: Voter, ballot: Ballot | None) -> HttpRespons
         context |= {"ballot": blind(ballot), "reveal": reveal(ballot)}
         if context["reveal"]:
             context["choice"] = Vote.objects.values_list("choice", flat=True).get(ballot=ballot)
-    return render(request, "voting/ballots/booth.html" if request.htmx else "voting/ballots/vote.html", context)
+    template = "voting/ballots/booth.html" if request.htmx else "voting/ballots/vote.html"
+    return render(request, template, context)

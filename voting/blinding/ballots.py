@@ -44,7 +44,8 @@ def blind(ballot: Ballot) -> BlindBallot:
 def blind_turns(ballot: Ballot, *, since: int = 0) -> list[Turn]:
     """The ballot's turns after the first `since`, with self-identification masked."""
     prompt = ballot.prompt
-    if not (questions := prompt.turns[since : ballot.turns]):
+    questions = prompt.turns[since : ballot.turns]
+    if not questions:
         return []
     rows = queries.read_replies(ballot)
     texts = {(answer, turn): text for answer, turn, status, text in rows if status in USABLE_STATUSES}
@@ -52,8 +53,9 @@ def blind_turns(ballot: Ballot, *, since: int = 0) -> list[Turn]:
     turns = []
     for number, question in enumerate(questions, start=since + 1):
         asked = asked_so_far(prompt, number)
-        sides = (texts.get((answer, number), "") for answer in (ballot.left_id, ballot.right_id))
-        turns.append(Turn(question, *(mask_identity(text, names=names, prompt=asked) for text in sides)))
+        left = mask_identity(texts.get((ballot.left_id, number), ""), names=names, prompt=asked)
+        right = mask_identity(texts.get((ballot.right_id, number), ""), names=names, prompt=asked)
+        turns.append(Turn(question, left, right))
     return turns
 
 

@@ -48,16 +48,19 @@ class RevealedTurn:
 
 def blind_battle(battle: Battle, *, since: int = 0) -> BlindBattle:
     """`since` leaves out the turns that the page already has."""
-    ballot, prompt = battle.ballot, battle.ballot.prompt
+    ballot = battle.ballot
+    prompt = ballot.prompt
     turns = blind_turns(ballot, since=since)
-    unanswered, message = None, ""
+    unanswered = None
+    message = ""
     if ballot.state == Ballot.State.OPEN and ballot.turns < len(prompt.turns):
         question = prompt.turns[ballot.turns]
         turns.append(Turn(question, battle.left_draft, battle.right_draft))
         if battle.is_writing:
             message = "" if has_worker(Queue.LIVE) else NO_WORKER
         else:
-            unanswered, message = question, STOPPED if battle.state == Battle.State.STOPPED else FAILED
+            unanswered = question
+            message = STOPPED if battle.state == Battle.State.STOPPED else FAILED
     ready = ballot.turns > 0 and not battle.is_writing and ballot.state != Ballot.State.WITHDRAWN
     return BlindBattle(ballot.id, prompt.context, turns, battle.state, ready, unanswered, message)
 
@@ -67,7 +70,8 @@ def revealed_turns(battle: Battle) -> list[RevealedTurn]:
     ballot = battle.ballot
     if ballot.state != Ballot.State.VOTED:
         return []
-    left, right = (map(_revealed, Reply.objects.filter(answer=pk)) for pk in (ballot.left_id, ballot.right_id))
+    left = map(_revealed, Reply.objects.filter(answer=ballot.left_id))
+    right = map(_revealed, Reply.objects.filter(answer=ballot.right_id))
     return list(map(RevealedTurn, ballot.prompt.turns[: ballot.turns], left, right))
 
 

@@ -77,8 +77,11 @@ def mask_identity(text: str, *, names: Sequence[str], prompt: str, partial: bool
     """
     any_name, contestants = _patterns(tuple(sorted(set(names))))
     spans = [*_self_references(text, any_name, prompt), *_mentions(text, contestants, prompt)]
-    shown = len(text) - (max([_LONGEST_KNOWN_NAME, *map(len, names)]) + _AFTER if partial else 0)
-    parts, position = [], 0
+    shown = len(text)
+    if partial:
+        shown -= max([_LONGEST_KNOWN_NAME, *map(len, names)]) + _AFTER
+    parts = []
+    position = 0
     for start, end in sorted(spans):
         if position <= start < shown:
             parts += [text[position:start], PLACEHOLDER]
@@ -127,8 +130,10 @@ def _is_person(match: re.Match[str]) -> bool:
 
 def _names_the_speaker(match: re.Match[str], *, last_end: int | None) -> bool:
     """Decide from the words around a name. `last_end` is where the previous self-reference ended."""
-    text, (start, end) = match.string, match.span()
-    lead_in, after = text[max(0, start - _BEFORE) : start], text[end : end + _AFTER]
+    text = match.string
+    start, end = match.span()
+    lead_in = text[max(0, start - _BEFORE) : start]
+    after = text[end : end + _AFTER]
     sentence = _SENTENCE_END.split(lead_in)[-1]
     if _INTRODUCED.search(sentence) or _MADE_ME.match(after) or _HOUSE_RULES.match(match[0] + after):
         return True

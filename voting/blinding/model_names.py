@@ -1,7 +1,7 @@
 """The names by which models and their makers are known, and patterns for a study's own contestants."""
 
 import re
-from itertools import groupby
+from collections import defaultdict
 from typing import NamedTuple
 
 MODELS = (
@@ -50,23 +50,30 @@ class Mention(NamedTuple):
 
 def any_name_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
     """Match a known model or maker, or a contestant's family ("Zebulon" of "Zebulon-9000"), with any version."""
-    families = {word for name in names for word in _telling_words(_RELEASE.sub("", name).rpartition("/")[2])[:1]}
+    families = set()
+    for name in names:
+        bare_name = _RELEASE.sub("", name).rpartition("/")[2]
+        families.update(_telling_words(bare_name)[:1])
     # Grouped by first letter, so that a word is tried against a few names and not all.
-    by_letter = groupby(sorted(_longest_first(_KNOWN | families), key=lambda word: word[0]), lambda word: word[0])
-    words = "|".join(f"{first}(?:{'|'.join(re.escape(word[1:]) for word in same)})" for first, same in by_letter)
+    endings = defaultdict(list)
+    for word in _longest_first(_KNOWN | families):
+        endings[word[0]].append(re.escape(word[1:]))
+    words = "|".join(f"{first}(?:{'|'.join(endings[first])})" for first in sorted(endings))
     start = rf"(?:{WORD_START}|(?=[\u4e00-\u9fff]))"
     return re.compile(rf"{start}(?P<family>{words})(?:{_VERSION}|(?<![A-Za-z]))", re.IGNORECASE)
 
 
 def contestant_patterns(names: tuple[str, ...]) -> list[Mention]:
     """Match the contestants' names that are distinctive enough to give a model away wherever they stand."""
-    forms = {form for name in names for form in (name.strip(), name.strip().rpartition("/")[2])}
+    forms = {name.strip() for name in names}
+    forms |= {form.rpartition("/")[2] for form in forms}
     forms |= {_RELEASE.sub("", form) for form in forms}
-    return [
-        Mention(re.compile(pattern), max(_PART.findall(form), key=len).casefold())
-        for form in _longest_first(forms)
-        if (pattern := _contestant_pattern(form))
-    ]
+    mentions = []
+    for form in _longest_first(forms):
+        if pattern := _contestant_pattern(form):
+            longest_part = max(_PART.findall(form), key=len)
+            mentions.append(Mention(re.compile(pattern), longest_part.casefold()))
+    return mentions
 
 
 def _contestant_pattern(name: str) -> str | None:
@@ -75,14 +82,19 @@ def _contestant_pattern(name: str) -> str | None:
     if not _telling_words(name) and not coded:
         return None
     if len(parts) > 1:
-        spelling = "(?i:" + r"[\W_]{0,2}".join(map(re.escape, parts)) + ")" + (r"\)?" if name.endswith(")") else "")
+        loosely_joined = r"[\W_]{0,2}".join(map(re.escape, parts))
+        spelling = f"(?i:{loosely_joined})"
+        if name.endswith(")"):
+            spelling += r"\)?"
     elif name.lower() in _KNOWN - _ONLY_MODELS:
         return None
     else:
         # One word might be an ordinary one, so it counts only when written as a name.
         spellings = {word for word in (parts[0], parts[0].capitalize(), parts[0].upper()) if not word.islower()}
         spelling = f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"
-    return (WORD_START if name[0].isascii() else "") + spelling + (WORD_END if name[-1].isascii() else "")
+    start = WORD_START if name[0].isascii() else ""
+    end = WORD_END if name[-1].isascii() else ""
+    return start + spelling + end
 
 
 def _telling_words(name: str) -> list[str]:

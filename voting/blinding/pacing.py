@@ -10,20 +10,22 @@ MAX_PAUSE_SECONDS = 3.0
 
 class Pacer:
     def __init__(self, *, names: Sequence[str], prompt: str) -> None:
-        self._names, self._prompt = names, prompt
+        self._names = names
+        self._prompt = prompt
         self._shown = 0
-        self._began_at = self._grew_at = 0.0
+        self._began_at = 0.0
+        self._grew_at = 0.0
 
     def frame(self, left: str, right: str, *, now: float) -> tuple[str, str]:
         """Both texts, masked and cut to one length. The end of a finished one is held back too."""
-        left, right = (
-            mask_identity(text, names=self._names, prompt=self._prompt, partial=True) for text in (left, right)
-        )
+        left = mask_identity(left, names=self._names, prompt=self._prompt, partial=True)
+        right = mask_identity(right, names=self._names, prompt=self._prompt, partial=True)
         length = min(len(left), len(right))
         if not self._shown:
             self._began_at = now - TICK_SECONDS
         if length != self._shown:
-            self._shown, self._grew_at = length, now
+            self._shown = length
+            self._grew_at = now
         return left[:length], right[:length]
 
     def release_at(self, left: str, right: str) -> float:

@@ -15,13 +15,15 @@ def home(request: Request) -> HttpResponse:
     votes = dict(mine.values_list("study").annotate(Count("pk")))
     joined = set(studies_joined(request.user).values_list("pk", flat=True))
     studies = sorted(studies_visible(request.user), key=lambda study: not study.is_open)
-    cards = [
-        (study, Progress(votes.get(study.pk, 0), study.target_votes) if study.pk in joined else None)
-        for study in studies
-    ]
-    return render(request, "voting/home.html", {"cards": cards, "has_example": any(s.is_example for s in studies)})
+    cards = []
+    for study in studies:
+        progress = Progress(votes.get(study.pk, 0), study.target_votes)
+        cards.append((study, progress if study.pk in joined else None))
+    has_example = any(study.is_example for study in studies)
+    return render(request, "voting/home.html", {"cards": cards, "has_example": has_example})
 
 
 def study_home(request: Request, slug: str) -> HttpResponse:
     study = get_study(request.user, slug)
-    return redirect("vote" if study.is_open and takes_part(request.user, study) else "team_ranking", slug)
+    can_vote = study.is_open and takes_part(request.user, study)
+    return redirect("vote" if can_vote else "team_ranking", slug)

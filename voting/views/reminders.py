@@ -18,7 +18,8 @@ PAUSE = timedelta(hours=20)
 
 def remind(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
-    people, last = short_of_goal(study), latest_job(MAIL_REMINDERS, study.pk)
+    people = short_of_goal(study)
+    last = latest_job(MAIL_REMINDERS, study.pk)
     # After a failure that reached nobody, the admin may try again at once.
     too_soon = last and last.created_at > timezone.now() - PAUSE and (last.done or last.state != Job.State.FAILED)
     can_send = settings.MAIL_ENABLED and study.is_open and people and not too_soon

@@ -46,9 +46,11 @@ class Command(DatabaseCommand):
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
-        reason = os.strerror(code) if (code := getattr(error, "errno", 0) or 0) > 0 else "No such address"
+        code = getattr(error, "errno", None) or 0  # Negative if the name was not found.
+        reason = os.strerror(code) if code > 0 else "No such address"
         raise CommandError(f"Cannot listen on {host}, port {port}. {reason}. Try another --host or --port.") from None
 
 
