@@ -142,7 +142,11 @@ def _damaged_in_one_row(chance: random.Random) -> tuple[bytes, list[Known]]:
 
 
 def check_untouched_rows(bundle: Bundle, untouched: Sequence[Known]) -> None:
-    found = [(*answer.prompt.turns, answer.model, *answer.replies) for answer in bundle.answers]
+    found = []
+    for answer in bundle.answers:
+        # Prompts that differ only in the space around them are one, so a damaged row may lend its spacing.
+        turns = [turn.strip() for turn in answer.prompt.turns]
+        found.append((*turns, answer.model, *answer.replies))
     found += [(vote.voter, vote.model_a, vote.model_b, vote.winner) for vote in bundle.votes]
     survivors = [row for row in dict.fromkeys(found) if row in untouched]
     assert survivors == list(untouched), f"Rows that were not damaged are lost or changed: {found}"

@@ -1,6 +1,7 @@
 """`palate rank`, the one command that needs neither Django nor a database."""
 
 import argparse
+import io
 import sys
 from pathlib import Path
 
@@ -25,6 +26,8 @@ def main(arguments: list[str]) -> None:
     from exchange.rank.ranking import REMEDIES, run
     from exchange.readers.problems import ReadError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may have letters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         output = run(
             options.file, as_json=options.json, elo_k=options.elo_k, predict=options.predict, encoding=options.encoding

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 
 import numpy as np
@@ -40,6 +41,13 @@ def test_a_guessed_encoding_is_named_and_can_be_overridden(tmp_path, capsys):
     assert list(json.loads(printed.out)["people"]) == ["Büro München"]
     assert not printed.err
     assert rank_file(path, encoding="mac-roman") == json.loads(printed.out)
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr("sys.stdout", terminal)
+    rank_command.main([str(write(tmp_path / "votes.csv", [("u", "Modèle", "B", "tie")]))])
+    assert rb"Mod\xe8le" in terminal.buffer.getvalue()
 
 
 def test_json_has_the_published_shape(votes):
