@@ -12,7 +12,8 @@ def by_length(messages):
     """Picks the longer answer, or the shorter when asked about brevity."""
     shown = json.loads(messages[-1]["content"])
     shown = shown.get("turns", [shown])[-1]
-    a, b = len(shown["answer_A"]), len(shown["answer_B"])
+    a = len(shown["answer_A"])
+    b = len(shown["answer_B"])
     return json.dumps({"verdict": "tie" if a == b else "AB"[(a < b) != ("Be concise" in messages[0]["content"])]})
 
 

@@ -15,8 +15,10 @@ def client():
 
 def test_a_cancelled_run_resumes_with_its_choices_and_failures_can_be_retried(client, provider):
     study = make_study(prompts=1)
-    judge, baseline = judge_at(study, provider, Behaviour("<i>Hmm</i>")), study.contestants.first()
-    url, choices = f"/studies/demo/setup/judges/{judge.pk}/", {"baseline": baseline.pk}
+    judge = judge_at(study, provider, Behaviour("<i>Hmm</i>"))
+    baseline = study.contestants.first()
+    url = f"/studies/demo/setup/judges/{judge.pk}/"
+    choices = {"baseline": baseline.pk}
     assert "Cancel the run" in client.post(url, choices, follow=True).text
     assert "already at work" in client.post(url, choices, follow=True).text
     page = client.post(f"{url}cancel/", follow=True).text
@@ -37,7 +39,8 @@ def test_a_cancelled_run_resumes_with_its_choices_and_failures_can_be_retried(cl
 
 
 def test_a_reward_model_is_added_edited_and_removed(client, provider):
-    study, judges = make_study(prompts=1), "/studies/demo/setup/judges"
+    study = make_study(prompts=1)
+    judges = "/studies/demo/setup/judges"
     form = {"provider": "vllm", "base_url": provider.base_url, "model_id": "fake", "route": "pooling"}
     assert "scored a right answer 31" in client.post(f"{judges}/new-reward-model/", {**form, "test": "yes"}).text
     client.post(f"{judges}/new-reward-model/", form)

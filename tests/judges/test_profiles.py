@@ -48,7 +48,8 @@ def test_a_dimension_needs_names_that_cannot_be_confused(study, name, ends, comp
 
 
 def test_an_admin_makes_a_variant_from_a_dimension_of_their_own(study, live, admin):
-    client, setup = signed_in(admin), "/studies/demo/setup"
+    client = signed_in(admin)
+    setup = "/studies/demo/setup"
     ends = {"one_label": "prose", "one_wish": "<b>Paragraphs</b>.", "other_label": "bullets", "other_wish": "Lists."}
     assert (
         "&lt;b&gt;Paragraphs" in client.post(f"{setup}/dimensions/new/", {"name": "Layout", **ends}, follow=True).text

@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -7,7 +8,9 @@ from hypothesis import strategies as st
 from judges.judging.comparisons import choose
 from judges.judging.rubric import material, read_pick
 
-A, TIE, B = 1, 0, -1
+A = 1
+TIE = 0
+B = -1
 
 
 @pytest.mark.parametrize(
@@ -68,5 +71,5 @@ def test_no_answer_can_leave_its_string_or_end_the_message(text):
 
 
 def test_only_two_orders_that_agree_make_a_win():
-    outcomes = {(one, other): choose("language", one, other) for one in (A, TIE, B) for other in (A, TIE, B)}
+    outcomes = {(one, other): choose("language", one, other) for one, other in product((A, TIE, B), repeat=2)}
     assert {picks: choice for picks, choice in outcomes.items() if choice != "tie"} == {(A, B): "left", (B, A): "right"}

@@ -109,7 +109,8 @@ def test_the_spend_cap_stops_a_run_and_raising_it_lets_it_resume(pair, provider)
 
 
 def test_a_baseline_meets_each_model_and_a_later_model_costs_only_its_own(pair, provider):
-    judge, baseline = judge_at(pair, provider), pair.contestants.first().pk
+    judge = judge_at(pair, provider)
+    baseline = pair.contestants.first().pk
     run(judge, baseline_id=baseline)
     add_answers(pair, range(2), [MIDDLE])
     assert len(plan_verdicts(judge, Scope(baseline, prompts=1)).calls) == 2
@@ -163,7 +164,8 @@ def test_a_shared_task_that_is_erased_during_a_run_is_sent_no_more_and_leaves_no
 
 
 def test_a_conversation_is_judged_over_the_turns_that_both_answers_have(provider):
-    study, prompt = make_study(prompts=0), PromptRow(turns=("One?", "Two?"), context=(("system", "Be kind."),))
+    study = make_study(prompts=0)
+    prompt = PromptRow(turns=("One?", "Two?"), context=(("system", "Be kind."),))
     replies = {SHORT: ("Long first.", "No."), MIDDLE: ("Yes.",), LONG: ("Hm.", "Long second.")}
     store_bundle(study, Bundle(answers=[AnswerRow(prompt, *each, "") for each in replies.items()]), name="talks")
     judge = judge_at(study, provider)
@@ -179,10 +181,8 @@ def test_a_run_that_is_too_large_is_refused(pair, provider, monkeypatch):
 
 
 def test_a_judge_with_verdicts_keeps_its_model_and_goes_with_them(pair, provider):
-    judge, other = (
-        judge_at(pair, provider),
-        judge_at(pair, provider, name="other", profile=add_profile(pair, ["Tone: blunt"])),
-    )
+    judge = judge_at(pair, provider)
+    other = judge_at(pair, provider, name="other", profile=add_profile(pair, ["Tone: blunt"]))
     run(judge)
     run(other)
     with pytest.raises(ValidationError, match="Add another judge"):

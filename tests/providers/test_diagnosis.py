@@ -17,7 +17,8 @@ from scenes.providers.fake import Behaviour, FakeProvider
 
 @pytest.fixture
 def self_signed(tmp_path):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=Test")
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name.from_rfc4514_string("CN=Test")
     dates = datetime.datetime(2020, 1, 1), datetime.datetime(2100, 1, 1)
     address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
     draft = x509.CertificateBuilder(name, name, key.public_key(), 1, *dates).add_extension(address, critical=False)

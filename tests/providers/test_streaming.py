@@ -26,7 +26,8 @@ def ask(behaviour, **options):
 
 
 def test_text_grows_and_both_callbacks_run_on_the_callers_thread():
-    shown, threads = [], set()
+    shown = []
+    threads = set()
 
     def on_text(text):
         shown.append(text)

@@ -129,7 +129,8 @@ def test_a_changed_url_makes_versions_of_models_with_answers_and_leaves_headers_
 
 
 def test_a_new_key_price_or_name_makes_no_version(client, study, provider):
-    answer(contestant := serve(study, provider, system_prompt="One.\nTwo.\n", unopened_reasoning=True))
+    contestant = serve(study, provider, system_prompt="One.\nTwo.\n", unopened_reasoning=True)
+    answer(contestant)
     edit_endpoint(client, contestant.endpoint, key="sk-rotated")
     changes = {"input_price": 1, "output_price": 2, "headers": "X-Api-Key: new", "system_prompt": "One.\r\nTwo."}
     edit(client, contestant, name="Renamed", **changes)
@@ -147,14 +148,16 @@ def test_a_new_key_price_or_name_makes_no_version(client, study, provider):
     ],
 )
 def test_an_edit_that_could_change_answers_makes_a_version(client, study, provider, changes, names):
-    answer(contestant := serve(study, provider))
+    contestant = serve(study, provider)
+    answer(contestant)
     assert "new version" in edit(client, contestant, **changes).text
     original = Contestant.objects.get(answers__isnull=False)
     assert (in_play(), original.system_prompt, original.settings) == (names, "", {})
 
 
 def test_a_model_that_has_only_failed_is_corrected_in_place(client, study, provider):
-    answer(contestant := serve(study, provider, model_id="typo"))
+    contestant = serve(study, provider, model_id="typo")
+    answer(contestant)
     edit(client, contestant, model_id="fake")
     assert Contestant.objects.get().model_id == "fake"
 

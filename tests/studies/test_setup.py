@@ -13,7 +13,8 @@ def test_studies_with_one_name_get_different_slugs(admin):
 
 
 def test_only_invited_groups_and_people_find_a_limited_study(member, colleague, manager):
-    study, group = make_study(everyone=False), Group.objects.create(name="Support")
+    study = make_study(everyone=False)
+    group = Group.objects.create(name="Support")
     study.groups.add(group)
     study.people.add(member)
     people = [member, make_person("agent", group=group), colleague, manager]

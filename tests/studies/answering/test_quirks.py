@@ -28,7 +28,9 @@ def test_each_quirk_is_stored_with_the_right_status_and_only_the_answer_as_text(
     writing.write_answer(answer, should_stop=lambda: False)
 
     answer.refresh_from_db()
-    reply, call, usable = Reply.objects.get(), Call.objects.get(), outcome.value in USABLE_STATUSES
+    reply = Reply.objects.get()
+    call = Call.objects.get()
+    usable = outcome.value in USABLE_STATUSES
     assert {answer.status, reply.status, call.status} == {outcome.value}
     assert (answer.usable_turns, reply.text, call.fault) == (usable, text if usable else "", fault or "")
     assert quirk not in REASONED or reply.reasoning == quirks.REASONING

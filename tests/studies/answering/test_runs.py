@@ -120,7 +120,8 @@ def test_runs_in_two_studies_share_an_endpoints_limit_and_take_turns(provider, i
     provider.models |= {name: Behaviour(first_token_delay=0.3) for name in "ab"}
     jobs = []
     for name in "ab":
-        serve(study := prompt_set(6, name), provider, name, concurrency=2)
+        study = prompt_set(6, name)
+        serve(study, provider, name, concurrency=2)
         jobs.append(start_run(study))
     for future in [in_background(lambda job=job: run_job(job.pk)) for job in jobs]:
         future.result()
@@ -176,7 +177,8 @@ def test_a_reply_that_another_worker_stored_first_is_kept(provider):
 
 def test_a_study_can_be_removed_in_the_middle_of_a_run(provider, in_background):
     provider.models["fake"] = Behaviour(first_token_delay=30)
-    serve(study := prompt_set(3), provider, concurrency=1)
+    study = prompt_set(3)
+    serve(study, provider, concurrency=1)
     job = start_run(study)
     running = in_background(lambda: run_job(job.pk))
     wait_until(lambda: provider.requests)

@@ -28,7 +28,8 @@ def test_another_model_quietly_takes_a_side_that_fails_on_the_first_turn(api, li
 
 
 def test_with_no_stand_in_the_message_is_neutral_and_a_retry_works(api, member, provider):
-    working, provider.models[MODELS[0]] = provider.models[MODELS[0]], BROKEN
+    working = provider.models[MODELS[0]]
+    provider.models[MODELS[0]] = BROKEN
     ballot = answered(api)
 
     seen = api.get(ballot).json()

@@ -12,7 +12,8 @@ WORDS = "steady words arrive here " * 25
 
 def watch(api):
     """Each different state of the two panes before they are ready, and the ballot at the end."""
-    ballot, frames = start(api), {}
+    ballot = start(api)
+    frames = {}
     with worker() as thread:
         while thread.is_alive() and not (seen := api.get(ballot).json())["ready"]:
             frames[seen["left"], seen["right"]] = None
@@ -50,7 +51,9 @@ def test_a_model_that_has_never_finished_is_not_shown_live_because_it_may_be_rea
 
 @pytest.mark.parametrize(("extra", "pause"), [(100, 1), (10_000, MAX_PAUSE_SECONDS)])
 def test_the_rest_of_a_fast_long_answer_waits_as_if_it_came_at_the_pace_shown(extra, pause):
-    pacer, short, long = Pacer(names=[], prompt=""), "s" * 264, "l" * (264 + extra)
+    pacer = Pacer(names=[], prompt="")
+    short = "s" * 264
+    long = "l" * (264 + extra)
     pacer.frame(short[:100], long, now=10.3)
     assert pacer.frame(short, long, now=12) == ("s" * 200, "l" * 200)
     assert pacer.release_at(short, long) == pacer.release_at(long, short) == pytest.approx(12 + pause)
