@@ -4,6 +4,7 @@ import math
 
 from django.db.models import Avg, Count, F, FloatField, Q, QuerySet
 from django.db.models.functions import Cast, Coalesce
+from scipy.stats import binomtest  # Slow to load, but only the analysis job imports this module.
 
 from rankings.boards import Json
 from rankings.stats.ranking import Z95
@@ -46,9 +47,10 @@ def failure_rates(study: Study) -> dict[str, Json]:
 
 def rate(hits: int, count: int) -> Json:
     """A percentage with Wilson's 95% interval."""
-    middle, reach = hits + Z95**2 / 2, Z95 * math.sqrt(hits * (count - hits) / count + Z95**2 / 4)
-    low, high = (100 * (middle + side * reach) / (count + Z95**2) for side in (-1, 1))
-    return {"value": 100 * hits / count, "low": round(max(0.0, low), 6), "high": round(high, 6), "count": count}
+    interval = binomtest(hits, count).proportion_ci(method="wilson")
+    low = round(100 * float(interval.low), 6)
+    high = round(100 * float(interval.high), 6)
+    return {"value": 100 * hits / count, "low": low, "high": high, "count": count}
 
 
 def _replies(study: Study) -> QuerySet[Reply]:

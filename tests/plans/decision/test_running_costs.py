@@ -1,5 +1,4 @@
 import pytest
-from scipy.stats import binomtest
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
@@ -44,7 +43,8 @@ def test_failures_come_from_calls_and_are_unknown_for_files_without_any(study):
     assert failure_rates(study)[str(uploaded.pk)] == rate(1, 4)
 
 
-@pytest.mark.parametrize(("hits", "count"), [(0, 1), (3, 40), (7, 7)])
-def test_rates_have_wilsons_interval(hits, count):
-    low, high = binomtest(hits, count).proportion_ci(method="wilson")
-    assert (rate(hits, count)["low"], rate(hits, count)["high"]) == pytest.approx((100 * low, 100 * high), abs=1e-4)
+@pytest.mark.parametrize(
+    ("hits", "count", "low", "high"), [(0, 1, 0, 79.3451), (3, 40, 2.5836, 19.8642), (7, 7, 64.5670, 100)]
+)
+def test_rates_have_wilsons_interval(hits, count, low, high):
+    assert (rate(hits, count)["low"], rate(hits, count)["high"]) == pytest.approx((low, high), abs=1e-4)
