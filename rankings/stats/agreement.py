@@ -42,31 +42,37 @@ class Comparisons:
         """For each vote of `other`, which must name the same models, its place in `items`, or -1."""
         keys = self._keys(other)
         at = np.searchsorted(self.items, keys)
-        return np.where((keys >= 0) & (np.append(self.items, -1)[at] == keys), at, -1)
+        is_found = np.append(self.items, -1)[at] == keys
+        return np.where((keys >= 0) & is_found, at, -1)
 
     def agreement(self, other: VoteTable) -> Agreement:
         """Between these votes and those of other voters."""
-        return self._summed(*self._pairs(self.places(other), _outcomes(other), own_included=False))
+        items, pairs = self._pairs(self.places(other), _outcomes(other), own_included=False)
+        return self._summed(items, pairs)
 
     def by_voter(self, other: VoteTable, *, included: frozenset[str] = frozenset()) -> dict[str, Agreement]:
         """Between these votes and each voter of `other`. The `included` are among these, and never meet themselves."""
-        places, outcomes = self.places(other), _outcomes(other)
-        found = {
-            voter: self._pairs(places[rows], outcomes[rows], own_included=voter in included)
-            for voter, rows in zip(other.voters, other.rows_by_voter(), strict=True)
-        }
-        return {voter: self._summed(items, pairs) for voter, (items, pairs) in found.items() if pairs.any()}
+        places = self.places(other)
+        outcomes = _outcomes(other)
+        found = {}
+        for voter, rows in zip(other.voters, other.rows_by_voter(), strict=True):
+            items, pairs = self._pairs(places[rows], outcomes[rows], own_included=voter in included)
+            if pairs.any():
+                found[voter] = self._summed(items, pairs)
+        return found
 
     def among_themselves(self) -> Agreement:
         """Between different voters of this table."""
-        outcomes, pairs = _outcomes(self.table), np.zeros((len(self.items), 3, 3))
+        outcomes = _outcomes(self.table)
+        pairs = np.zeros((len(self.items), 3, 3))
         for rows in self.table.rows_by_voter():
             items, own = self._pairs(self._place[rows], outcomes[rows], own_included=True)
             pairs[items] += own / 2  # Both voters count it.
         return self._summed(np.arange(len(self.items)), pairs)
 
     def _keys(self, table: VoteTable) -> Ints:
-        prompt = np.array([*(self._prompts.get(each, -1) for each in table.prompts), -1], np.intp)[table.prompt]
+        numbers = [self._prompts.get(each, -1) for each in table.prompts]
+        prompt = np.array([*numbers, -1], np.intp)[table.prompt]
         size = len(table.models)
         keys = (prompt * size + np.minimum(table.a, table.b)) * size + np.maximum(table.a, table.b)
         return np.where(prompt >= 0, keys, -1)
@@ -82,12 +88,14 @@ class Comparisons:
     def _summed(self, items: Ints, pairs: Floats) -> Agreement:
         prompts = self.items[items] // max(len(self.table.models), 1) ** 2
         decided = pairs.copy()
-        decided[:, _TIE, :] = decided[:, :, _TIE] = 0
+        decided[:, _TIE, :] = 0
+        decided[:, :, _TIE] = 0
         return Agreement(_share(prompts, decided), _share(prompts, pairs))
 
 
 def _outcomes(table: VoteTable) -> Ints:
-    return (2 * np.where(table.a < table.b, table.score, 1 - table.score)).astype(np.intp)
+    score_of_first = np.where(table.a < table.b, table.score, 1 - table.score)
+    return (2 * score_of_first).astype(np.intp)
 
 
 def _count(places: Ints, outcomes: Ints, size: int) -> Ints:
@@ -96,8 +104,10 @@ def _count(places: Ints, outcomes: Ints, size: int) -> Ints:
 
 
 def _share(prompts: Ints, pairs: Floats) -> Share | None:
-    alike, total = np.trace(pairs, axis1=1, axis2=2), pairs.sum(axis=(1, 2))
-    counts = np.rint(np.stack([alike, np.zeros(len(alike)), total - alike], axis=1)).astype(np.intp)
+    alike = np.trace(pairs, axis1=1, axis2=2)
+    total = pairs.sum(axis=(1, 2))
+    no_ties = np.zeros(len(alike))
+    counts = np.rint(np.stack([alike, no_ties, total - alike], axis=1)).astype(np.intp)
     found = win_rate([[Tally(prompts, counts)]])
     if found.rate is None or found.low is None or found.high is None:
         return None
@@ -108,4 +118,5 @@ def _kappa(confusion: Floats) -> float | None:
     """Which model is called the first is arbitrary, so each pair is counted both ways round."""
     shares = (confusion + confusion[::-1, ::-1]) / (2 * confusion.sum())
     chance = float(shares.sum(axis=0) @ shares.sum(axis=1))
-    return (float(np.trace(shares)) - chance) / (1 - chance) if chance < 1 else None
+    alike = float(np.trace(shares))
+    return (alike - chance) / (1 - chance) if chance < 1 else None

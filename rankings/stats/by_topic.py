@@ -24,11 +24,13 @@ def people_by_topic(
     """Each voter's ranking on every topic in which they have cast at least `least_votes` votes."""
     result: dict[str, dict[str, Ranking]] = {}
     for source, wanted in fit.sources(voters):
-        names, rows = source.table.voters, source.table.rows_by_voter()
+        names = source.table.voters
+        rows = source.table.rows_by_voter()
         result |= {names[voter]: {} for voter in np.flatnonzero(wanted)}
         if not source.topics.names:
             continue
-        for batch, beliefs in source.people(wanted & (source.votes_by_voter >= least_votes)):
+        has_enough = source.votes_by_voter >= least_votes
+        for batch, beliefs in source.people(wanted & has_enough):
             for voter, mean, covariance in zip(batch, *beliefs, strict=True):
                 mix = source.topics.mix[voter]
                 result[names[voter]] = _rank_topics(source, Belief(mean, covariance), mix, rows[voter], least_votes)
@@ -36,12 +38,15 @@ def people_by_topic(
 
 
 def _rank_topics(fit: PooledFit, overall: Belief, mix: Floats, rows: Ints, least_votes: int) -> dict[str, Ranking]:
-    topics, topic = fit.topics, fit.fitting.effects["topics"].block[rows]
-    shown = np.flatnonzero(np.bincount(topic[topic >= 0], minlength=len(topics.names)) >= least_votes)
+    topics = fit.topics
+    topic = fit.fitting.effects["topics"].block[rows]
+    votes_by_topic = np.bincount(topic[topic >= 0], minlength=len(topics.names))
+    shown = np.flatnonzero(votes_by_topic >= least_votes)
     if not shown.size:
         return {}
     shift = np.eye(len(mix))[shown] - mix
     doubt = (shift**2 @ topics.variance)[:, :, None] * np.eye(len(overall.mean))
     beliefs = Belief(overall.mean + shift @ topics.effect, overall.covariance + doubt)
     votes = np.array([fit.table.votes_by_model(rows[topic == each]) for each in shown])
-    return dict(zip((topics.names[each] for each in shown), rank_all(fit, beliefs, votes), strict=True))
+    names = [topics.names[each] for each in shown]
+    return dict(zip(names, rank_all(fit, beliefs, votes), strict=True))

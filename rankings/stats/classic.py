@@ -25,13 +25,17 @@ def classic(table: VoteTable, rows: Ints | slice = EVERY_ROW, *, elo_k: float = 
     elo = [BASE_RATING] * len(names)
     _play(elo, a, b, score, elo_k)
     logits, groups, regularised = bradley_terry(win_matrix(a, b, score, len(names)))
+    ratings = BASE_RATING + POINTS_PER_LOGIT * logits
+    named_groups = []
+    for group in groups:
+        named_groups.append(tuple(names[model] for model in group))
     rated = set(names)
     return Classic(
         votes=len(score),
         elo=_best_first(names, elo),
-        bradley_terry=_best_first(names, (BASE_RATING + POINTS_PER_LOGIT * logits).tolist()),
+        bradley_terry=_best_first(names, ratings.tolist()),
         regularised=regularised,
-        groups=tuple(tuple(names[model] for model in group) for group in groups),
+        groups=tuple(named_groups),
         unrated=tuple(name for name in table.models if name not in rated),
     )
 
@@ -47,14 +51,16 @@ def elo_history(
     """Elo at the start and at up to `points` evenly spaced moments after it."""
     played, a, b = _renumber(table, rows)
     score = table.score[rows]
-    stops = np.unique(np.linspace(0, len(score), points + 1).round().astype(int)).tolist()
+    evenly_spaced = np.linspace(0, len(score), points + 1)
+    stops = np.unique(evenly_spaced.round().astype(int)).tolist()
     elo = [BASE_RATING] * len(played)
     moments = []
     for start, stop in zip([0, *stops], stops, strict=False):
         _play(elo, a[start:stop], b[start:stop], score[start:stop], elo_k)
         moments.append(elo.copy())
     names = [table.models[model] for model in played.tolist()]
-    return EloHistory(tuple(stops), dict(zip(names, zip(*moments, strict=True), strict=True)))
+    by_model = zip(*moments, strict=True)
+    return EloHistory(tuple(stops), dict(zip(names, by_model, strict=True)))
 
 
 def bradley_terry(wins: Floats) -> tuple[Floats, list[list[int]], bool]:
@@ -64,8 +70,11 @@ def bradley_terry(wins: Floats) -> tuple[Floats, list[list[int]], bool]:
     regularised = False
     for group in groups:
         own = wins[group][:, group]
-        # Logs with thousands of one-vote visitors ask for the same few tiny fits again and again.
-        logits[group], pulled = _fit_tiny(own.tobytes(), len(own)) if len(own) <= 4 else _fit_group(own)
+        if len(own) <= 4:
+            # Logs with thousands of one-vote visitors ask for the same few tiny fits again and again.
+            logits[group], pulled = _fit_tiny(own.tobytes(), len(own))
+        else:
+            logits[group], pulled = _fit_group(own)
         regularised |= pulled
     return logits, groups, regularised
 
@@ -74,20 +83,24 @@ def _fit_group(wins: Floats) -> tuple[Floats, bool]:
     if reachable(wins).all():
         # A maximum exists, but a long thin chain of wins can put it beyond floating point.
         with contextlib.suppress(RuntimeError, ValueError), np.errstate(all="ignore"):
-            return choix.ilsr_pairwise_dense(wins, initial_params=_near_maximum(wins), max_iter=500, tol=1e-5), False
-    return choix.ilsr_pairwise_dense(
-        wins, alpha=REGULARISATION / len(wins), max_iter=10_000, tol=1e-4 * len(wins)
-    ), True
+            logits = choix.ilsr_pairwise_dense(wins, initial_params=_near_maximum(wins), max_iter=500, tol=1e-5)
+            return logits, False
+    size = len(wins)
+    logits = choix.ilsr_pairwise_dense(wins, alpha=REGULARISATION / size, max_iter=10_000, tol=1e-4 * size)
+    return logits, True
 
 
 def _near_maximum(wins: Floats) -> Floats:
     """A few Newton steps, each far cheaper than a round of choix's, which then needs two rounds instead of a dozen."""
-    games, won, logits = wins + wins.T, wins.sum(axis=1), np.zeros(len(wins))
+    games = wins + wins.T
+    won = wins.sum(axis=1)
+    logits = np.zeros(len(wins))
     for _ in range(8):
         strength = np.exp(logits)
         chance = strength[:, None] / (strength[:, None] + strength)
         expected = games * chance
-        step = np.linalg.solve(laplacian(expected * chance.T) + 1, won - expected.sum(axis=1))
+        curvature = laplacian(expected * chance.T) + 1
+        step = np.linalg.solve(curvature, won - expected.sum(axis=1))
         largest = np.abs(step).max()
         logits += step / max(1, largest / 2)
         if largest < 1e-3:
@@ -110,10 +123,12 @@ def _renumber(table: VoteTable, rows: Ints | slice) -> tuple[Ints, Ints, Ints]:
 def _play(elo: list[float], a: Ints, b: Ints, score: Floats, k: float) -> None:
     for left, right, result in zip(a.tolist(), b.tolist(), score.tolist(), strict=True):
         gap = (elo[right] - elo[left]) / 400
-        change = k * (result - 1 / (1 + 10.0**gap) if gap < 300 else result)  # A huge K must not overflow.
+        expected = 1 / (1 + 10.0**gap) if gap < 300 else 0.0  # A huge K must not overflow.
+        change = k * (result - expected)
         elo[left] += change
         elo[right] -= change
 
 
 def _best_first(names: list[str], ratings: list[float]) -> dict[str, float]:
-    return dict(sorted(zip(names, ratings, strict=True), key=lambda item: -item[1]))
+    rated = zip(names, ratings, strict=True)
+    return dict(sorted(rated, key=lambda item: -item[1]))

@@ -14,7 +14,8 @@ FAST_SECONDS = 2.0  # this quickly.
 def one_sided(table: VoteTable, left_chance: Floats) -> Bools:
     """For each voter. `left_chance` comes from the models' ratings, since a file may always list the better first."""
     decided = table.score != 0.5
-    count, left = _per_voter(table, decided), _per_voter(table, table.score == 1)
+    count = _per_voter(table, decided)
+    left = _per_voter(table, table.score == 1)
     expected = np.bincount(table.voter, left_chance * decided, len(count)) / np.maximum(count, 1)
     to_left = _tail(left, count, np.maximum(expected, HONEST_LEAN))
     to_right = _tail(count - left, count, np.maximum(1 - expected, HONEST_LEAN))
@@ -23,10 +24,12 @@ def one_sided(table: VoteTable, left_chance: Floats) -> Bools:
 
 def hasty(table: VoteTable, timed: Bools, fast: Bools) -> Bools:
     """For each voter. Where most colleagues are quick too, the answers are short, and the bar rises."""
-    count, quick = _per_voter(table, timed), _per_voter(table, fast)
+    count = _per_voter(table, timed)
+    quick = _per_voter(table, fast)
     shares = (quick / np.maximum(count, 1))[count >= 5]
     usual = float(np.median(shares)) if len(shares) >= 3 else 0
-    return _tail(quick, count, np.full(len(count), min(HONEST_HASTE + usual, 1))) < _level(table)
+    honest_share = np.full(len(count), min(HONEST_HASTE + usual, 1))
+    return _tail(quick, count, honest_share) < _level(table)
 
 
 def _per_voter(table: VoteTable, rows: Bools) -> Ints:

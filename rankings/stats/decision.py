@@ -6,7 +6,7 @@ Choices are made on the posterior mean and valued on posterior draws. A draw alr
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import combinations, takewhile
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -24,7 +24,9 @@ CLEAR_CHANCE = 0.9
 PROMISING_POINTS = 14.0  # With a larger expected gain, however unsure, one model is not said to be enough.
 UNDECIDED_POINTS = 25.0  # A leader that is expected to trail the true best by more is not recommended.
 LEAST_VOTES = 20
-DRAW_CELLS, LEAST_DRAWS, MOST_DRAWS = 8_000_000, 100, 2000
+DRAW_CELLS = 8_000_000
+LEAST_DRAWS = 100
+MOST_DRAWS = 2000
 
 Outcome = Literal["too_few_votes", "one", "maybe_several", "several"]
 
@@ -74,10 +76,12 @@ class Decision:
 
 def decide(fit: PooledFit, *, models: Collection[str] | None = None) -> Decision | None:
     """Among `models` (by default all) that can be compared. None if fewer than two can."""
-    columns, rows = _comparable(fit, models), np.flatnonzero(fit.votes_by_voter)
+    columns = _comparable(fit, models)
+    rows = np.flatnonzero(fit.votes_by_voter)
     if len(columns) < 2:
         return None
-    count = int(np.clip(DRAW_CELLS // (len(fit.table.voters) * len(columns)), LEAST_DRAWS, MOST_DRAWS))
+    affordable = DRAW_CELLS // (len(fit.table.voters) * len(columns))
+    count = int(np.clip(affordable, LEAST_DRAWS, MOST_DRAWS))
     expected = np.empty((len(fit.table.voters), len(columns)))
     for voters, belief in fit.people():
         expected[voters] = belief.mean[:, columns]
@@ -87,22 +91,32 @@ def decide(fit: PooledFit, *, models: Collection[str] | None = None) -> Decision
         [fit.table.voters[n] for n in rows],
         [fit.table.models[n] for n in columns],
     )
-    for_everyone, sets = tuple(map(team.for_everyone, range(len(columns)))), team.best_sets()
-    return Decision(len(rows), for_everyone, sets, *_advise(len(fit.table), for_everyone[0], sets))
+    for_everyone = tuple(team.for_everyone(model) for model in range(len(columns)))
+    sets = team.best_sets()
+    recommended, outcome = _advise(len(fit.table), for_everyone[0], sets)
+    return Decision(len(rows), for_everyone, sets, recommended, outcome)
 
 
 def _comparable(fit: PooledFit, models: Collection[str] | None) -> Ints:
     """The offered models of the group that has most of them, best first. A vast study keeps only its leaders."""
-    offered = fit.rated & np.array([models is None or name in models for name in fit.table.models], bool)
-    columns = np.flatnonzero(offered & (fit.group == np.bincount(fit.group[offered], minlength=1).argmax()))
-    kept = max(LARGEST_SET + 1, DRAW_CELLS // LEAST_DRAWS // max(len(fit.table.voters), 1))
-    return columns[np.argsort(-fit.team().mean[columns].round(9), kind="stable")][:kept]
+    wanted = np.array([models is None or name in models for name in fit.table.models], bool)
+    offered = fit.rated & wanted
+    largest_group = np.bincount(fit.group[offered], minlength=1).argmax()
+    columns = np.flatnonzero(offered & (fit.group == largest_group))
+    affordable = DRAW_CELLS // LEAST_DRAWS // max(len(fit.table.voters), 1)
+    kept = max(LARGEST_SET + 1, affordable)
+    best_first = np.argsort(-fit.team().mean[columns].round(9), kind="stable")
+    return columns[best_first][:kept]
 
 
 def _advise(votes: int, leader: ForEveryone, sets: tuple[ModelSet, ...]) -> tuple[int, Outcome]:
     if votes < LEAST_VOTES:
         return 1, "too_few_votes"
-    size = 1 + len(list(takewhile(lambda each: (each.worthwhile or 0) >= WORTHWHILE_CHANCE, sets[1:])))
+    size = 1
+    for larger in sets[1:]:
+        if (larger.worthwhile or 0) < WORTHWHILE_CHANCE:
+            break
+        size += 1
     if size > 1:
         return size, "several"
     if leader.behind_best.value > UNDECIDED_POINTS:
@@ -146,29 +160,42 @@ class _Team:
         )
 
     def best_sets(self) -> tuple[ModelSet, ...]:
-        closeness = np.exp(2 * (self.expected - self.expected.max(axis=1, keepdims=True))).sum(axis=0)
-        candidates = sorted({0, *np.argsort(-closeness, kind="stable")[:CANDIDATES].tolist()})
+        candidates = self._find_candidates()
         sets: list[ModelSet] = []
         before = None
         for size in range(1, min(LARGEST_SET, len(candidates)) + 1):
-            chosen = np.array(max(combinations(candidates, size), key=lambda c: self.expected[:, c].max(axis=1).sum()))
+            chosen = np.array(max(combinations(candidates, size), key=self._total_rating))
             given = chosen[self.expected[:, chosen].argmax(axis=1)]
             if len(set(given)) < size:
                 break
             after = self.ratings(given)
-            chances = (after >= self.draws[:, :, chosen].max(axis=2)).mean(axis=0)
+            best_in_set = self.draws[:, :, chosen].max(axis=2)
+            chances = (after >= best_in_set).mean(axis=0)
             people = {
                 voter: Assignment(self.models[model], round(float(chance), 3))
                 for voter, model, chance in zip(self.voters, given, chances, strict=True)
             }
             by_takers = sorted(chosen, key=lambda model: -np.count_nonzero(given == model))
-            gain = worthwhile = None
-            if before is not None:
+            names = tuple(self.models[model] for model in by_takers)
+            if before is None:
+                sets.append(ModelSet(names, people, gain=None, worthwhile=None))
+            else:
                 gains = (after - before).mean(axis=1)
-                gain, worthwhile = _estimate(gains), round(float((gains > WORTHWHILE_POINTS).mean()), 3)
-            sets.append(ModelSet(tuple(self.models[model] for model in by_takers), people, gain, worthwhile))
+                worthwhile = float((gains > WORTHWHILE_POINTS).mean())
+                sets.append(ModelSet(names, people, _estimate(gains), round(worthwhile, 3)))
             before = after
         return tuple(sets)
+
+    def _find_candidates(self) -> list[int]:
+        """The team's leader, and the models that are near the top for the most people."""
+        behind_favourite = self.expected - self.expected.max(axis=1, keepdims=True)
+        closeness = np.exp(2 * behind_favourite).sum(axis=0)
+        closest = np.argsort(-closeness, kind="stable")[:CANDIDATES]
+        return sorted({0, *closest.tolist()})
+
+    def _total_rating(self, models: tuple[int, ...]) -> float:
+        """If each person gets their first choice among these."""
+        return self.expected[:, models].max(axis=1).sum()
 
 
 def _estimate(draws: Floats) -> Estimate:
@@ -177,5 +204,6 @@ def _estimate(draws: Floats) -> Estimate:
 
 def _estimates(draws: Floats) -> list[Estimate]:
     """One for each column."""
-    columns = np.vstack([draws.mean(axis=0), np.quantile(draws, [0.025, 0.975], axis=0)]).round(2).T.tolist()
+    bounds = np.quantile(draws, [0.025, 0.975], axis=0)
+    columns = np.vstack([draws.mean(axis=0), bounds]).round(2).T.tolist()
     return [Estimate(value, low, high, clear=low > 0 or high < 0) for value, low, high in columns]

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from rankings.stats.table import STYLE_FEATURES, Floats, Ints, VoteTable
+from rankings.stats.table import Floats, Ints, VoteTable
 from rankings.stats.wins import laplacian, win_matrix
 
 # Positions among the covariates. The style features follow, where the votes have texts.
-SIDE, AGREEMENT, FIRST_STYLE = 0, 1, 2
+SIDE = 0
+AGREEMENT = 1
+FIRST_STYLE = 2
 VOTERS_FOR_CONSENSUS = 5
 VOTES_PER_VOICE = 50  # In the consensus, votes beyond about this many add little to a person's weight.
 LEAST_STYLE_SPREAD = 0.25  # Keeps a feature that hardly ever varies from being magnified.
@@ -32,7 +34,10 @@ class Design:
         rows[:, AGREEMENT] = self.consensus[a] - self.consensus[b]
         if self.style_spread.size:
             usual = self.model_style[a] - self.model_style[b]
-            rows[:, FIRST_STYLE:] = usual if gaps is None else np.where(np.isnan(gaps), usual, gaps / self.style_spread)
+            if gaps is None:
+                rows[:, FIRST_STYLE:] = usual
+            else:
+                rows[:, FIRST_STYLE:] = np.where(np.isnan(gaps), usual, gaps / self.style_spread)
         return rows
 
 
@@ -54,31 +59,43 @@ def make_design(table: VoteTable, gaps: Floats | None) -> Design:
     consensus, variance = _plain_fit(win_matrix(table.a, table.b, table.score, len(table.models), weight))
     if np.count_nonzero(votes) < VOTERS_FOR_CONSENSUS:
         consensus = np.zeros_like(consensus)  # It would mostly echo each person's own votes.
-    return Design(consensus, variance, *_usual_styles(table, gaps))
+    style_spread, model_style = _usual_styles(table, gaps)
+    return Design(consensus, variance, style_spread, model_style)
 
 
 def _plain_fit(wins: Floats) -> tuple[Floats, float]:
     """Bradley-Terry under a normal prior whose variance is learned by EM, starting from two models' worth of 1."""
     games = wins + wins.T
     played = games.any(axis=1)
-    logits, variance = np.zeros(len(wins)), 1.0
+    logits = np.zeros(len(wins))
+    variance = 1.0
     for _ in range(20):
         chance = expit(logits[:, None] - logits)
-        covariance = np.linalg.inv(laplacian(games * chance * (1 - chance)) + np.eye(len(wins)) / variance)
-        step = covariance @ ((wins - games * chance).sum(axis=1) - logits / variance)
+        curvature = laplacian(games * chance * (1 - chance))
+        covariance = np.linalg.inv(curvature + np.eye(len(wins)) / variance)
+        surplus_wins = (wins - games * chance).sum(axis=1)
+        step = covariance @ (surplus_wins - logits / variance)
         logits += step / max(1.0, np.abs(step).max(initial=0))
-        variance = float((logits @ logits + covariance.diagonal()[played].sum() + 2) / (played.sum() + 2))
+        expected_squares = logits @ logits + covariance.diagonal()[played].sum()
+        variance = float((expected_squares + 2) / (played.sum() + 2))
     return logits, variance
 
 
 def _usual_styles(table: VoteTable, gaps: Floats | None) -> tuple[Floats, Floats]:
     """By least squares on the gaps, so that a model is not called wordy for having drawn the long tasks."""
     size = len(table.models)
-    if gaps is None or not (known := ~np.isnan(gaps).any(axis=1)).any():
-        return np.zeros(0), np.zeros((size, 0))
-    a, b, gaps = table.a[known], table.b[known], gaps[known]
+    no_styles = np.zeros(0), np.zeros((size, 0))
+    if gaps is None:
+        return no_styles
+    known = ~np.isnan(gaps).any(axis=1)
+    if not known.any():
+        return no_styles
+    a = table.a[known]
+    b = table.b[known]
+    gaps = gaps[known]
     spread = np.maximum(np.sqrt((gaps**2).mean(axis=0)), LEAST_STYLE_SPREAD)
-    totals = [np.bincount(a, gaps[:, f], size) - np.bincount(b, gaps[:, f], size) for f in range(len(STYLE_FEATURES))]
+    totals = [np.bincount(a, feature, size) - np.bincount(b, feature, size) for feature in gaps.T]
     games = win_matrix(a, b, np.ones(len(a)), size)
-    usual = np.linalg.solve(laplacian(games + games.T) + 0.1 * np.eye(size), np.column_stack(totals))
+    ridge = laplacian(games + games.T) + 0.1 * np.eye(size)
+    usual = np.linalg.solve(ridge, np.column_stack(totals))
     return spread, usual / spread

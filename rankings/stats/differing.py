@@ -26,29 +26,37 @@ SOUGHT = np.array([0.5, 0, 0, 0.5, 0.05, 0.05, 0.05, 0.05])
 
 def p_values(fit: PooledFit) -> Floats:
     """For each voter, the chance of so large a departure if their taste were the team's. 1 with too few votes."""
-    family, result = fit.fitting.effects["people"].family, np.ones(len(fit.table.voters))
+    family = fit.fitting.effects["people"].family
+    result = np.ones(len(fit.table.voters))
     if np.count_nonzero(fit.votes_by_voter) < 2:
         return result
     sought = SOUGHT[family.group] * family.real
     for chunk, score, covariance in _departures(fit):
-        prior, at = chunk.view(sought), chunk.models + AGREEMENT
-        scale = np.sqrt(prior / (1 + prior * np.diagonal(covariance, axis1=1, axis2=2)))
-        pattern = _quadratic_tail(
-            ((scale * score) ** 2).sum(axis=1), covariance * scale[:, :, None] * scale[:, None, :]
-        )
-        opposed = ndtr(score[:, at] / np.sqrt(covariance[:, at, at].clip(1e-12)))
+        prior = chunk.view(sought)
+        at = chunk.models + AGREEMENT
+        variance = np.diagonal(covariance, axis1=1, axis2=2)
+        scale = np.sqrt(prior / (1 + prior * variance))
+        squares = ((scale * score) ** 2).sum(axis=1)
+        scaled_covariance = covariance * scale[:, :, None] * scale[:, None, :]
+        pattern = _quadratic_tail(squares, scaled_covariance)
+        opposed = ndtr(score[:, at] / np.sqrt(variance[:, at].clip(1e-12)))
         result[chunk.blocks] = np.minimum(2 * np.minimum(pattern, opposed), 1)
     return np.where(fit.votes_by_voter >= LEAST_VOTES, result, 1.0)
 
 
 def _departures(fit: PooledFit) -> Iterator[tuple[Chunk, Floats, Floats]]:
     """Each person's score against one taste fitted to everyone, and its covariance if all really share that taste."""
-    fitting, table = fit.fitting, fit.table
-    people, prior = fitting.effects["people"], fitting.shared_variance
-    family, voice = people.family, voices(fit.votes_by_voter)
-    expected = expit(fitting.logits - family.matrix @ (people.terms * (family.group != 1 + SIDE)))
+    fitting = fit.fitting
+    table = fit.table
+    people = fitting.effects["people"]
+    prior = fitting.shared_variance
+    family = people.family
+    voice = voices(fit.votes_by_voter)
+    own_taste = people.terms * (family.group != 1 + SIDE)
+    expected = expit(fitting.logits - family.matrix @ own_taste)
     coin = np.maximum(expected * (1 - expected), LEAST_COIN_VARIANCE)
-    ties, coins = (np.bincount(table.voter, each, family.count) for each in (table.score == 0.5, coin))
+    ties = np.bincount(table.voter, table.score == 0.5, family.count)
+    coins = np.bincount(table.voter, coin, family.count)
     dispersion = np.maximum(1 - ties / 4 / (coins + 2), LEAST_DISPERSION)[table.voter]
     scores = family.transposed @ ((table.score - expected) / dispersion)
     curvatures = list(family.information(coin / dispersion))
@@ -65,7 +73,8 @@ def _departures(fit: PooledFit) -> Iterator[tuple[Chunk, Floats, Floats]]:
     noise = inverse - inverse @ lost @ inverse
     for chunk, curvature in zip(family.chunks, curvatures, strict=True):
         shared = chunk.gather(noise) - 2 * voice[chunk.blocks, None, None] * chunk.gather(inverse)
-        score = chunk.view(scores) - (curvature @ step[chunk.columns][:, :, None])[:, :, 0]
+        explained = (curvature @ step[chunk.columns][:, :, None])[:, :, 0]
+        score = chunk.view(scores) - explained
         yield chunk, score, curvature + curvature @ shared @ curvature
 
 
@@ -75,4 +84,5 @@ def _quadratic_tail(squares: Floats, covariance: Floats) -> Floats:
     second = np.einsum("nij,nij->n", covariance, covariance) + 1e-20
     third = np.einsum("nij,nij->n", covariance @ covariance, covariance) + 1e-30
     freedom = second**3 / third**2
-    return chdtrc(freedom, np.maximum((squares - first) * second / third + freedom, 0))
+    matched = (squares - first) * second / third + freedom
+    return chdtrc(freedom, np.maximum(matched, 0))

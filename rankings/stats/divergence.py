@@ -46,24 +46,29 @@ def divergence(
     if not rows:
         return Divergence(0, None, None)
     team = team or classic(table, elo_k=elo_k)
-    own = {voter: people[voter] if people else classic(table, rows[voter], elo_k=elo_k) for voter in rows}
+    if people:
+        own = {voter: people[voter] for voter in rows}
+    else:
+        own = {voter: classic(table, rows[voter], elo_k=elo_k) for voter in rows}
     noise = _noise(table, list(rows.values()), elo_k)
 
     def correlate(method: str) -> Correlations | None:
         shared = getattr(team, method)
         found = {voter: spearman(getattr(result, method), shared) for voter, result in own.items()}
         observed = {voter: value for voter, value in found.items() if value is not None}
-        chance = [value for result in noise if (value := spearman(getattr(result, method), shared)) is not None]
-        return (
-            Correlations(_spread(list(observed.values())), _spread(chance), observed) if observed and chance else None
-        )
+        shuffled = [spearman(getattr(result, method), shared) for result in noise]
+        by_chance = [value for value in shuffled if value is not None]
+        if not observed or not by_chance:
+            return None
+        return Correlations(_spread(list(observed.values())), _spread(by_chance), observed)
 
     return Divergence(len(rows), correlate("elo"), correlate("bradley_terry"))
 
 
 def spearman(own: Mapping[str, float], team: Mapping[str, float]) -> float | None:
     """Over the models in `own`. None where either side rates them all alike."""
-    ratings = np.round([list(own.values()), [team[model] for model in own]], 2)
+    team_ratings = [team[model] for model in own]
+    ratings = np.round([list(own.values()), team_ratings], 2)
     ranks = np.sign(ratings[:, :, None] - ratings[:, None, :]).sum(axis=2)  # Centred, with ties averaged.
     scale = np.sqrt((ranks**2).sum(axis=1).prod())
     return float(ranks[0] @ ranks[1] / scale) if scale else None
@@ -74,12 +79,14 @@ def _noise(table: VoteTable, people: list[Ints], elo_k: float) -> list[Classic]:
     random = np.random.default_rng(0)
     flipped = table.a > table.b
     pair = np.minimum(table.a, table.b) * len(table.models) + np.maximum(table.a, table.b)
-    score, in_order = np.where(flipped, 1 - table.score, table.score), np.argsort(pair, kind="stable")
+    score = np.where(flipped, 1 - table.score, table.score)
+    in_order = np.argsort(pair, kind="stable")
     results: list[Classic] = []
     work = 0
     while True:
         shuffled = np.empty_like(score)
-        shuffled[in_order] = score[np.argsort(pair + random.random(len(pair)))]
+        in_random_order = np.argsort(pair + random.random(len(pair)))
+        shuffled[in_order] = score[in_random_order]
         alike = replace(table, score=np.where(flipped, 1 - shuffled, shuffled))
         for person in random.permutation(len(people)):
             results.append(classic(alike, people[person], elo_k=elo_k))
@@ -90,4 +97,5 @@ def _noise(table: VoteTable, people: list[Ints], elo_k: float) -> list[Classic]:
 
 
 def _spread(values: list[float]) -> Spread:
-    return Spread(float(np.mean(values)), float(np.median(values)), float(np.mean(np.array(values) < LOW)))
+    share_low = np.mean(np.array(values) < LOW)
+    return Spread(float(np.mean(values)), float(np.median(values)), float(share_low))

@@ -26,12 +26,14 @@ class Elimination:
         scaled = self.variance * own
         pushes = []
         for chunk, precision in zip(self.family.chunks, self.precision, strict=True):
-            pushes.append((chunk.view(scaled)[:, None, :] @ precision)[:, 0])
-            shared = shared - np.bincount(chunk.columns.ravel(), pushes[-1].ravel(), len(shared))
+            push = (chunk.view(scaled)[:, None, :] @ precision)[:, 0]
+            pushes.append(push)
+            shared = shared - np.bincount(chunk.columns.ravel(), push.ravel(), len(shared))
         moved = self.shared_covariance @ shared
         result = own.copy()
         for chunk, precision, push in zip(self.family.chunks, self.precision, pushes, strict=True):
-            chunk.view(result)[:] -= push[:, : chunk.own] + (precision @ moved[chunk.columns][:, :, None])[:, :, 0]
+            response = (precision @ moved[chunk.columns][:, :, None])[:, :, 0]
+            chunk.view(result)[:] -= push[:, : chunk.own] + response
         return moved, self.variance * result
 
     def slot_variance(self) -> Floats:
@@ -43,11 +45,14 @@ class Elimination:
 
     def vote_variance(self) -> Floats:
         """The posterior variance of this family's part of each vote's logit, given the shared terms."""
-        family, slots = self.family, self.slot_variance()
-        gaps, with_covariates = np.empty(family.cells), np.empty((len(family), family.covariates.shape[1]))
+        family = self.family
+        slots = self.slot_variance()
+        gaps = np.empty(family.cells)
+        with_covariates = np.empty((len(family), family.covariates.shape[1]))
         for chunk, precision in zip(family.chunks, self.precision, strict=True):
             size = chunk.models
-            own, cells = chunk.view(slots)[:, :size], gaps[chunk.pairs].reshape(-1, size, size)
+            own = chunk.view(slots)[:, :size]
+            cells = gaps[chunk.pairs].reshape(-1, size, size)
             prior = chunk.view(self.variance)
             np.multiply(precision[:, :size, :size], 2 * prior[:, :size, None], out=cells)
             cells *= prior[:, None, :size]
@@ -55,9 +60,8 @@ class Elimination:
             cells += own[:, None, :]
             if family.personal:
                 covariance = chunk.view(with_covariates)
-                covariance[:] = (np.eye(chunk.own)[:, size:] - prior[:, :, None] * precision[:, :, size:]) * prior[
-                    :, None, size:
-                ]
+                unsettled = np.eye(chunk.own)[:, size:] - prior[:, :, None] * precision[:, :, size:]
+                covariance[:] = unsettled * prior[:, None, size:]
                 covariance[:, :size] *= 2  # A model's covariance with a covariate counts in both orders.
         total = np.zeros(len(family.covariates))
         total[family.rows] = gaps[family.pair]
@@ -70,12 +74,16 @@ class Elimination:
 
         They allow for the shared terms being unknown too.
         """
-        family, diagonals = self.family, np.empty(len(self.family))
-        first, second = np.zeros((2, family.count, 1 + family.personal * (family.blank - family.models)))
+        family = self.family
+        diagonals = np.empty(len(self.family))
+        groups = 1 + family.blank - family.models if family.personal else 1
+        first, second = np.zeros((2, family.count, groups))
         for chunk, precision in zip(family.chunks, self.precision, strict=True):
-            free = precision[:, :, : chunk.own] - precision @ chunk.gather(self.shared_covariance) @ precision.mT
+            through_shared = precision @ chunk.gather(self.shared_covariance) @ precision.mT
+            free = precision[:, :, : chunk.own] - through_shared
             free *= chunk.view(scale)[:, None, :]
-            size, diagonal = chunk.models, np.diagonal(free, axis1=1, axis2=2)
+            size = chunk.models
+            diagonal = np.diagonal(free, axis1=1, axis2=2)
             chunk.view(diagonals)[:] = diagonal
             first[chunk.blocks, 0] = diagonal[:, :size].sum(axis=1)
             second[chunk.blocks, 0] = np.einsum("nij,nji->n", free[:, :size, :size], free[:, :size, :size])
@@ -92,15 +100,18 @@ def eliminate(
     precisions: list[np.ndarray] = []
     for chunk, curvature in zip(family.chunks, family.information(weight), strict=True):
         prior = chunk.view(variance)
-        precision = np.linalg.solve(curvature[:, :, : chunk.own] * prior[:, None, :] + np.eye(chunk.own), curvature)
+        system = curvature[:, :, : chunk.own] * prior[:, None, :] + np.eye(chunk.own)
+        precision = np.linalg.solve(system, curvature)
         precisions.append(precision)
         if shared_curvature is None:
             chunk.scatter(curvature, total)
             chunk.scatter(curvature - precision, explained)
         else:
             chunk.scatter(curvature.mT @ (prior[:, :, None] * precision), explained)
-    total = total if shared_curvature is None else shared_curvature
-    return Elimination(family, variance, precisions, total, covariance_of(total - explained, shared_variance))
+    if shared_curvature is not None:
+        total = shared_curvature
+    shared_covariance = covariance_of(total - explained, shared_variance)
+    return Elimination(family, variance, precisions, total, shared_covariance)
 
 
 def covariance_of(curvature: Floats, variance: Floats) -> Floats:

@@ -41,7 +41,8 @@ class Chunk:
         """Add each block's matrix into a matrix over the shared columns."""
         columns = self.columns
         if self.uniform:
-            columns, matrices = columns[:1], matrices.sum(axis=0)
+            columns = columns[:1]
+            matrices = matrices.sum(axis=0)
         cells = columns[:, :, None] * len(shared) + columns[:, None, :]
         shared += np.bincount(cells.ravel(), matrices.ravel(), shared.size).reshape(shared.shape)
 
@@ -55,24 +56,34 @@ class Family:
         self, block: Ints, count: int, a: Ints, b: Ints, models: int, covariates: Floats, *, personal: bool = False
     ) -> None:
         """`block` gives each vote's block, or -1 where the family does not apply to it."""
-        self.count, self.models, self.personal, self.covariates = count, models, personal, covariates
+        self.count = count
+        self.models = models
+        self.personal = personal
+        self.covariates = covariates
         self.blank = models + covariates.shape[1]
-        self.rows = slice(None) if (block >= 0).all() else np.flatnonzero(block >= 0)
-        applies, block = block >= 0, block[self.rows]
+        applies = block >= 0
+        self.rows = slice(None) if applies.all() else np.flatnonzero(applies)
+        block = block[self.rows]
+        # A key names one model in one block.
         keys, key_a, key_b = _distinct(block * models + a[self.rows], block * models + b[self.rows], count * models)
         sizes = np.bincount(keys // max(models, 1), minlength=count)
-        position = np.arange(len(keys)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        first_key = np.cumsum(sizes) - sizes
+        position = np.arange(len(keys)) - np.repeat(first_key, sizes)
         first_slot, first_pair, width = self._lay_out(sizes)
 
         self.column[np.repeat(first_slot, sizes) + position] = keys % max(models, 1)
         for chunk in self.chunks:
-            chunk.columns[:, : chunk.models] = self.column[chunk.slots].reshape(-1, chunk.own)[:, : chunk.models]
+            by_block = self.column[chunk.slots].reshape(-1, chunk.own)
+            chunk.columns[:, : chunk.models] = by_block[:, : chunk.models]
             self.column[chunk.slots] = chunk.columns[:, : chunk.own].ravel()
         # Slots share a prior variance: all of a block's models are group 0, and each covariate is a group.
         self.real = self.column != self.blank
         self.group = np.maximum(self.column - models + 1, 0) * self.real
 
-        left, right, first, width = position[key_a], position[key_b], first_slot[block], width[block]
+        left = position[key_a]
+        right = position[key_b]
+        first = first_slot[block]
+        width = width[block]
         self.pair = first_pair[block] + left * width + right
         self.matrix = self._design_matrix(applies, first + left, first + right, first + width)
         self.transposed = self.matrix.T
@@ -94,17 +105,21 @@ class Family:
         """The slot for each block and shared column, or -1 where there is none."""
         if not len(self):
             return np.full_like(block, -1)
-        keys, wanted = self.block * (self.blank + 1) + self.column, block * (self.blank + 1) + column
+        keys = self.block * (self.blank + 1) + self.column
+        wanted = block * (self.blank + 1) + column
         order = np.argsort(keys)
-        slot = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
-        return np.where((keys[slot] == wanted) & (block >= 0) & (column >= 0), slot, -1)
+        nearest = np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)
+        slot = order[nearest]
+        is_found = (keys[slot] == wanted) & (block >= 0) & (column >= 0)
+        return np.where(is_found, slot, -1)
 
     def information(self, weight: Floats) -> Iterator[Floats]:
         """For each chunk, the likelihood's curvature between its slots and its columns: (blocks, own, columns)."""
         pairs = np.bincount(self.pair, weight[self.rows], self.cells)
         crossed = self.transposed @ (self.covariates * weight[:, None])
         for chunk in self.chunks:
-            size, diagonal = chunk.models, np.arange(chunk.models)
+            size = chunk.models
+            diagonal = np.arange(chunk.models)
             links = pairs[chunk.pairs].reshape(-1, size, size)
             links = links + links.mT
             curvature = np.empty((len(chunk.blocks), chunk.own, chunk.columns.shape[1]))
@@ -119,9 +134,11 @@ class Family:
         """Cut the blocks into chunks. Returns each block's first slot, first pair cell and padded number of models."""
         extra = np.arange(self.models, self.blank)
         width = _padded(sizes)
-        first_slot, first_pair = np.zeros_like(sizes), np.zeros_like(sizes)
+        first_slot = np.zeros_like(sizes)
+        first_pair = np.zeros_like(sizes)
         self.chunks: list[Chunk] = []
-        slot = pair = 0
+        slot = 0
+        pair = 0
         for size in np.unique(width).tolist():
             alike = np.flatnonzero(width == size)
             own = size + len(extra) * self.personal
@@ -129,10 +146,13 @@ class Family:
             for blocks in np.split(alike, range(step, len(alike), step)):
                 first_slot[blocks] = slot + own * np.arange(len(blocks))
                 first_pair[blocks] = pair + size**2 * np.arange(len(blocks))
-                slots, pairs = slice(slot, slot + own * len(blocks)), slice(pair, pair + size**2 * len(blocks))
-                columns = np.tile(np.concatenate([np.full(size, self.blank), extra]), (len(blocks), 1))
+                slots = slice(slot, slot + own * len(blocks))
+                pairs = slice(pair, pair + size**2 * len(blocks))
+                one_block = np.concatenate([np.full(size, self.blank), extra])
+                columns = np.tile(one_block, (len(blocks), 1))
                 self.chunks.append(Chunk(blocks, size, own, slots, pairs, columns))
-                slot, pair = slots.stop, pairs.stop
+                slot = slots.stop
+                pair = pairs.stop
         self.cells = pair
         self.column = np.full(slot, self.blank)
         self.block = np.zeros(slot, np.intp)
@@ -143,8 +163,12 @@ class Family:
     def _design_matrix(self, applies: np.ndarray, left: Ints, right: Ints, first_covariate: Ints) -> csr_array:
         """(votes, slots): how much each slot adds to each vote's logit."""
         filled = 2 + self.covariates.shape[1] * self.personal
-        slots, values = np.empty((len(left), filled), np.int32), np.empty((len(left), filled))
-        slots[:, 0], slots[:, 1], values[:, 0], values[:, 1] = left, right, 1, -1
+        slots = np.empty((len(left), filled), np.int32)
+        values = np.empty((len(left), filled))
+        slots[:, 0] = left
+        slots[:, 1] = right
+        values[:, 0] = 1
+        values[:, 1] = -1
         for covariate in range(filled - 2):
             slots[:, 2 + covariate] = first_covariate + covariate
             values[:, 2 + covariate] = self.covariates[self.rows, covariate]
@@ -158,7 +182,8 @@ def _distinct(left: Ints, right: Ints, limit: int) -> tuple[Ints, Ints, Ints]:
         keys, inverse = np.unique(np.concatenate([left, right]), return_inverse=True)
         return keys, inverse[: len(left)], inverse[len(left) :]
     present = np.zeros(limit, bool)
-    present[left] = present[right] = True
+    present[left] = True
+    present[right] = True
     position = np.cumsum(present) - 1
     return np.flatnonzero(present), position[left], position[right]
 
@@ -168,5 +193,6 @@ def _padded(sizes: Ints) -> Ints:
     largest = max(2, int(sizes.max(initial=0)))
     if len(sizes) * largest**2 <= CHUNK_CELLS // 3:
         return np.full_like(sizes, largest)
-    ladder = np.unique(np.ceil(largest / 1.25 ** np.arange(40)).astype(np.intp).clip(2))
+    rungs = np.ceil(largest / 1.25 ** np.arange(40))
+    ladder = np.unique(rungs.astype(np.intp).clip(2))
     return ladder[np.searchsorted(ladder, sizes)]

@@ -50,7 +50,18 @@ class Effects:
         family = self.family
         votes = np.maximum(np.bincount(self.block[self.block >= 0], minlength=family.count), 1)
         models = np.bincount(family.block, family.column < family.models, family.count)
-        return np.column_stack([1 - models / (2 * votes)] + [1 - 1 / votes] * (len(self.spread) - 1))
+        of_models = 1 - models / (2 * votes)
+        of_covariates = [1 - 1 / votes] * (len(self.spread) - 1)
+        return np.column_stack([of_models, *of_covariates])
+
+
+@dataclass(frozen=True, eq=False)
+class _Learned:
+    """Where the votes would take the fields of `Effects` that have these names."""
+
+    usual: Floats
+    variance: Floats
+    scale: Floats
 
 
 class Fitting:
@@ -62,9 +73,11 @@ class Fitting:
         self.design = make_design(table, gaps)
         self.covariates = self.design.covariates(table.a, table.b, gaps)
         self.effects = {"people": self._effects(table.voters, table.voter, variances.PERSONAL_SPREAD, personal=True)}
-        if (topics := _common_topics(table)) is not None:
+        topics = _common_topics(table)
+        if topics is not None:
             self.effects["topics"] = self._effects(*topics, np.array([variances.TOPIC_SPREAD]))
-        if (prompts := _shared_prompts(table)) is not None:
+        prompts = _shared_prompts(table)
+        if prompts is not None:
             self.effects["answers"] = self._effects(*prompts, np.array([variances.LUCK_SPREAD]))
         self.problem = Problem([effects.family for effects in self.effects.values()], table.score)
         self.ties = int(np.count_nonzero(table.score == 0.5))
@@ -72,31 +85,35 @@ class Fitting:
         size = len(table.models)
         self.shared = np.concatenate([self.design.consensus, np.zeros(self.design.width + 1)])
         covariates = variances.SHARED_SPREAD[: self.design.width] ** 2
-        self.shared_variance = np.concatenate([np.full(size, self.design.team_variance), covariates, [0]])
+        models = np.full(size, self.design.team_variance)
+        self.shared_variance = np.concatenate([models, covariates, [0]])
 
     def run(self, *, warm: bool = False) -> None:
-        point = Point(self.problem, np.concatenate([self.shared, *(each.terms for each in self.effects.values())]))
+        own_terms = [effects.terms for effects in self.effects.values()]
+        point = Point(self.problem, np.concatenate([self.shared, *own_terms]))
         if warm:  # Recover each vote's doubt before moving, or the first step would undo the saved fit.
             self._factor(point)
             point = self._with_doubt(point)
-        damping = {name: (_Damping(), _Damping(), _Damping()) for name in self.effects}
+        damping = {name: _FamilyDamping() for name in self.effects}
         for passes in range(1, MOST_PASSES + 1):
             self._factor(point)
-            before, point = point, self.objective.descend(point)
-            self.passes, self.logits = passes, point.logits
+            before = point
+            point = self.objective.descend(before)
+            self.passes = passes
+            self.logits = point.logits
             self.shared, *owns = self.problem.split(point.terms)
             for effects, own in zip(self.effects.values(), owns, strict=True):
                 effects.terms = own
             learned = {name: self._learn(name) for name in self.effects}
-            drift = max(np.abs(np.log(learned[name][0] / each.usual)).max() for name, each in self.effects.items())
+            drift = max(_drift(effects.usual, learned[name].usual) for name, effects in self.effects.items())
             moved = self._movement(np.abs(point.logits - before.logits), passes)
-            if (moved < TOLERANCE and drift < VARIANCE_TOLERANCE and passes + warm > 1) or passes == MOST_PASSES:
+            is_still = moved < TOLERANCE and drift < VARIANCE_TOLERANCE
+            may_stop = warm or passes > 1
+            if (is_still and may_stop) or passes == MOST_PASSES:
                 return
             point = self._with_doubt(point)
             for name, effects in self.effects.items():
-                effects.usual = damping[name][0].toward(effects.usual, learned[name][0])
-                effects.variance = damping[name][1].toward(effects.variance, learned[name][1])
-                effects.scale = damping[name][2].toward(effects.scale, learned[name][2])
+                damping[name].move(effects, learned[name])
 
     def blurred_topics(self) -> Elimination:
         """The topics' elimination, with each variance widened by the terms of the prompts and people in that topic.
@@ -104,7 +121,8 @@ class Fitting:
         A topic is seen through a limited number of those, and they blur it however many votes it has.
         """
         topics = self.effects["topics"]
-        blur = sum(self.effects[name].usual[0] * share[:, None] for name, share in self._concentration.items())
+        shares = self._concentration
+        blur = sum(self.effects[name].usual[0] * share[:, None] for name, share in shares.items())
         widened = topics.family.by_slot(topics.variance + blur)
         curvature = self.eliminations["people"].shared_curvature
         return eliminate(topics.family, self.objective.weight, widened, self.shared_variance, curvature)
@@ -123,40 +141,52 @@ class Fitting:
 
     def _factor(self, point: Point) -> None:
         self.dispersion = variances.dispersion(self.ties, float(point.coin_variance.sum()))
-        prior = [self.shared_variance, *(each.prior() for each in self.effects.values())]
-        self.objective = Objective(self.problem, point, np.concatenate(prior), self.dispersion)
+        own_priors = [effects.prior() for effects in self.effects.values()]
+        prior = np.concatenate([self.shared_variance, *own_priors])
+        self.objective = Objective(self.problem, point, prior, self.dispersion)
         self.eliminations = dict(zip(self.effects, self.objective.eliminations, strict=True))
 
     def _with_doubt(self, point: Point) -> Point:
         doubt = sum(elimination.vote_variance() for elimination in self.eliminations.values())
-        return Point(self.problem, point.terms, point.logits, 1 / np.sqrt(1 + np.pi / 8 * doubt))
+        slope = 1 / np.sqrt(1 + np.pi / 8 * doubt)
+        return Point(self.problem, point.terms, point.logits, slope)
 
-    def _learn(self, name: str) -> tuple[Floats, Floats, Floats]:
-        """The family's usual variances, each block's, and each column's scale."""
+    def _learn(self, name: str) -> _Learned:
         effects = self.effects[name]
-        family, variance = effects.family, effects.variance
+        family = effects.family
+        variance = effects.variance
         cells = family.block * variance.shape[1] + family.group
         scale = effects.scale[family.column]
-        pull = np.bincount(cells, effects.terms**2 / scale, variance.size).reshape(variance.shape) / variance**2
-        *traces, diagonal = (self.blurred_topics() if name == "topics" else self.eliminations[name]).traces(scale)
+        squares = np.bincount(cells, effects.terms**2 / scale, variance.size).reshape(variance.shape)
+        pull = squares / variance**2
+        elimination = self.blurred_topics() if name == "topics" else self.eliminations[name]
+        first, second, diagonal = elimination.traces(scale)
         if family.personal:
-            opposed = -np.sign(np.bincount(family.block, effects.terms * (family.group == 1 + AGREEMENT), family.count))
-            evidence = Evidence.at(variance, traces[0], traces[1], pull)
-            learned = variances.learn_personal_variances(
+            agreement_terms = effects.terms * (family.group == 1 + AGREEMENT)
+            opposed = -np.sign(np.bincount(family.block, agreement_terms, family.count))
+            evidence = Evidence.at(variance, first, second, pull)
+            usual, own = variances.learn_personal_variances(
                 evidence, effects.usual, effects.spread, effects.repeats, opposed
             )
-            return *learned, _learn_scale(effects, diagonal)
-        evidence = Evidence.at(effects.usual, *(effects.repeats.T @ each for each in (*traces, pull)))
+            return _Learned(usual, own, _learn_scale(effects, diagonal))
+        weight = effects.repeats.T
+        evidence = Evidence.at(effects.usual, weight @ first, weight @ second, weight @ pull)
         usual = variances.learn_variance(evidence, effects.usual, effects.spread)
-        return usual, np.broadcast_to(usual, variance.shape), effects.scale
+        return _Learned(usual, np.broadcast_to(usual, variance.shape), effects.scale)
 
     def _effects(self, names: Sequence[Hashable], block: Ints, spread: Floats, *, personal: bool = False) -> Effects:
         table = self.table
         family = Family(block, len(names), table.a, table.b, len(table.models), self.covariates, personal=personal)
         spread = spread[: 1 + self.design.width]
-        variance = np.tile(spread**2, (len(names), 1))
         return Effects(
-            family, names, block, spread, spread**2, variance, np.zeros(len(family)), np.ones(family.blank + 1)
+            family,
+            names,
+            block,
+            spread,
+            usual=spread**2,
+            variance=np.tile(spread**2, (len(names), 1)),
+            terms=np.zeros(len(family)),
+            scale=np.ones(family.blank + 1),
         )
 
 
@@ -175,20 +205,40 @@ class _Damping:
         return current * np.exp(self.stride * step)
 
 
+class _FamilyDamping:
+    def __init__(self) -> None:
+        self.usual = _Damping()
+        self.variance = _Damping()
+        self.scale = _Damping()
+
+    def move(self, effects: Effects, learned: _Learned) -> None:
+        effects.usual = self.usual.toward(effects.usual, learned.usual)
+        effects.variance = self.variance.toward(effects.variance, learned.variance)
+        effects.scale = self.scale.toward(effects.scale, learned.scale)
+
+
+def _drift(current: Floats, target: Floats) -> float:
+    """The largest change in a log variance."""
+    return float(np.abs(np.log(target / current)).max())
+
+
 def _learn_scale(people: Effects, diagonal: Floats) -> Floats:
     """Sum up, model by model, what everyone's votes say about how far tastes for it spread."""
-    family, prior = people.family, people.prior()
+    family = people.family
+    prior = people.prior()
     variance = (people.usual[0] * people.scale)[: family.models]
-    settled, squares = people.variance[family.block, 0] * diagonal, people.terms**2 / np.where(prior > 0, prior, 1)
+    settled = people.variance[family.block, 0] * diagonal
+    squares = people.terms**2 / np.where(prior > 0, prior, 1)
     weight = people.repeats[family.block, 0]
-    first, second, pull = (
-        np.bincount(family.column, weight * each, family.blank)[: family.models]
-        for each in (settled, settled**2, squares)
-    )
+
+    def sum_by_model(by_slot: Floats) -> Floats:
+        return np.bincount(family.column, weight * by_slot, family.blank)[: family.models]
+
+    first = sum_by_model(settled) / variance
+    second = sum_by_model(settled**2) / variance**2
+    pull = sum_by_model(squares) / variance
     scale = np.ones_like(people.scale)
-    scale[: family.models] = variances.learn_model_scales(
-        Evidence.at(variance, first / variance, second / variance**2, pull / variance)
-    )
+    scale[: family.models] = variances.learn_model_scales(Evidence.at(variance, first, second, pull))
     return scale
 
 
@@ -197,7 +247,8 @@ def _common_topics(table: VoteTable) -> tuple[list[Hashable], Ints] | None:
     votes = np.bincount(table.topic[table.topic >= 0], minlength=len(table.topics))
     least = np.sort(votes)[-MOST_TOPICS - 1] if len(votes) > MOST_TOPICS else 0
     kept = votes > least
-    return _keep(table.topics, table.topic, kept) if kept.sum() + (table.topic < 0).any() > 1 else None
+    kinds = kept.sum() + (table.topic < 0).any()  # Votes without a topic are one more kind.
+    return _keep(table.topics, table.topic, kept) if kinds > 1 else None
 
 
 def _shared_prompts(table: VoteTable) -> tuple[list[Hashable], Ints] | None:
@@ -205,19 +256,27 @@ def _shared_prompts(table: VoteTable) -> tuple[list[Hashable], Ints] | None:
     votes = np.bincount(table.prompt[table.prompt >= 0], minlength=len(table.prompts))
     if not (votes > 1).any():
         return None
-    return _keep(table.prompts, table.prompt, votes > int(np.count_nonzero(votes == 1) > MOST_LONE_PROMPTS))
+    lone_prompts = np.count_nonzero(votes == 1)
+    least_votes = 2 if lone_prompts > MOST_LONE_PROMPTS else 1
+    return _keep(table.prompts, table.prompt, votes >= least_votes)
 
 
 def _keep(names: Sequence[Hashable], block: Ints, kept: Bools) -> tuple[list[Hashable], Ints]:
-    renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
-    return [names[index] for index in np.flatnonzero(kept).tolist()], renumbered[block]
+    numbers = np.where(kept, np.cumsum(kept) - 1, -1)
+    renumbered = np.append(numbers, -1)
+    kept_names = [names[index] for index in np.flatnonzero(kept).tolist()]
+    return kept_names, renumbered[block]
 
 
 def _concentration(topics: Effects, other: Effects) -> Floats:
     """For each topic, the share of the other family's variance that does not average out against the other topics."""
-    topic, block, blocks = topics.block, other.block, other.family.count
+    topic = topics.block
+    block = other.block
+    blocks = other.family.count
     both = (topic >= 0) & (block >= 0)
     keys, votes = np.unique(topic[both] * blocks + block[both], return_counts=True)
-    within = votes / np.bincount(topic[topic >= 0])[keys // blocks]
-    overall = np.bincount(block[both], minlength=blocks)[keys % blocks] / max(both.sum(), 1)
-    return np.maximum(np.bincount(keys // blocks, within * (within - overall), topics.family.count), 0.0)
+    topic_of_key, block_of_key = np.divmod(keys, blocks)
+    within = votes / np.bincount(topic[topic >= 0])[topic_of_key]
+    overall = np.bincount(block[both], minlength=blocks)[block_of_key] / max(both.sum(), 1)
+    shares = np.bincount(topic_of_key, within * (within - overall), topics.family.count)
+    return np.maximum(shares, 0.0)

@@ -12,9 +12,14 @@ def longer_wins(table: VoteTable) -> WinRate:
     """Among the votes with a winner. A better model may also write more, so this alone is no bias."""
     if table.style_a is None or table.style_b is None:
         return win_rate([])
-    a, b = (style[:, STYLE_FEATURES.index("length")] for style in (table.style_a, table.style_b))
-    rows = (np.maximum(a, b) > LONGER_BY * np.minimum(a, b)) & (table.score != 0.5)
-    return win_rate([[tally_of(_clusters(table)[rows], np.where(a > b, table.score, 1 - table.score)[rows])]])
+    length = STYLE_FEATURES.index("length")
+    a = table.style_a[:, length]
+    b = table.style_b[:, length]
+    one_is_longer = np.maximum(a, b) > LONGER_BY * np.minimum(a, b)
+    rows = one_is_longer & (table.score != 0.5)
+    score_of_longer = np.where(a > b, table.score, 1 - table.score)
+    tally = tally_of(_clusters(table)[rows], score_of_longer[rows])
+    return win_rate([[tally]])
 
 
 def first_wins(table: VoteTable) -> WinRate:
@@ -22,11 +27,14 @@ def first_wins(table: VoteTable) -> WinRate:
 
     Both orders of a pair weigh the same: a strong model that is mostly shown first is no sign of bias.
     """
-    decided, size = table.select(table.score != 0.5), len(table.models)
-    order, clusters = decided.a * size + decided.b, _clusters(decided)
+    decided = table.select(table.score != 0.5)
+    size = len(table.models)
+    order = decided.a * size + decided.b
+    clusters = _clusters(decided)
     both_ways = np.flatnonzero(np.isin(order, decided.b * size + decided.a))
     rows = both_ways[np.argsort(order[both_ways], kind="stable")]
-    groups = np.split(rows, np.flatnonzero(np.diff(order[rows])) + 1)
+    starts = np.flatnonzero(np.diff(order[rows])) + 1
+    groups = np.split(rows, starts)
     tallies: list[Tally] = [tally_of(clusters[group], decided.score[group]) for group in groups]
     return win_rate([tallies])
 

@@ -34,20 +34,27 @@ def cross_validate(fit: PooledFit, prompts: Mapping[str, OwnPrompts]) -> Newcome
     """Treat each fifth of the voters as newcomers. A voter without `prompts` is known by the topics they voted on."""
     table = _sample(fit.table)
     voters = np.unique(table.voter)
-    if len(voters) < LEAST_PEOPLE or not (fit.topics.names or any(own.styles for own in prompts.values())):
+    has_clues = fit.topics.names or any(own.styles for own in prompts.values())
+    if len(voters) < LEAST_PEOPLE or not has_clues:
         return NewcomerTrust()
-    rows, start = table.rows_by_voter(), fit.warm_start()
+    rows = table.rows_by_voter()
+    start = fit.warm_start()
     clues = np.zeros((len(table), 3))
     for fold in range(FOLDS):
         held_out = voters[fold::FOLDS]
-        rest = NewcomerPredictor(fit_pooled(table.select(~np.isin(table.voter, held_out)), warm_start=start), prompts)
+        other_votes = table.select(~np.isin(table.voter, held_out))
+        rest = NewcomerPredictor(fit_pooled(other_votes, warm_start=start), prompts)
         for voter in held_out:
-            own = prompts.get(table.voters[voter]) or _voted_topics(table, rows[voter])
+            own_rows = rows[voter]
+            own = prompts.get(table.voters[voter]) or _voted_topics(table, own_rows)
             logits = np.column_stack([rest.team, *rest.shifts(own)])
-            clues[rows[voter]] = logits[table.a[rows[voter]]] - logits[table.b[rows[voter]]]
+            clues[own_rows] = logits[table.a[own_rows]] - logits[table.b[own_rows]]
     weights, errors = _regress(clues, table.score, table.voter)
-    used = np.where(weights[1:] > NEEDED_Z * errors[1:], np.minimum(weights[1:], LARGEST_WEIGHTS), 0)
-    gain = log_loss(expit(clues[:, 0]), table.score) - log_loss(expit(clues @ [1, *used]), table.score)
+    helps = weights[1:] > NEEDED_Z * errors[1:]
+    used = np.where(helps, np.minimum(weights[1:], LARGEST_WEIGHTS), 0)
+    loss_of_team = log_loss(expit(clues[:, 0]), table.score)
+    loss_with_clues = log_loss(expit(clues @ [1, *used]), table.score)
+    gain = loss_of_team - loss_with_clues
     topic_weight, style_weight = (used * (gain > 0)).tolist()
     return NewcomerTrust(topic_weight, style_weight, len(voters), max(gain, 0.0))
 
@@ -56,7 +63,8 @@ class NewcomerPredictor:
     """`prompts` holds what the people who have voted wrote, from which the effect of writing style is learned."""
 
     def __init__(self, fit: PooledFit, prompts: Mapping[str, OwnPrompts]) -> None:
-        self.fit, self.team = fit, fit.team().mean
+        self.fit = fit
+        self.team = fit.team().mean
         self._style = self._learn_style(prompts)
 
     def ranking(self, own: OwnPrompts, trust: NewcomerTrust) -> Ranking:
@@ -64,8 +72,9 @@ class NewcomerPredictor:
         topics = self.fit.topics
         by_topic, by_style = self.shifts(own)
         mean = self.team + trust.topic_weight * by_topic + trust.style_weight * by_style
-        doubt = (self._mix(own) - topics.team_mix) ** 2 @ topics.variance + ((1 - trust.topic_weight) * by_topic) ** 2
-        covariance = self.fit.stranger().covariance + np.diag(doubt)
+        from_mix = (self._mix(own) - topics.team_mix) ** 2 @ topics.variance
+        from_distrust = ((1 - trust.topic_weight) * by_topic) ** 2
+        covariance = self.fit.stranger().covariance + np.diag(from_mix + from_distrust)
         return rank_one(self.fit, Belief(mean, covariance), np.zeros(len(mean), np.intp))
 
     def shifts(self, own: OwnPrompts) -> tuple[Floats, Floats]:
@@ -75,13 +84,15 @@ class NewcomerPredictor:
         if self._style is None or not own.styles:
             return by_topic, np.zeros_like(by_topic)
         centre, scale, slopes = self._style
-        return by_topic, ((np.mean(own.styles, axis=0) - centre) / scale).clip(-3, 3) @ slopes
+        standardised = (np.mean(own.styles, axis=0) - centre) / scale
+        return by_topic, standardised.clip(-3, 3) @ slopes
 
     def _mix(self, own: OwnPrompts) -> Floats:
         topics = self.fit.topics
         index = {name: number for number, name in enumerate(topics.names)}
         known = np.array([index[topic] for topic in own.topics if topic in index], np.intp)
-        return topics.mix_of(np.bincount(known, minlength=len(topics.team_mix)).astype(np.float64))
+        counts = np.bincount(known, minlength=len(topics.team_mix))
+        return topics.mix_of(counts.astype(np.float64))
 
     def _learn_style(self, prompts: Mapping[str, OwnPrompts]) -> tuple[Floats, Floats, Floats] | None:
         """Ridge regression of what topics leave unexplained in people's rankings on their average prompt style."""
@@ -91,10 +102,12 @@ class NewcomerPredictor:
         if len(voters) < LEAST_PEOPLE // 2:
             return None
         styles = np.array([known[fit.table.voters[voter]] for voter in voters])
-        centre, scale = styles.mean(axis=0), styles.std(axis=0) + 1e-6
+        centre = styles.mean(axis=0)
+        scale = styles.std(axis=0) + 1e-6
         styles = (styles - centre) / scale
         ridge = styles.T @ styles + len(centre) * np.eye(len(centre))
-        return centre, scale, np.linalg.solve(ridge, styles.T @ fit.personal_shifts()[voters])
+        slopes = np.linalg.solve(ridge, styles.T @ fit.personal_shifts()[voters])
+        return centre, scale, slopes
 
 
 def _voted_topics(table: VoteTable, rows: Ints) -> OwnPrompts:
@@ -103,14 +116,18 @@ def _voted_topics(table: VoteTable, rows: Ints) -> OwnPrompts:
 
 def _sample(table: VoteTable) -> VoteTable:
     random = np.random.default_rng(0)
-    rows = [
-        own if len(own) <= MOST_VOTES_EACH else random.choice(own, MOST_VOTES_EACH, replace=False)
-        for own in table.rows_by_voter()
-        if len(own)
-    ]
+    rows = []
+    for own in table.rows_by_voter():
+        if len(own) > MOST_VOTES_EACH:
+            rows.append(random.choice(own, MOST_VOTES_EACH, replace=False))
+        elif len(own):
+            rows.append(own)
+    if not rows:
+        return table
     order = random.permutation(len(rows))
-    kept = order[np.cumsum([len(rows[person]) for person in order]) <= MOST_VOTES]
-    return table.select(np.concatenate([rows[person] for person in kept])) if rows else table
+    running_total = np.cumsum([len(rows[person]) for person in order])
+    kept = order[running_total <= MOST_VOTES]
+    return table.select(np.concatenate([rows[person] for person in kept]))
 
 
 def _regress(clues: Floats, score: Floats, voter: Ints) -> tuple[Floats, Floats]:
@@ -118,7 +135,10 @@ def _regress(clues: Floats, score: Floats, voter: Ints) -> tuple[Floats, Floats]
     weights = np.zeros(clues.shape[1])
     for _ in range(10):
         chance = expit(clues @ weights)
-        inverse = np.linalg.inv(clues.T @ (clues * (chance * (1 - chance))[:, None]) + np.eye(len(weights)))
+        coin_variance = chance * (1 - chance)
+        curvature = clues.T @ (clues * coin_variance[:, None])
+        inverse = np.linalg.inv(curvature + np.eye(len(weights)))
         weights += inverse @ (clues.T @ (score - chance) - weights)
     by_person = np.column_stack([np.bincount(voter, clue * (score - chance)) for clue in clues.T])
-    return weights, np.sqrt(((by_person @ inverse) ** 2).sum(axis=0))
+    errors = np.sqrt(((by_person @ inverse) ** 2).sum(axis=0))
+    return weights, errors

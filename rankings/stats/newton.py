@@ -24,7 +24,9 @@ class Problem:
 
     @cached_property
     def parts(self) -> list[slice]:
-        ends = np.cumsum([0, self.families[0].blank + 1, *map(len, self.families)]).tolist()
+        shared_size = self.families[0].blank + 1
+        own_sizes = [len(family) for family in self.families]
+        ends = np.cumsum([0, shared_size, *own_sizes]).tolist()
         return [slice(start, stop) for start, stop in pairwise(ends)]
 
     def split(self, terms: Floats) -> list[Floats]:
@@ -41,7 +43,8 @@ class Problem:
     def pull(self, by_vote: Floats) -> Floats:
         """The transpose of `logits`."""
         owns = [family.transposed @ by_vote for family in self.families]
-        return np.concatenate([np.bincount(self.families[0].column, owns[0], self.parts[0].stop), *owns])
+        shared = np.bincount(self.families[0].column, owns[0], self.parts[0].stop)
+        return np.concatenate([shared, *owns])
 
 
 class Point:
@@ -54,7 +57,9 @@ class Point:
     def __init__(
         self, problem: Problem, terms: Floats, logits: Floats | None = None, slope: Floats | float = 1.0
     ) -> None:
-        self.terms, self.slope, self._score = terms, slope, problem.score
+        self.terms = terms
+        self.slope = slope
+        self._score = problem.score
         self.logits = problem.logits(terms) if logits is None else logits
         self.chance = 1 / (1 + np.exp(np.minimum(self.logits * -slope, 300)))
 
@@ -71,15 +76,15 @@ class Objective:
     """The negative log posterior for given variances, with its curvature factored at one point."""
 
     def __init__(self, problem: Problem, point: Point, variance: Floats, dispersion: float) -> None:
-        self.problem, self.dispersion = problem, dispersion
+        self.problem = problem
+        self.dispersion = dispersion
         self.prior_precision = np.divide(1, variance, out=np.zeros_like(variance), where=variance > 0)
         self.weight = point.coin_variance * point.slope / dispersion
         shared, personal, *others = problem.split(variance)
         first = eliminate(problem.families[0], self.weight, personal, shared)
-        self.eliminations: list[Elimination] = [first] + [
-            eliminate(family, self.weight, own, shared, first.shared_curvature)
-            for family, own in zip(problem.families[1:], others, strict=True)
-        ]
+        self.eliminations: list[Elimination] = [first]
+        for family, own in zip(problem.families[1:], others, strict=True):
+            self.eliminations.append(eliminate(family, self.weight, own, shared, first.shared_curvature))
         self.held_covariance = covariance_of(first.shared_curvature, shared)  # With every family held still.
 
     def value(self, point: Point) -> float:
@@ -91,17 +96,20 @@ class Objective:
 
     def curve(self, direction: Floats) -> Floats:
         """The Hessian times a vector."""
-        return self.problem.pull(self.weight * self.problem.logits(direction)) + self.prior_precision * direction
+        from_votes = self.problem.pull(self.weight * self.problem.logits(direction))
+        return from_votes + self.prior_precision * direction
 
     def descend(self, point: Point) -> Point:
         """One Newton step, halved until it helps."""
         step = self._solve(-self.gradient(point))
-        change, before = self.problem.logits(step), self.value(point)
+        change = self.problem.logits(step)
+        before = self.value(point)
         for _ in range(20):
             moved = Point(self.problem, point.terms + step, point.logits + change, point.slope)
             if self.value(moved) <= before + 1e-9 * abs(before):
                 return moved
-            step, change = step / 2, change / 2
+            step = step / 2
+            change = change / 2
         return point
 
     def _solve(self, target: Floats) -> Floats:
@@ -109,16 +117,20 @@ class Objective:
         direction = self._precondition(target)
         if len(self.eliminations) == 1:
             return direction
-        solution, residual = np.zeros_like(target), target
-        size = first_size = float(residual @ direction)
+        solution = np.zeros_like(target)
+        residual = target
+        first_size = float(residual @ direction)
+        size = first_size
         for _ in range(CG_STEPS):
             if size <= max(CG_TOLERANCE**2 * first_size, 1e-14):
                 break
             curved = self.curve(direction)
             length = size / (direction @ curved)
-            solution, residual = solution + length * direction, residual - length * curved
+            solution = solution + length * direction
+            residual = residual - length * curved
             guess = self._precondition(residual)
-            size, last_size = float(residual @ guess), size
+            last_size = size
+            size = float(residual @ guess)
             direction = guess + size / last_size * direction
         return solution
 
@@ -126,4 +138,6 @@ class Objective:
         shared, *owns = self.problem.split(vector)
         solved = [elimination.solve(shared, own) for elimination, own in zip(self.eliminations, owns, strict=True)]
         repeated = (len(solved) - 1) * (self.held_covariance @ shared)
-        return np.concatenate([sum(moved for moved, _ in solved) - repeated, *(own for _, own in solved)])
+        shared_part = sum(moved for moved, _ in solved) - repeated
+        own_parts = [own for _, own in solved]
+        return np.concatenate([shared_part, *own_parts])

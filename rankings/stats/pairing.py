@@ -14,7 +14,8 @@ from rankings.stats.table import Floats
 from rankings.stats.wins import laplacian
 
 # The share of ballots that serve the team's ranking and keep every pair possible. It grows as a top pick gets surer.
-LEAST_EXPLORATION, MOST_EXPLORATION = 0.04, 0.4
+LEAST_EXPLORATION = 0.04
+MOST_EXPLORATION = 0.4
 NEW_MODEL_SHARE = 0.5  # The share that goes to a model with no votes, fading as it nears NEW_MODEL_VOTES.
 NEW_MODEL_VOTES = 12
 SHARPNESS = 16  # Weights go with this power of a pair's value, so only near-equals share the ballots.
@@ -41,37 +42,45 @@ def pair_priorities(
     dealt = np.flatnonzero([models is None or name in models for name in names])
     first, second = np.triu_indices(len(dealt), 1)
     if not first.size:
-        return PairPriorities((), dict.fromkeys(fit.table.voters if voters is None else voters, ()), ())
+        everyone = fit.table.voters if voters is None else voters
+        return PairPriorities(pairs=(), by_voter=dict.fromkeys(everyone, ()), newcomer=())
     votes = (fit.everyone or fit).table.votes_by_model()[dealt]
     newness = np.maximum(1 - votes / NEW_MODEL_VOTES, 0)
     # While every model has a few votes, none is newer than the rest.
     new_share = NEW_MODEL_SHARE * (newness.max() - newness.min() * votes.all())
     for_new = _shares(newness[first] + newness[second])
-    for_team = _shares(gap_variance(restrict(fit.team(), dealt).covariance)[first, second] ** 2)
+    team_doubt = gap_variance(restrict(fit.team(), dealt).covariance)
+    for_team = _shares(team_doubt[first, second] ** 2)
 
     def weigh(beliefs: Belief) -> list[tuple[float, ...]]:
         beliefs = restrict(beliefs, dealt)
         chance = chance_of_best(beliefs)
-        for_person = _shares(_pair_value(beliefs, chance, fit.fitting.dispersion)[:, first, second])
-        for_person = _shares((for_person / for_person.max(axis=1, keepdims=True)) ** SHARPNESS)
-        explore = LEAST_EXPLORATION + (MOST_EXPLORATION - LEAST_EXPLORATION) * chance.max(axis=1, keepdims=True) ** 6
-        weights = new_share * for_new + (1 - new_share) * (explore * for_team + (1 - explore) * for_person)
-        return list(map(tuple, weights.tolist()))
+        value = _shares(_pair_value(beliefs, chance, fit.fitting.dispersion)[:, first, second])
+        relative_value = value / value.max(axis=1, keepdims=True)
+        for_person = _shares(relative_value**SHARPNESS)
+        sureness = chance.max(axis=1, keepdims=True) ** 6
+        explore = LEAST_EXPLORATION + (MOST_EXPLORATION - LEAST_EXPLORATION) * sureness
+        for_known = explore * for_team + (1 - explore) * for_person
+        weights = new_share * for_new + (1 - new_share) * for_known
+        return [tuple(row) for row in weights.tolist()]
 
     by_voter: dict[str, tuple[float, ...]] = {}
     for source, wanted in fit.sources(voters):
         for batch, beliefs in source.people(wanted):
-            by_voter.update(zip((source.table.voters[voter] for voter in batch), weigh(beliefs), strict=True))
+            batch_names = [source.table.voters[voter] for voter in batch]
+            by_voter.update(zip(batch_names, weigh(beliefs), strict=True))
     stranger = fit.stranger()
     pairs = tuple((names[one], names[other]) for one, other in zip(dealt[first], dealt[second], strict=True))
-    return PairPriorities(pairs, by_voter, weigh(Belief(stranger.mean[None], stranger.covariance[None]))[0])
+    (newcomer,) = weigh(Belief(stranger.mean[None], stranger.covariance[None]))
+    return PairPriorities(pairs, by_voter, newcomer)
 
 
 def votes_needed(fit: PooledFit, voters: Collection[str] | None = None) -> dict[str, int | None]:
     """About how many more chosen pairs would settle each top pick: 0 if it is settled, None if over 500 or unknown."""
     needed: dict[str, int | None] = {}
     for source, wanted in fit.sources(voters):
-        names, rated = source.table.voters, np.flatnonzero(source.rated)
+        names = source.table.voters
+        rated = np.flatnonzero(source.rated)
         needed |= {names[voter]: None for voter in np.flatnonzero(wanted)}
         if not rated.size:
             continue
@@ -86,7 +95,8 @@ def votes_needed(fit: PooledFit, voters: Collection[str] | None = None) -> dict[
 
 def _pair_value(beliefs: Belief, chance: Floats, dispersion: float) -> Floats:
     """How far one vote on each pair would move the likely best models apart: a smooth knowledge gradient."""
-    covariance, chance = beliefs.covariance, _shares(chance + 1e-4)
+    covariance = beliefs.covariance
+    chance = _shares(chance + 1e-4)
     relative = covariance - chance[:, None, :] @ covariance
     moved = gap_variance(relative.mT @ (chance[:, :, None] * relative))
     return moved / (gap_variance(covariance) + 1 / _vote_information(beliefs.mean, dispersion))
@@ -101,13 +111,17 @@ def _votes_to_settle(belief: Belief, value: Floats, dispersion: float) -> int | 
     """Looks ahead under the normal approximation: the more votes, the closer the future mean comes to the truth."""
     share = _shares(value.ravel() ** 2).reshape(value.shape) * 2
     spread = root(belief.covariance)
-    rates, axes = np.linalg.eigh(spread @ laplacian(share * _vote_information(belief.mean, dispersion)) @ spread)
+    information = laplacian(share * _vote_information(belief.mean, dispersion))
+    rates, axes = np.linalg.eigh(spread @ information @ spread)
     learned = VOTE_LADDER[:, None] * rates.clip(0)
     revealed = np.vstack([np.sqrt(learned / (1 + learned)), np.ones(len(rates))])
-    moves = (spread @ axes * revealed[:, None, :]).astype(np.float32) @ fixed_noise(len(rates))[:, :256]
+    directions = (spread @ axes * revealed[:, None, :]).astype(np.float32)
+    moves = directions @ fixed_noise(len(rates))[:, :256]
     mean = belief.mean[:, None].astype(np.float32)
-    best = ((mean + moves).max(axis=1) + (mean - moves).max(axis=1)).mean(axis=1) / 2
-    settled = POINTS_PER_LOGIT * (best[-1] - best[:-1]) <= SETTLED_LOSS
+    best_of_both_signs = (mean + moves).max(axis=1) + (mean - moves).max(axis=1)
+    best = best_of_both_signs.mean(axis=1) / 2
+    loss = POINTS_PER_LOGIT * (best[-1] - best[:-1])  # The last row has everything revealed.
+    settled = loss <= SETTLED_LOSS
     return int(VOTE_LADDER[settled.argmax()]) if settled.any() else None
 
 

@@ -46,8 +46,10 @@ class PooledFit:
     @cached_property
     def group(self) -> Ints:
         """For each model, its group of models that met, largest first; -1 if it has no votes."""
-        table, group = self.table, np.full(len(self.rated), -1)
-        for number, models in enumerate(groups_that_met(win_matrix(table.a, table.b, table.score, len(group)))):
+        table = self.table
+        group = np.full(len(self.rated), -1)
+        wins = win_matrix(table.a, table.b, table.score, len(group))
+        for number, models in enumerate(groups_that_met(wins)):
             group[models] = number
         return np.where(self.rated, group, -1)
 
@@ -74,7 +76,8 @@ class PooledFit:
 
     def people(self, wanted: Bools | None = None, *, style_controlled: bool = False) -> Iterator[tuple[Ints, Belief]]:
         """Voters' numbers and their stacked beliefs, a batch at a time so that memory stays bounded."""
-        topics, diagonal = self.topics, np.arange(len(self.rated))
+        topics = self.topics
+        diagonal = np.arange(len(self.rated))
         for voters, belief in self.posterior.people(self._readout(style_controlled), wanted):
             if topics.names:
                 belief.mean[:] += topics.mix[voters] @ topics.effect
@@ -100,11 +103,13 @@ class PooledFit:
     def _topic_doubt(self) -> Floats:
         """(voters, models) variance from an unusual mix of topics, less what a person's own votes have settled."""
         topics = self.topics
-        return (topics.mix - topics.team_mix) ** 2 @ topics.variance * self.posterior.unsettled() ** 2
+        from_mix = (topics.mix - topics.team_mix) ** 2 @ topics.variance
+        return from_mix * self.posterior.unsettled() ** 2
 
     def _readout(self, style_controlled: bool) -> Floats:
         """(models, shared columns): from a person's terms to their ranking. Side bias is never part of it."""
-        design, size = self.fitting.design, len(self.rated)
+        design = self.fitting.design
+        size = len(self.rated)
         readout = np.eye(size, len(self.fitting.shared))
         readout[:, size + AGREEMENT] = design.consensus
         if not style_controlled:
@@ -116,7 +121,8 @@ def fit_pooled(
     table: VoteTable, *, excluded: Collection[str] = (), warm_start: Mapping[str, Any] | None = None
 ) -> PooledFit:
     """Fit the model. Voters in `excluded` have no effect on anyone else's result, but are still ranked themselves."""
-    left_out = np.array([voter in excluded for voter in table.voters], bool)[table.voter]
+    is_excluded = np.array([voter in excluded for voter in table.voters], bool)
+    left_out = is_excluded[table.voter]
     everyone = fit_pooled(table, warm_start=warm_start) if left_out.any() else None
     fitting = Fitting(table.select(~left_out) if everyone else table)
     if warm_start:

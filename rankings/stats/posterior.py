@@ -21,9 +21,11 @@ class Posterior:
     """A readout is a (quantities, shared columns) matrix."""
 
     def __init__(self, fitting: Fitting) -> None:
-        self.effects, self.elimination = fitting.effects["people"], fitting.eliminations["people"]
+        self.effects = fitting.effects["people"]
+        self.elimination = fitting.eliminations["people"]
         self.family = self.effects.family
-        self.shared, self.covariance = fitting.shared, self.elimination.shared_covariance
+        self.shared = fitting.shared
+        self.covariance = self.elimination.shared_covariance
         self.voted = np.bincount(fitting.table.voter, minlength=self.family.count) > 0
         # Everyone votes on the same few answers, so their luck is an error that all share and no further vote removes.
         self.luck = np.zeros_like(self.covariance)
@@ -46,7 +48,8 @@ class Posterior:
             own[:, extra, extra] += self.effects.variance[chunk.blocks, 1:]
             for start in range(0, len(chosen), step):
                 part = chosen[start : start + step]
-                voters, columns = chunk.blocks[part], chunk.columns[part]
+                voters = chunk.blocks[part]
+                columns = chunk.columns[part]
                 local = readout.T[columns]
                 half = local.mT @ (own[part] @ local / 2 - follows[part] @ leaning[columns])
                 covariance = half + half.mT
@@ -62,14 +65,17 @@ class Posterior:
             chunk.scatter(follows, follow)
             chunk.scatter(settled, settle)
         passed = np.eye(len(follow)) - follow / voters
-        own = np.diag(self._by_column(self.effects.variance[self.voted].sum(axis=0))) - settle
+        prior_total = self.effects.variance[self.voted].sum(axis=0)
+        own = np.diag(self._by_column(prior_total)) - settle
         covariance = passed @ self.covariance @ passed.T + own / voters**2 + self.luck
-        mean = self.shared + np.bincount(self.family.column, self.effects.terms, len(self.shared)) / voters
+        personal_total = np.bincount(self.family.column, self.effects.terms, len(self.shared))
+        mean = self.shared + personal_total / voters
         return Belief(readout @ mean, readout @ covariance @ readout.T)
 
     def stranger_covariance(self, readout: Floats) -> Floats:
         variance = self.effects.variance[self.voted].mean(axis=0) if self.voted.any() else self.effects.usual
-        return readout @ (self.covariance + self.luck + np.diag(self._by_column(variance))) @ readout.T
+        personal = np.diag(self._by_column(variance))
+        return readout @ (self.covariance + self.luck + personal) @ readout.T
 
     def unsettled(self) -> Floats:
         """(voters, models): the share of a person's prior doubt about a model that their votes have left."""
@@ -78,15 +84,15 @@ class Posterior:
         return 1 - self.family.dense(settled)[:, : self.family.models]
 
     def draws(self, readout: Floats, count: int, random: np.random.Generator) -> Floats:
-        shift, luck = (
-            random.standard_normal((count, len(self.shared))) @ root(covariance).T
-            for covariance in (self.covariance, self.luck)
-        )
+        shape = (count, len(self.shared))
+        shift = random.standard_normal(shape) @ root(self.covariance).T
+        luck = random.standard_normal(shape) @ root(self.luck).T
         result = np.empty((count, self.family.count, len(readout)))
         for chunk, follows, settled in self._chunks():
-            roots = root(chunk.view(self.elimination.variance)[:, :, None] * np.eye(chunk.own) - settled)
+            prior = chunk.view(self.elimination.variance)[:, :, None] * np.eye(chunk.own)
+            roots = root(prior - settled)
             for at, (voter, columns) in enumerate(zip(chunk.blocks, chunk.columns, strict=True)):
-                noise = random.standard_normal((count, len(self.shared)))
+                noise = random.standard_normal(shape)
                 own = noise * np.sqrt(self._by_column(self.effects.variance[voter]))
                 own[:, columns] = noise[:, columns] @ roots[at].T - shift[:, columns] @ follows[at].T
                 own[:, columns] += chunk.view(self.effects.terms)[at]
@@ -101,7 +107,8 @@ class Posterior:
             yield chunk, follows, follows * prior[:, None, :]
 
     def _by_column(self, by_group: Floats) -> Floats:
-        return np.concatenate([np.full(self.family.models, by_group[0]), by_group[1:], [0]]) * self.effects.scale
+        models = np.full(self.family.models, by_group[0])
+        return np.concatenate([models, by_group[1:], [0]]) * self.effects.scale
 
 
 def root(covariance: Floats) -> Floats:

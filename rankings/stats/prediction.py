@@ -20,30 +20,41 @@ def predict(fit: PooledFit, rows: VoteTable, shifts: Mapping[str, Floats] | None
 
     `shifts` adds logits over the fit's models for some voters, such as what a newcomer's writing suggests.
     """
-    fitting, table = fit.fitting, fit.table
-    a, b = (_match(rows.models, side, table.models) for side in (rows.a, rows.b))
+    fitting = fit.fitting
+    table = fit.table
+    a = _match(rows.models, rows.a, table.models)
+    b = _match(rows.models, rows.b, table.models)
     prompt = _match(rows.prompts, rows.prompt, table.prompts)
     covariates = _covariates(fitting, rows, prompt, a, b)
-    blocks = {"people": (rows.voters, rows.voter), "topics": (rows.topics, rows.topic)}
+    blocks = {
+        "people": (rows.voters, rows.voter),
+        "topics": (rows.topics, rows.topic),
+        "answers": (rows.prompts, rows.prompt),
+    }
     mean, variance = _shared_part(fitting, a, b, covariates)
     if shifts:
-        padded, voter = np.pad(list(shifts.values()), (0, 1)), _match(rows.voters, rows.voter, list(shifts))
+        padded = np.pad(list(shifts.values()), (0, 1))
+        voter = _match(rows.voters, rows.voter, list(shifts))
         mean += padded[voter, a] - padded[voter, b]
     for name, effects in fitting.effects.items():
-        block = _match(*blocks.get(name, (rows.prompts, rows.prompt)), effects.names)
+        block_names, block_of_row = blocks[name]
+        block = _match(block_names, block_of_row, effects.names)
         if name == "topics":
-            block = np.where(rows.topic < 0, _topic_of_prompt(table, effects.block)[prompt], block)
+            known_topic = _topic_of_prompt(table, effects.block)[prompt]
+            block = np.where(rows.topic < 0, known_topic, block)
         columns = [(a, 0, np.ones(len(a))), (b, 0, -np.ones(len(a)))]
         if effects.family.personal:
             size = len(table.models)
-            columns += [(np.full(len(a), size + at), 1 + at, values) for at, values in enumerate(covariates.T)]
+            for at, values in enumerate(covariates.T):
+                columns.append((np.full(len(a), size + at), 1 + at, values))
         terms = np.append(effects.terms, 0)
         doubt = np.append(fitting.eliminations[name].slot_variance(), 0)
         prior = np.vstack([effects.variance, effects.usual])
         for column, group, values in columns:
             slot = effects.family.find(block, column)
             mean += values * terms[slot]
-            variance += values**2 * np.where(slot >= 0, doubt[slot], prior[block, group] * effects.scale[column])
+            unseen_doubt = prior[block, group] * effects.scale[column]
+            variance += values**2 * np.where(slot >= 0, doubt[slot], unseen_doubt)
     # Averaging over what is unknown pulls a chance toward one half (MacKay's probit approximation).
     return expit(mean / np.sqrt(1 + np.pi / 8 * variance)).clip(SUREST, 1 - SUREST)
 
@@ -56,11 +67,14 @@ def topics_help(table: VoteTable) -> bool:
 
     def loss(votes: VoteTable) -> float:
         scores = np.empty(len(votes))
-        for held_out in (fold == each for each in range(3)):
-            scores[held_out] = predict(fit_pooled(votes.select(~held_out)), votes.select(held_out))
+        for each in range(3):
+            held_out = fold == each
+            fit = fit_pooled(votes.select(~held_out))
+            scores[held_out] = predict(fit, votes.select(held_out))
         return log_loss(scores, votes.score)
 
-    return loss(table) < loss(replace(table, topics=(), topic=np.full(len(table), -1)))
+    without_topics = replace(table, topics=(), topic=np.full(len(table), -1))
+    return loss(table) < loss(without_topics)
 
 
 def log_loss(predicted: Floats, score: Floats) -> float:
@@ -69,12 +83,14 @@ def log_loss(predicted: Floats, score: Floats) -> float:
 
 def _match(names: Sequence[Hashable], column: Ints, known: Sequence[Hashable]) -> Ints:
     index = {name: number for number, name in enumerate(known)}
-    return np.array([*(index.get(name, -1) for name in names), -1])[column]
+    numbers = [index.get(name, -1) for name in names]
+    return np.array([*numbers, -1])[column]
 
 
 def _shared_part(fitting: Fitting, a: Ints, b: Ints, covariates: Floats) -> tuple[Floats, Floats]:
     """A new model, numbered -1, lands on the blank column and so counts as average."""
-    shared, covariance = fitting.shared, fitting.eliminations["people"].shared_covariance.copy()
+    shared = fitting.shared
+    covariance = fitting.eliminations["people"].shared_covariance.copy()
     covariance[-1, -1] = fitting.design.team_variance
     mean = shared[a] - shared[b] + covariates @ shared[len(fitting.table.models) : -1]
     return mean, covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
@@ -90,12 +106,13 @@ def _topic_of_prompt(table: VoteTable, topic: Ints) -> Ints:
 def _covariates(fitting: Fitting, rows: VoteTable, prompt: Ints, a: Ints, b: Ints) -> Floats:
     design = fitting.design
     average = np.zeros((1, design.model_style.shape[1]))
-    design = replace(
-        design, consensus=np.append(design.consensus, 0), model_style=np.vstack([design.model_style, average])
-    )
+    consensus = np.append(design.consensus, 0)
+    model_style = np.vstack([design.model_style, average])
+    design = replace(design, consensus=consensus, model_style=model_style)
     style_a = _recall_style(fitting.table, rows.style_a, prompt, a)
     style_b = _recall_style(fitting.table, rows.style_b, prompt, b)
-    return design.covariates(a, b, style_gaps(replace(rows, style_a=style_a, style_b=style_b)))
+    gaps = style_gaps(replace(rows, style_a=style_a, style_b=style_b))
+    return design.covariates(a, b, gaps)
 
 
 def _recall_style(table: VoteTable, given: Floats | None, prompt: Ints, model: Ints) -> Floats:
@@ -109,6 +126,8 @@ def _recall_style(table: VoteTable, given: Floats | None, prompt: Ints, model: I
     seen = np.vstack([table.style_a, table.style_b])
     usable = np.flatnonzero(~np.isnan(seen[:, 0]))
     row_of = dict(zip(keys[usable].tolist(), usable.tolist(), strict=True))
-    found = np.array([row_of.get(key, -1) for key in (prompt[wanted] * size + model[wanted]).tolist()])
-    style[wanted[found >= 0]] = seen[found[found >= 0]]
+    wanted_keys = prompt[wanted] * size + model[wanted]
+    found = np.array([row_of.get(key, -1) for key in wanted_keys.tolist()])
+    is_found = found >= 0
+    style[wanted[is_found]] = seen[found[is_found]]
     return style

@@ -25,10 +25,13 @@ def rank_all(fit: PooledFit, beliefs: Belief, votes: Ints) -> list[Ranking]:
     if not rated.size:
         return [()] * len(votes)
     order, (mean, covariance) = best_first(restrict(beliefs, rated))
-    models, variance = rated[order], np.diagonal(covariance, axis1=1, axis2=2)
-    ahead = mean[:, :, None] - mean[:, None, :] > Z95 * np.sqrt(gap_variance(covariance))
-    rating, margin = BASE_RATING + POINTS_PER_LOGIT * mean, POINTS_PER_LOGIT * Z95 * np.sqrt(variance.clip(0))
-    columns = (
+    models = rated[order]
+    variance = np.diagonal(covariance, axis1=1, axis2=2)
+    gap = mean[:, :, None] - mean[:, None, :]
+    ahead = gap > Z95 * np.sqrt(gap_variance(covariance))
+    rating = BASE_RATING + POINTS_PER_LOGIT * mean
+    margin = POINTS_PER_LOGIT * Z95 * np.sqrt(variance.clip(0))
+    columns = (  # In the order of `Entry`'s fields.
         np.array(fit.table.models, object)[models],
         rating.round(2),
         (rating - margin).round(2),
@@ -39,7 +42,8 @@ def rank_all(fit: PooledFit, beliefs: Belief, votes: Ints) -> list[Ranking]:
         len(rated) - ahead.sum(axis=2),
         fit.group[models],
     )
-    return [tuple(map(Entry, *row)) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    listed = [column.tolist() for column in columns]
+    return [tuple(map(Entry, *fields)) for fields in zip(*listed, strict=True)]
 
 
 def restrict(beliefs: Belief, models: Ints) -> Belief:
@@ -78,4 +82,5 @@ def chance_of_best(beliefs: Belief) -> Floats:
 @lru_cache(maxsize=32)
 def fixed_noise(size: int) -> NDArray[np.float32]:
     """Standard normal (size, draws), the same on every call. Use each draw with both signs."""
-    return np.random.default_rng(0).standard_normal((size, min(2048, max(256, NOISE_CELLS // size))), np.float32)
+    draws = min(2048, max(256, NOISE_CELLS // size))
+    return np.random.default_rng(0).standard_normal((size, draws), np.float32)

@@ -16,11 +16,13 @@ from rankings.stats.table import STYLE_FEATURES, Floats, Ints
 
 
 def team_result(fit: PooledFit) -> TeamResult:
-    table, votes = fit.table, fit.table.votes_by_model()
+    table = fit.table
+    votes = fit.table.votes_by_model()
     names, readout = _habits(fit)
     side, *taste = _estimates(fit.posterior.team(readout))
     both_bad = table.votes_by_model(table.both_bad) / np.maximum(votes, 1)
     models = np.array(table.models, object)
+    group_count = fit.group.max(initial=-1) + 1
     return TeamResult(
         votes=len(table),
         people=int(np.count_nonzero(fit.votes_by_voter)),
@@ -30,7 +32,7 @@ def team_result(fit: PooledFit) -> TeamResult:
         side_bias=side,
         both_bad=dict(zip(models[fit.rated], both_bad[fit.rated].tolist(), strict=True)),
         unrated=tuple(models[~fit.rated]),
-        groups=tuple(tuple(models[fit.group == group]) for group in range(fit.group.max(initial=-1) + 1)),
+        groups=tuple(tuple(models[fit.group == group]) for group in range(group_count)),
     )
 
 
@@ -42,30 +44,29 @@ def people_results(fit: PooledFit, voters: Collection[str] | None = None) -> dic
 def each_person(fit: PooledFit, voters: Collection[str] | None = None) -> Iterator[tuple[str, PersonResult]]:
     """As `people_results`, in no set order and without holding them all in memory."""
     for source, wanted in fit.sources(voters):
-        p_values, rows = differing.p_values(source).tolist(), source.table.rows_by_voter()
+        p_values = differing.p_values(source).tolist()
+        rows = source.table.rows_by_voter()
         names, readout = _habits(source)
-        habits = {
-            voter: _estimates(Belief(mean, covariance))
-            for batch, beliefs in source.posterior.people(readout, wanted)
-            for voter, mean, covariance in zip(batch.tolist(), *beliefs, strict=True)
-        }
-        plain = _rankings(source, wanted, rows, style_controlled=False)
+        habits = {}
+        for batch, beliefs in source.posterior.people(readout, wanted):
+            for voter, mean, covariance in zip(batch.tolist(), *beliefs, strict=True):
+                habits[voter] = _estimates(Belief(mean, covariance))
+        as_written = _rankings(source, wanted, rows, style_controlled=False)
         controlled = _rankings(source, wanted, rows, style_controlled=True)
-        for voter, ranking in plain:
+        for voter, ranking in as_written:
             name = source.table.voters[voter]
-            yield (
-                name,
-                PersonResult(
-                    votes=len(rows[voter]),
-                    ranking=ranking,
-                    style_controlled=next(controlled)[1] if source.has_style else None,
-                    taste=dict(zip(names, habits[voter][1:], strict=True)),
-                    side_bias=habits[voter][0],
-                    differs=p_values[voter] < differing.LEVEL,
-                    p_value=p_values[voter],
-                    excluded=name in fit.excluded,
-                ),
+            side_bias, *taste = habits[voter]
+            result = PersonResult(
+                votes=len(rows[voter]),
+                ranking=ranking,
+                style_controlled=next(controlled)[1] if source.has_style else None,
+                taste=dict(zip(names, taste, strict=True)),
+                side_bias=side_bias,
+                differs=p_values[voter] < differing.LEVEL,
+                p_value=p_values[voter],
+                excluded=name in fit.excluded,
             )
+            yield name, result
 
 
 def _rankings(
@@ -78,16 +79,19 @@ def _rankings(
 
 def _habits(fit: PooledFit) -> tuple[list[str], Floats]:
     """The style features that vary, and the readout of side bias and of taste for each of them."""
-    design, size = fit.fitting.design, len(fit.table.models)
+    design = fit.fitting.design
+    size = len(fit.table.models)
     varied = np.flatnonzero(fit.fitting.covariates[:, FIRST_STYLE:].any(axis=0))
-    columns = np.eye(len(fit.fitting.shared))[size + np.concatenate([[SIDE], FIRST_STYLE + varied])]
+    covariates = np.concatenate([[SIDE], FIRST_STYLE + varied])
+    columns = np.eye(len(fit.fitting.shared))[size + covariates]
     columns[1:] *= math.log(2) / design.style_spread[varied, None]
     return [STYLE_FEATURES[feature] for feature in varied], columns
 
 
 def _estimates(belief: Belief) -> list[Estimate]:
     values = (POINTS_PER_LOGIT * belief.mean).tolist()
-    margins = (POINTS_PER_LOGIT * Z95 * np.sqrt(belief.covariance.diagonal().clip(0))).tolist()
+    errors = np.sqrt(belief.covariance.diagonal().clip(0))
+    margins = (POINTS_PER_LOGIT * Z95 * errors).tolist()
     return [
         Estimate(round(value, 2), round(value - margin, 2), round(value + margin, 2), abs(value) > margin)
         for value, margin in zip(values, margins, strict=True)

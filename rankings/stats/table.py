@@ -69,8 +69,9 @@ class VoteTable:
         """
         count = len(model_a)
         model_names, (a, b) = _encode(models, model_a, model_b)
-        if winner is not None and (same := np.flatnonzero(a == b)).size:
-            raise ValueError(f"Vote {same[0] + 1} compares {model_names[a[same[0]]]!r} with itself.")
+        if winner is not None and (a == b).any():
+            row = np.flatnonzero(a == b)[0]
+            raise ValueError(f"Vote {row + 1} compares {model_names[a[row]]!r} with itself.")
         voter_names, (who,) = _encode(voters, [""] * count if voter is None else voter)
         prompts, prompt_index = _encode_optional(prompt, count)
         topics, topic_index = _encode_optional(topic, count)
@@ -94,7 +95,8 @@ class VoteTable:
     def select(self, rows: Bools | Ints) -> Self:
         """These votes alone (a mask or row numbers), with every name kept."""
         columns = {name: getattr(self, name) for name in _PER_VOTE}
-        return replace(self, **{name: column[rows] for name, column in columns.items() if column is not None})
+        selected = {name: column[rows] for name, column in columns.items() if column is not None}
+        return replace(self, **selected)
 
     def rows_by_voter(self) -> list[Ints]:
         """For each voter, the numbers of their rows, oldest first."""
@@ -114,7 +116,8 @@ def _look_up(index: Mapping[Any, int], column: Sequence[Any]) -> Ints:
 def _encode(first: Iterable[str], *columns: Sequence[str]) -> tuple[tuple[str, ...], list[Ints]]:
     """The rest are sorted, so that the order of the votes decides nothing."""
     given = dict.fromkeys(first)
-    names = (*given, *sorted(set().union(*columns) - given.keys()))
+    others = set().union(*columns) - given.keys()
+    names = (*given, *sorted(others))
     index = {name: number for number, name in enumerate(names)}
     return names, [_look_up(index, column) for column in columns]
 
@@ -123,7 +126,8 @@ def _encode_optional(column: Sequence[Any] | None, count: int) -> tuple[tuple[An
     if column is None:
         return (), np.full(count, -1, np.intp)
     names = tuple(sorted(set(column) - {None, ""}, key=str))
-    return names, _look_up({None: -1, "": -1} | {name: number for number, name in enumerate(names)}, column)
+    index = {name: number for number, name in enumerate(names)}
+    return names, _look_up({None: -1, "": -1} | index, column)
 
 
 def _outcomes(winner: Sequence[str]) -> Ints:

@@ -24,27 +24,37 @@ class TopicEffects:
 
 
 def topic_effects(fitting: Fitting, centring: Floats) -> TopicEffects:
-    table, size = fitting.table, len(fitting.table.models)
+    table = fitting.table
+    size = len(fitting.table.models)
     if "topics" not in fitting.effects:
         return TopicEffects(
-            (), np.zeros((1, size)), np.zeros((1, size)), np.ones((len(table.voters), 1)), np.ones(1), 1
+            names=(),
+            effect=np.zeros((1, size)),
+            variance=np.zeros((1, size)),
+            mix=np.ones((len(table.voters), 1)),
+            team_mix=np.ones(1),
+            mix_prior=1,
         )
     topics = fitting.effects["topics"]
-    family, prior, width = topics.family, topics.usual[0], topics.family.count + 1
+    family = topics.family
+    prior = topics.usual[0]
+    width = topics.family.count + 1
     effect, variance = np.zeros((2, width, size))
     effect[:-1] = family.dense(topics.terms)[:, :size] @ centring.T
     blurred = fitting.blurred_topics()
-    precision = (blurred.variance - blurred.slot_variance()) / np.where(family.real, blurred.variance, 1) ** 2
+    settled = blurred.variance - blurred.slot_variance()
+    precision = settled / np.where(family.real, blurred.variance, 1) ** 2
     variance[:-1] = prior - prior**2 * family.dense(precision)[:, :size]
 
     cells = table.voter * width + topics.block % width
     counts = np.bincount(cells, minlength=len(table.voters) * width).reshape(-1, width).astype(np.float64)
-    active = counts[counts.any(axis=1)]
+    has_voted = counts.any(axis=1)
+    active = counts[has_voted]
     team_mix = (active / active.sum(axis=1, keepdims=True)).mean(axis=0)
     mix_prior = _mix_prior(active)
     mix = _shrink(counts, team_mix, mix_prior)
     names = tuple(map(str, topics.names))
-    return TopicEffects(names, effect, variance, mix, mix[counts.any(axis=1)].mean(axis=0), mix_prior)
+    return TopicEffects(names, effect, variance, mix, team_mix=mix[has_voted].mean(axis=0), mix_prior=mix_prior)
 
 
 def _shrink(counts: Floats, team_mix: Floats, prior: float) -> Floats:
@@ -56,10 +66,11 @@ def _mix_prior(counts: Floats) -> float:
     totals = counts.sum(axis=1)
     overall = counts.sum(axis=0) / totals.sum()
     by_chance = overall @ overall
-    # How often two of one person's votes share a topic.
     several = totals > 1
     if several.sum() < 2 or by_chance > 1 - 1e-9:
         return 1.0
-    alike = ((counts * (counts - 1)).sum(axis=1)[several] / (totals[several] - 1)).sum() / totals[several].sum()
+    # How often two of one person's votes share a topic.
+    matching_pairs = (counts * (counts - 1)).sum(axis=1)[several]
+    alike = (matching_pairs / (totals[several] - 1)).sum() / totals[several].sum()
     loyalty = float(np.clip((alike - by_chance) / (1 - by_chance), 1e-3, 0.9))
     return 1 / loyalty - 1

@@ -52,25 +52,41 @@ def name_topics(
     names: list[str] = []
     for label in range(labels.max() + 1):
         rows = np.flatnonzero(labels == label).tolist()
-        leading = Counter(subjects[row] for row in rows if subjects[row]).most_common(2)
-        covered = np.cumsum([count for _, count in leading]) / len(rows)
-        candidates = (
-            leading[0][0] if leading and covered[0] >= _MOST else "",
-            _shared_words([texts[row] for row in rows if public[row]]),
-            " / ".join(subject for subject, _ in leading) if leading and covered[-1] >= _MANY else "",
-        )
-        names.append(next((name for name in candidates if name and name not in names), f"Topic {label + 1}"))
+        own_subjects = [subjects[row] for row in rows]
+        public_texts = [texts[row] for row in rows if public[row]]
+        unused = [name for name in _suggest_names(own_subjects, public_texts) if name and name not in names]
+        names.append(unused[0] if unused else f"Topic {label + 1}")
     return tuple(names)
 
 
+def _suggest_names(subjects: list[str], public_texts: list[str]) -> list[str]:
+    """For one topic, best first, from the subject of each of its texts."""
+    leading = Counter(subject for subject in subjects if subject).most_common(2)
+    covered = np.cumsum([count for _, count in leading]) / len(subjects)
+    names = []
+    if leading and covered[0] >= _MOST:
+        names.append(leading[0][0])
+    names.append(_shared_words(public_texts))
+    if leading and covered[-1] >= _MANY:
+        names.append(" / ".join(subject for subject, _ in leading))
+    return names
+
+
 def _subjects_by_words(texts: Sequence[str]) -> list[str]:
-    terms = [set(stems(terms)) for terms in SUBJECTS.values()]
-    hits = [[len(subject.intersection(found)) for subject in terms] for found in map(stems, texts)]
+    subjects = [set(stems(terms)) for terms in SUBJECTS.values()]
+    hits = []
+    for text in texts:
+        found = stems(text)
+        hits.append([len(subject.intersection(found)) for subject in subjects])
     return _best_subjects(np.array(hits), least=1)
 
 
 def _subjects_by_meaning(embeddings: np.ndarray) -> list[str]:
-    subjects = embed([f"{name}: {' '.join(filter(str.isascii, terms.split()))}" for name, terms in SUBJECTS.items()])
+    descriptions = []
+    for name, terms in SUBJECTS.items():
+        english = " ".join(term for term in terms.split() if term.isascii())
+        descriptions.append(f"{name}: {english}")
+    subjects = embed(descriptions)
     return _best_subjects(embeddings @ subjects.T, least=_MIN_SIMILARITY)
 
 
@@ -81,7 +97,10 @@ def _best_subjects(scores: np.ndarray, *, least: float) -> list[str]:
 
 
 def _shared_words(public_texts: list[str]) -> str:
-    count = Counter(word for text in public_texts for word in set(words(text)) - _INSTRUCTIONS)
+    count: Counter[str] = Counter()
+    for text in public_texts:
+        count.update(set(words(text)) - _INSTRUCTIONS)
     least = max(2, _MOST * len(public_texts))
     shared = [word for word, times in count.items() if times >= least and len(word) <= _MAX_WORD_CHARS]
-    return ", ".join(sorted(shared, key=lambda word: (-count[word], word))[:2]).capitalize()
+    commonest = sorted(shared, key=lambda word: (-count[word], word))[:2]
+    return ", ".join(commonest).capitalize()

@@ -52,7 +52,8 @@ def embed(texts: Sequence[str]) -> np.ndarray:
         batch = tokenizer.encode_batch([texts[row].encode(errors="replace").decode() for row in rows])
         ids = np.array([item.ids for item in batch], dtype=np.int64)
         mask = np.array([item.attention_mask for item in batch], dtype=np.int64)
-        tokens = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)})[0]
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        tokens = session.run(None, inputs)[0]
         vectors[rows] = np.einsum("btd,bt->bd", tokens, mask)
     return normalize(vectors)
 
@@ -67,8 +68,11 @@ def tfidf(texts: Sequence[str]) -> Any:
 
 def words(text: str) -> list[str]:
     """Split text into lower-case content words. Scripts without spaces give overlapping pairs of characters."""
-    spaced = [word for word in _WORD.findall(text.lower()) if word not in ENGLISH_STOP_WORDS]
-    return spaced + [run[i : i + 2] for run in _UNSPACED_RUN.findall(text) for i in range(max(1, len(run) - 1))]
+    found = [word for word in _WORD.findall(text.lower()) if word not in ENGLISH_STOP_WORDS]
+    for run in _UNSPACED_RUN.findall(text):
+        starts = range(max(1, len(run) - 1))
+        found.extend(run[start : start + 2] for start in starts)
+    return found
 
 
 def stems(text: str) -> list[str]:
@@ -77,7 +81,13 @@ def stems(text: str) -> list[str]:
 
 def _mostly_latin(texts: Sequence[str]) -> bool:
     """The model was trained on English, and does not know most characters of other scripts."""
-    return 2 * sum(2 * sum(char < "\u0250" for char in text[:100]) > len(text[:100]) for text in texts) > len(texts)
+    return 2 * sum(_starts_in_latin(text) for text in texts) > len(texts)
+
+
+def _starts_in_latin(text: str) -> bool:
+    start = text[:100]
+    latin = sum(char < "\u0250" for char in start)
+    return 2 * latin > len(start)
 
 
 @cache

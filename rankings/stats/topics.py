@@ -52,11 +52,14 @@ def discover_topics(
         return Topics((), (), "tfidf")
     starts = [text[:MAX_CHARS] for text in texts]
     distinct = _shuffled(set(starts))
-    quotable = set() if public is None else {text for text, mark in zip(starts, public, strict=True) if mark}
+    quotable = set()
+    if public is not None:
+        quotable = {text for text, mark in zip(starts, public, strict=True) if mark}
     method = choose_method(distinct, use_embeddings)
     with threadpool_limits(1):  # Threads would add up in a varying order.
         embeddings = embed(distinct) if method == "embeddings" else None
-        labels = _cluster(tfidf(distinct) if embeddings is None else embeddings - embeddings.mean(axis=0))
+        vectors = tfidf(distinct) if embeddings is None else embeddings - embeddings.mean(axis=0)
+        labels = _cluster(vectors)
     names = name_topics(distinct, labels, [text in quotable for text in distinct], embeddings)
     label_of = dict(zip(distinct, labels.tolist(), strict=True))
     return Topics(tuple(label_of[text] for text in starts), names, method)
@@ -72,17 +75,23 @@ def place_texts(
     by_label: dict[Label, set[str]] = defaultdict(set)
     for text, label in examples:
         by_label[label].add(text[:MAX_CHARS])
-    kept = [(text, label) for label, group in by_label.items() for text in _shuffled(group)[:_EXAMPLES_PER_TOPIC]]
+    kept: list[str] = []
+    labels: list[Label] = []
+    for label, group in by_label.items():
+        sample = _shuffled(group)[:_EXAMPLES_PER_TOPIC]
+        kept += sample
+        labels += [label] * len(sample)
     if not kept or not texts:
         return [None] * len(texts)
-    everything = [text for text, _ in kept] + [text[:MAX_CHARS] for text in texts]
-    vectors = embed(everything) if choose_method(everything, use_embeddings) == "embeddings" else tfidf(everything)
-    known, labels = vectors[: len(kept)].T, [label for _, label in kept]
-    return [
-        _neighbours_label(similarity, labels)
-        for start in range(len(kept), len(everything), _PLACED_AT_ONCE)
-        for similarity in safe_sparse_dot(vectors[start : start + _PLACED_AT_ONCE], known, dense_output=True)
-    ]
+    everything = kept + [text[:MAX_CHARS] for text in texts]
+    method = choose_method(everything, use_embeddings)
+    vectors = embed(everything) if method == "embeddings" else tfidf(everything)
+    known = vectors[: len(kept)].T
+    placed: list[Label | None] = []
+    for start in range(len(kept), len(everything), _PLACED_AT_ONCE):
+        similarities = safe_sparse_dot(vectors[start : start + _PLACED_AT_ONCE], known, dense_output=True)
+        placed.extend(_neighbours_label(similarity, labels) for similarity in similarities)
+    return placed
 
 
 def _neighbours_label(similarity: np.ndarray, labels: list[Label]) -> Label | None:
@@ -112,5 +121,7 @@ def _cluster(vectors: np.ndarray) -> np.ndarray:
     scores = np.array([silhouette_score(sample, fit.labels_) for fit in fits])
     if not fits or scores.max() <= 0:
         return one_topic
-    labels = fits[int(np.argmax(scores >= _NEAR_BEST * scores.max()))].predict(points)
-    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    is_near_best = scores >= _NEAR_BEST * scores.max()
+    labels = fits[int(is_near_best.argmax())].predict(points)
+    largest_first = np.argsort(-np.bincount(labels), kind="stable")
+    return np.argsort(largest_first)[labels]

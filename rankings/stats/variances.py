@@ -25,7 +25,8 @@ SHARED_SPREAD = np.array([0.3, 0, 0.6, 0.2, 0.2, 0.2, 0.2])
 OUTLIER_SHARE = np.array([0.05, 0.05, 0.2, 0.1, 0.05, 0.05, 0.05, 0.05])
 OUTLIER_VARIANCE = np.array([1.0, 2.0, 4.0, 4.0, 0.5, 0.5, 0.5, 0.5])
 # In this share of studies some models divide people: this share of the models, by one of these further variances.
-DIVIDED_STUDIES, DIVIDING_SHARE = 0.5, 0.25
+DIVIDED_STUDIES = 0.5
+DIVIDING_SHARE = 0.25
 DIVIDING_VARIANCE = np.array([0.25, 0.5, 1.0, 2.0])
 ORDINARY_SPREADS = np.geomspace(0.05, 3, 30)
 LEAST_DISPERSION = 0.3
@@ -52,7 +53,8 @@ class Evidence:
         total = variance + extra + self.noise
         share = variance / total
         weighted = weight * share / 2
-        slope, curvature = weighted * (self.squares / total - self.count), weighted * share * self.count
+        slope = weighted * (self.squares / total - self.count)
+        curvature = weighted * share * self.count
         return np.array([slope.sum(axis=0), curvature.sum(axis=0)])
 
 
@@ -71,21 +73,24 @@ def learn_personal_variances(
     People are a mixture of ordinary ones and outliers, since one shared variance would flatten a lone dissenter. Each
     person gets the single variance that shrinks their terms as much as the mixture does on average.
     """
-    usual, extra, share = start, OUTLIER_VARIANCE[: len(start)], OUTLIER_SHARE[: len(start)]
+    usual = start
+    extra = OUTLIER_VARIANCE[: len(start)]
+    share = OUTLIER_SHARE[: len(start)]
     prior = np.tile(np.log(share / (1 - share)), (len(opposed), 1))
     # Outliers ignore or oppose the consensus; they do not follow it threefold. So that tail is a half normal.
     at = 1 + AGREEMENT
-    noise, squares = evidence.noise[:, at], evidence.squares[:, at]
-    prior[:, at] += np.log(2) + log_ndtr(opposed * np.sqrt(squares / noise * extra[at] / (extra[at] + noise)))
+    noise = evidence.noise[:, at]
+    squares = evidence.squares[:, at]
+    evident_lean = opposed * np.sqrt(squares / noise * extra[at] / (extra[at] + noise))
+    prior[:, at] += np.log(2) + log_ndtr(evident_lean)
     for _ in range(4):
         chance = _outlier_chance(evidence, usual, extra, prior)
-        usual = _improve(
-            usual,
-            evidence.score(usual, 0, weight * (1 - chance)) + evidence.score(usual, extra, weight * chance),
-            spread,
-        )
+        from_ordinary = evidence.score(usual, 0, weight * (1 - chance))
+        from_outliers = evidence.score(usual, extra, weight * chance)
+        usual = _improve(usual, from_ordinary + from_outliers, spread)
     chance = _outlier_chance(evidence, usual, extra, prior)
-    near, far = (1 - chance) / (usual + evidence.noise), chance / (usual + extra + evidence.noise)
+    near = (1 - chance) / (usual + evidence.noise)
+    far = chance / (usual + extra + evidence.noise)
     return usual, usual + extra * far / (near + far)
 
 
@@ -99,16 +104,22 @@ def learn_model_scales(evidence: Evidence) -> Floats:
     informed = evidence.count > 0
     if not informed.any():
         return np.ones(len(informed))
-    count, noise, squares = evidence.count[informed], evidence.noise[informed], evidence.squares[informed]
+    count = evidence.count[informed]
+    noise = evidence.noise[informed]
+    squares = evidence.squares[informed]
     extra = np.append(0, DIVIDING_VARIANCE)
     total = ORDINARY_SPREADS[:, None, None] ** 2 + extra[:, None] + noise  # (spreads, extras, models)
     fit = -(count * np.log(total) + squares / total) / 2
-    ordinary, dividing = fit[:, :1] + np.log1p(-DIVIDING_SHARE), fit + np.log(DIVIDING_SHARE)
+    ordinary = fit[:, :1] + np.log1p(-DIVIDING_SHARE)
+    dividing = fit + np.log(DIVIDING_SHARE)
     ratio = ORDINARY_SPREADS[:, None] / PERSONAL_SPREAD[0]
     prior = np.log(np.where(extra, DIVIDED_STUDIES / len(DIVIDING_VARIANCE), 1 - DIVIDED_STUDIES))
-    weight = softmax(np.logaddexp(ordinary, dividing).sum(axis=2) + prior + 2 * (np.log(ratio) - ratio))
+    likelihood = np.logaddexp(ordinary, dividing).sum(axis=2)
+    spread_prior = 2 * (np.log(ratio) - ratio)
+    weight = softmax(likelihood + prior + spread_prior)
     chance = expit(dividing - ordinary)
-    variance = 1 / np.tensordot(weight, (1 - chance) / total[:, :1] + chance / total) - noise
+    precision = (1 - chance) / total[:, :1] + chance / total
+    variance = 1 / np.tensordot(weight, precision) - noise
     scale = np.ones(len(informed))
     scale[informed] = variance / variance.mean()
     return scale
@@ -120,11 +131,15 @@ def dispersion(ties: int, coin_variance: float) -> float:
 
 
 def _outlier_chance(evidence: Evidence, usual: Floats, extra: Floats, prior_log_odds: Floats) -> Floats:
-    near, far = usual + evidence.noise, usual + extra + evidence.noise
-    return expit(prior_log_odds + (evidence.count * np.log(near / far) + evidence.squares * (1 / near - 1 / far)) / 2)
+    near = usual + evidence.noise
+    far = usual + extra + evidence.noise
+    log_ratio = (evidence.count * np.log(near / far) + evidence.squares * (1 / near - 1 / far)) / 2
+    return expit(prior_log_odds + log_ratio)
 
 
 def _improve(variance: Floats, score: Floats, spread: Floats) -> Floats:
     """A cautious step of Fisher scoring on the log variance, under a gamma prior of shape 2 on its root."""
-    (slope, curvature), ratio = score, np.sqrt(variance) / spread
-    return variance * np.exp(((slope + 1 - ratio) / (curvature + ratio / 2 + np.abs(slope))).clip(-1, 1))
+    slope, curvature = score
+    ratio = np.sqrt(variance) / spread
+    step = (slope + 1 - ratio) / (curvature + ratio / 2 + np.abs(slope))
+    return variance * np.exp(step.clip(-1, 1))

@@ -24,28 +24,35 @@ def save(fitting: Fitting) -> dict[str, Any]:
         }
         for name, effects in fitting.effects.items()
     }
-    models, shared = list(fitting.table.models), fitting.shared.tolist()
+    models = list(fitting.table.models)
+    shared = fitting.shared.tolist()
     return {"version": VERSION, "models": models, "shared": shared, "families": families}
 
 
 def restore(fitting: Fitting, state: Mapping[str, Any]) -> None:
     """People, models and prompts are matched by name. A state from another version or design is ignored."""
-    size, width = len(fitting.table.models), fitting.design.width
+    size = len(fitting.table.models)
+    width = fitting.design.width
     if state.get("version") != VERSION or len(state["shared"]) != len(state["models"]) + width + 1:
         return
-    column = np.concatenate([_positions(state["models"], fitting.table.models), size + np.arange(width), [-1]])
-    free = (column >= 0) & (fitting.shared_variance[column] > 0)
+    models = _positions(state["models"], fitting.table.models)
+    column = np.concatenate([models, size + np.arange(width), [-1]])
+    has_column = column >= 0
+    free = has_column & (fitting.shared_variance[column] > 0)
     fitting.shared[column[free]] = np.array(state["shared"])[free]
     for name in fitting.effects.keys() & state["families"].keys():
-        effects, saved = fitting.effects[name], state["families"][name]
+        effects = fitting.effects[name]
+        saved = state["families"][name]
         block = _positions(saved["names"], effects.names)
         effects.usual = np.array(saved["usual"])
         effects.variance[:] = effects.usual
-        effects.scale[column[column >= 0]] = np.array(saved["scale"])[column >= 0]
+        effects.scale[column[has_column]] = np.array(saved["scale"])[has_column]
         if effects.family.personal and len(block):
-            effects.variance[block[block >= 0]] = np.array(saved["variance"])[block >= 0].clip(1e-7)
+            has_block = block >= 0
+            effects.variance[block[has_block]] = np.array(saved["variance"])[has_block].clip(1e-7)
         slot = effects.family.find(block[saved["block"]], column[saved["column"]])
-        effects.terms[slot[slot >= 0]] = np.array(saved["terms"])[slot >= 0]
+        has_slot = slot >= 0
+        effects.terms[slot[has_slot]] = np.array(saved["terms"])[has_slot]
 
 
 def _positions(saved: Sequence[str], current: Sequence[Hashable]) -> Ints:

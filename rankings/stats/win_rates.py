@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 
 import numpy as np
 from scipy.special import stdtrit
@@ -58,30 +59,43 @@ class WinRate:
     @property
     def lead(self) -> int:
         """1 if clearly above half, -1 if clearly below, else 0."""
-        return 0 if self.low is None or self.high is None else (self.low > 50) - (self.high < 50)
+        if self.low is None or self.high is None:
+            return 0
+        return (self.low > 50) - (self.high < 50)
 
 
 def win_rate(groups: Sequence[Sequence[Tally]], ties: Ties = Ties.HALF) -> WinRate:
     """The mean over groups (judges) of the mean over each group's tallies (dimensions). Counts are plain sums."""
-    above, below = (np.array(worth, float) for worth in _WORTH[ties])
-    tallies = [tally for group in groups for tally in group]
+    above, below = np.array(_WORTH[ties], float)
+    tallies = list(chain.from_iterable(groups))
     totals = sum((tally.counts.sum(axis=0) for tally in tallies), np.zeros(3, int)).tolist()
-    prompts = len(np.unique(np.concatenate([[], *(tally.prompts for tally in tallies)])))
-    counting = [kept for group in groups if (kept := [tally for tally in group if (tally.counts @ below).any()])]
+    wins, tied, losses = totals
+    prompt_ids = [tally.prompts for tally in tallies]
+    prompts = len(np.unique(np.concatenate([[], *prompt_ids])))
+    counting = []
+    for group in groups:
+        kept = [tally for tally in group if (tally.counts @ below).any()]
+        if kept:
+            counting.append(kept)
     if not counting:
-        return WinRate(totals[0], totals[1], totals[2], prompts)
-    rate, clusters, influences = 0.0, [], []
+        return WinRate(wins, tied, losses, prompts)
+    rate = 0.0
+    clusters = []
+    influences = []
     for group in counting:
         for tally in group:
             weight = 1 / (len(counting) * len(group))
-            won, played = tally.counts @ above, tally.counts @ below
+            won = tally.counts @ above
+            played = tally.counts @ below
             own = won.sum() / played.sum()
             rate += weight * own
             clusters.append(tally.prompts[played > 0])
-            influences.append((weight * (won - own * played) / played.sum())[played > 0])
-    by_prompt = np.bincount(np.unique(np.concatenate(clusters), return_inverse=True)[1], np.concatenate(influences))
+            influence = weight * (won - own * played) / played.sum()
+            influences.append(influence[played > 0])
+    _, cluster = np.unique(np.concatenate(clusters), return_inverse=True)
+    by_prompt = np.bincount(cluster, np.concatenate(influences))
     low, high = _interval(rate, by_prompt.astype(float), most=float(totals @ below))
-    return WinRate(totals[0], totals[1], totals[2], prompts, 100 * float(rate), 100 * low, 100 * high)
+    return WinRate(wins, tied, losses, prompts, 100 * float(rate), 100 * low, 100 * high)
 
 
 def tally_of(prompts: Ints, scores: Floats) -> Tally:

@@ -22,7 +22,8 @@ def groups_that_met(wins: Floats) -> list[list[int]]:
     """Sets of models linked by a chain of votes, largest first."""
     groups: dict[int, list[int]] = {}
     if len(wins):
-        for model, first in enumerate(reachable(wins + wins.T).argmax(axis=1).tolist()):
+        first_reached = reachable(wins + wins.T).argmax(axis=1)
+        for model, first in enumerate(first_reached.tolist()):
             groups.setdefault(first, []).append(model)
     return sorted(groups.values(), key=len, reverse=True)
 

@@ -18,12 +18,6 @@ _LANGUAGES = {
     "kotlin", "php", "postgresql", "powershell", "python", "ruby", "rust", "splus", "sql", "swift", "toml", "tsx",
     "typescript", "xml", "yaml",
 }  # fmt: skip
-_ALIASES = {
-    alias: aliases[0]
-    for _, aliases, _, _ in get_all_lexers(plugins=False)
-    if _LANGUAGES.intersection(aliases)
-    for alias in aliases
-} | {"yml": "yaml"}
 _CLASSES = (
     (Comment, "comment"),
     (Keyword, "keyword"),
@@ -43,7 +37,7 @@ _CLASSES = (
 
 def highlight(code: str, language: str, *, deadline: float) -> str:
     """Return code as HTML: coloured if that is done before `deadline` (thread CPU time), else only escaped."""
-    name = _ALIASES.get(language.lower())
+    name = _lexer_names().get(language.lower())
     if name is None or time.thread_time() > deadline or not _is_ordinary(code):
         return escape(code)
     parts = []
@@ -64,10 +58,23 @@ def _is_ordinary(code: str) -> bool:
 
 
 @cache
+def _lexer_names() -> dict[str, str]:
+    """The lexer for each name by which a coloured language goes."""
+    names = {}
+    for _, aliases, _, _ in get_all_lexers(plugins=False):
+        if _LANGUAGES.intersection(aliases):
+            names.update(dict.fromkeys(aliases, aliases[0]))
+    return names | {"yml": "yaml"}
+
+
+@cache
 def _lexer(name: str) -> Lexer:
     return get_lexer_by_name(name, stripnl=False, ensurenl=False, startinline=True)
 
 
 @cache
 def _css_class(kind: tuple[str, ...]) -> str:
-    return next((css for family, css in _CLASSES if kind[: len(family)] == family), "")
+    for family, css in _CLASSES:
+        if kind[: len(family)] == family:
+            return css
+    return ""

@@ -16,6 +16,7 @@ MAX_FORMULA_LINES = 60
 
 _ENVIRONMENT = r"\\begin\{(?P<name>(?:equation|align|gather|multline)\*?)\}"
 _BLOCK_OPENING = re.compile(rf"\$\$|\\\[|{_ENVIRONMENT}")
+_BLOCK_CLOSINGS = {"$$": "$$", r"\[": r"\]"}
 _DELIMITED = re.compile(
     r"\$\$(?P<dollars>.+?)\$\$"
     r"|\\\[(?![A-Za-z]{2}[A-Za-z' ]*+\\\])(?P<brackets>.+?)\\\]"  # \[Your name\] is only escaped brackets.
@@ -26,6 +27,7 @@ _DELIMITED = re.compile(
 _LATEX_SIGN = re.compile(r"\\[A-Za-z]|[\^_{]|^ [A-Za-z](?: ?[=<>].*)? $")
 _PRICE = re.compile(r"[\d.,]++[kKMB]?(?:[-–/+(]$|[ ,;)*]++[^\W\d]{2})|\d.*?[\u3000-\u9fff]|[),/]")
 _MACRO = re.compile(r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let)(?![A-Za-z])")
+_BARE_SIGN = re.compile(r"(?<!\\)(?=[%$])")
 _STYLED = re.compile(r'<(\w+)([^<>]*?) style="([^"]*)"')
 
 # The content security policy forbids inline styles, so the ones that shape a formula become classes.
@@ -50,8 +52,11 @@ def maths_plugin(parser: MarkdownIt) -> None:
 
 
 def _read_inline(state: StateInline, silent: bool) -> bool:
-    match = _DELIMITED.match(state.src, state.pos, min(state.posMax, state.pos + MAX_FORMULA_CHARS))
-    if not match or not match.lastgroup or (match["dollar"] and not _is_formula(match["dollar"])):
+    end = min(state.posMax, state.pos + MAX_FORMULA_CHARS)
+    match = _DELIMITED.match(state.src, state.pos, end)
+    if not match or not match.lastgroup:
+        return False
+    if match["dollar"] and not _is_formula(match["dollar"]):
         return False
     if not silent:
         token = state.push("maths", "math", 0)
@@ -63,10 +68,13 @@ def _read_inline(state: StateInline, silent: bool) -> bool:
 
 def _is_formula(between_dollars: str) -> bool:
     """Tell `$x + 1$` from the stretch between two prices."""
-    padded = between_dollars[0].isspace(), between_dollars[-1].isspace()
+    space_before = between_dollars[0].isspace()
+    space_after = between_dollars[-1].isspace()
     if _LATEX_SIGN.search(between_dollars):
-        return padded[0] or not padded[1]
-    return not any(padded) and not _PRICE.match(between_dollars)
+        return space_before or not space_after
+    if space_before or space_after:
+        return False
+    return not _PRICE.match(between_dollars)
 
 
 def _read_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -74,9 +82,10 @@ def _read_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     opening = _BLOCK_OPENING.match(state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start])
     if not opening or state.is_code_block(start):
         return False
-    closing = rf"\end{{{opening['name']}}}" if opening["name"] else {"$$": "$$", r"\[": r"\]"}[opening[0]]
+    closing = rf"\end{{{opening['name']}}}" if opening["name"] else _BLOCK_CLOSINGS[opening[0]]
     for last in range(start, min(end, start + MAX_FORMULA_LINES)):
-        line = state.src[opening.end() if last == start else state.bMarks[last] : state.eMarks[last]].rstrip()
+        line_start = opening.end() if last == start else state.bMarks[last]
+        line = state.src[line_start : state.eMarks[last]].rstrip()
         if closing in line or (last > start and not line):
             break
     source = state.getLines(start, last + 1, state.blkIndent, False).strip()
@@ -105,14 +114,16 @@ def _convert(latex: str, *, display: bool) -> str | None:
     # A macro that doubles its argument would grow without bound.
     if len(latex) > MAX_FORMULA_CHARS or _MACRO.search(latex):
         return None
+    # To LaTeX a bare % starts a comment, which would hide the rest of "20% of x", and a bare $ is an error.
+    escaped = _BARE_SIGN.sub(r"\\", latex)
     try:
-        # To LaTeX a bare % starts a comment, which would hide the rest of "20% of x", and a bare $ is an error.
-        mathml = _CONVERTER.convert_with_local_state(re.sub(r"(?<!\\)(?=[%$])", r"\\", latex), displaystyle=display)
+        mathml = _CONVERTER.convert_with_local_state(escaped, displaystyle=display)
     except LatexError:
         return None
     return _STYLED.sub(_style_as_classes, mathml)
 
 
 def _style_as_classes(match: re.Match[str]) -> str:
-    classes = " ".join(name for style, name in _STYLE_CLASSES.items() if style in match[3])
-    return f'<{match[1]}{match[2]} class="{classes}"' if classes else f"<{match[1]}{match[2]}"
+    tag, attributes, styles = match.groups()
+    classes = " ".join(name for style, name in _STYLE_CLASSES.items() if style in styles)
+    return f'<{tag}{attributes} class="{classes}"' if classes else f"<{tag}{attributes}"

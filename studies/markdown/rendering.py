@@ -31,11 +31,18 @@ _MATHML_ATTRIBUTES = (
     "accent accentunder depth display displaystyle form height largeop linethickness lspace mathvariant maxsize "
     "minsize movablelimits notation rspace scriptlevel stretchy symmetric width"
 )
+_ATTRIBUTES = {
+    "*": {"class"},
+    "a": {"href", "title"},
+    "ol": {"start"},
+    "div": {"tabindex"},
+    "pre": {"tabindex"},
+    "span": {"tabindex"},
+    **{tag: set(_MATHML_ATTRIBUTES.split()) for tag in _MATHML_TAGS.split()},
+}
 _CLEANER = nh3.Cleaner(
     tags={*_HTML_TAGS.split(), *_MATHML_TAGS.split()},
-    attributes={"*": {"class"}, "a": {"href", "title"}, "ol": {"start"}}
-    | {tag: {"tabindex"} for tag in ("div", "pre", "span")}
-    | {tag: set(_MATHML_ATTRIBUTES.split()) for tag in _MATHML_TAGS.split()},
+    attributes=_ATTRIBUTES,
     url_schemes={"http", "https", "mailto"},
     url_relative="deny",
     link_rel="noopener noreferrer nofollow",
@@ -56,10 +63,12 @@ def _render(text: str) -> str:
     text = text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair.
     if len(text) > MAX_MARKDOWN_CHARS:
         return _as_plain_text(text)
+    deadline = time.thread_time() + MAX_CPU_SECONDS
     try:
-        return _CLEANER.clean(_PARSER.render(text, {"deadline": time.thread_time() + MAX_CPU_SECONDS}))
+        html = _PARSER.render(text, {"deadline": deadline})
     except _TooComplex:
         return _as_plain_text(text)
+    return _CLEANER.clean(html)
 
 
 _render_cached = lru_cache(maxsize=512)(_render)
@@ -83,15 +92,18 @@ def _fit_into_page(state: StateCore) -> None:
         if token.type == "heading_open":
             token.attrSet("class", f"size-{token.tag}")
         if token.tag in levels:
-            token.tag = f"h{min(6, _TOP_HEADING + levels.index(token.tag))}"
-        if style := token.attrs.pop("style", None):
+            level = _TOP_HEADING + levels.index(token.tag)
+            token.tag = f"h{min(6, level)}"
+        style = token.attrs.pop("style", None)
+        if style:
             token.attrSet("class", str(style).replace("text-align:", "align-"))
 
 
 def _code(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
     token = tokens[index]
     language = token.info.strip().partition(" ")[0]
-    return f'<pre tabindex="0"><code>{highlight(token.content, language, deadline=env["deadline"])}</code></pre>\n'
+    code = highlight(token.content, language, deadline=env["deadline"])
+    return f'<pre tabindex="0"><code>{code}</code></pre>\n'
 
 
 def _image(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -100,7 +112,8 @@ def _image(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env
     label = escape(f"Image: {token.content}" if token.content else "Image")
     if index and tokens[index - 1].type == "link_open":
         return label
-    return f'<a href="{escape(str(token.attrs["src"]))}">{label}</a>'
+    address = escape(str(token.attrs["src"]))
+    return f'<a href="{address}">{label}</a>'
 
 
 class _Parser(MarkdownIt):
