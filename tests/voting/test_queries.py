@@ -39,7 +39,7 @@ def test_a_vote_and_the_next_pair_take_few_queries(member, study, django_assert_
     """Each further query costs a crowd about 5% more processor time: run benchmarks.load before allowing one."""
     browser = signed_in(member)
     ballot = next_ballot(member, study)
-    with django_assert_max_num_queries(28):  # Four are savepoints, and one may be a second search for prompts.
+    with django_assert_max_num_queries(27):  # Four are savepoints, and one may be a second search for prompts.
         page = browser.post(f"/ballots/{ballot.pk}/vote/", {"choice": "left"}, headers={"HX-Request": "true"})
     assert f'data-ballot="{next_ballot(member, study).pk}"' in page.text
-    assert Vote.objects.get().ballot == ballot
+    assert f"/ballots/{ballot.pk}/undo/" in page.text

@@ -12,11 +12,11 @@ from django.views.decorators.http import require_POST
 from accounts.access import Request
 from accounts.limits import throttle
 from studies.access import get_study_to_vote
-from voting.ballots.casting import MAX_COMMENT, Conflict, cast_vote, get_ballot, undo_vote, undoable_vote
+from voting.ballots.casting import MAX_COMMENT, Conflict, LastVote, cast_vote, get_ballot, undo_vote, undoable_vote
 from voting.ballots.dealing import deal_ballot
 from voting.blinding.ballots import blind, reveal
 from voting.forms import VoteForm
-from voting.models import Ballot, Reason, Vote, Voter
+from voting.models import Ballot, Choice, Reason, Vote, Voter
 from voting.tasks.battles import get_battle
 from voting.tasks.views.battles import battle_page
 from voting.voters import progress_of, voter_for
@@ -46,12 +46,16 @@ def cast(request: Request, ballot_id: UUID) -> HttpResponse:
     if not form.is_valid():
         problems = " ".join(f"{name.title()}: {errors[0]}" for name, errors in form.errors.items())
         return HttpResponse(problems, status=400, content_type="text/plain")
+    was_open = ballot.state == Ballot.State.OPEN
+    just_cast = None
     try:
-        cast_vote(ballot, **form.cleaned_data)
+        stored = cast_vote(ballot, **form.cleaned_data)
+        if was_open:
+            just_cast = LastVote(ballot.pk, Choice(stored.choice))
     except Conflict as conflict:
         messages.warning(request, str(conflict))
     stay = ballot.kind != Ballot.Kind.PROMPT_SET or ballot.revealed_at is not None
-    return _after(request, ballot, stay=stay)
+    return _after(request, ballot, stay=stay, just_cast=just_cast)
 
 
 @require_POST
@@ -66,23 +70,26 @@ def undo(request: Request, ballot_id: UUID) -> HttpResponse:
     return _after(request, ballot, stay=False)
 
 
-def _after(request: Request, ballot: Ballot, *, stay: bool) -> HttpResponse:
+def _after(request: Request, ballot: Ballot, *, stay: bool, just_cast: LastVote | None = None) -> HttpResponse:
     """Stay on this ballot, or move on to the next."""
     if not request.htmx:
         return redirect("ballot", ballot.pk) if stay else redirect("vote", ballot.voter.study.slug)
     if stay and ballot.kind != Ballot.Kind.PROMPT_SET:
         return battle_page(request, get_battle(request.user, ballot.pk))
-    return _booth(request, ballot.voter, ballot if stay else deal_ballot(ballot.voter))
+    if stay:
+        return _booth(request, ballot.voter, ballot)
+    return _booth(request, ballot.voter, deal_ballot(ballot.voter), undoable=just_cast)
 
 
-def _booth(request: Request, voter: Voter, ballot: Ballot | None) -> HttpResponse:
+def _booth(request: Request, voter: Voter, ballot: Ballot | None, *, undoable: LastVote | None = None) -> HttpResponse:
+    """Passing `undoable`, where it is known, spares a query."""
     context: dict[str, Any] = {
         "study": voter.study,
         "progress": progress_of(voter),
         "reasons": Reason.choices,
         "max_comment": MAX_COMMENT,
     }
-    if last := undoable_vote(voter):
+    if last := undoable or undoable_vote(voter):
         context["undo"] = {"id": last.ballot_id, "choice": last.choice.label}
     if ballot:
         context |= {"ballot": blind(ballot), "reveal": reveal(ballot)}
