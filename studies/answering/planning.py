@@ -92,9 +92,9 @@ def plan_answers(
     shares = [Share(contestant, _reply_tokens(contestant)) for contestant in contestants.select_related("endpoint")]
     answers = Answer.objects.filter(prompt__in=prompts, contestant__in=contestants)
     rows = answers.values_list("prompt", "contestant", "status", "usable_turns", "batch")
-    stored = {}
-    for prompt_id, contestant_id, status, turns_done, batch in rows:
-        stored[prompt_id, contestant_id] = (status, turns_done, batch)
+    stored: dict[tuple[int, int], tuple[str, int, int | None]] = {}
+    for prompt_id, contestant_id, stored_status, usable_turns, batch_id in rows:
+        stored[prompt_id, contestant_id] = (stored_status, usable_turns, batch_id)
     never_asked = (Status.PENDING, 0, None)
     for prompt in prompts.only("turns", "context", "study").order_by("pk").iterator():
         for share in shares:
