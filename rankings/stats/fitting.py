@@ -232,7 +232,7 @@ def _learn_scale(people: Effects, diagonal: Floats) -> Floats:
     weight = people.repeats[family.block, 0]
 
     def sum_by_model(by_slot: Floats) -> Floats:
-        return np.bincount(family.column, weight * by_slot, family.blank)[: family.models]
+        return np.bincount(family.column, weight * by_slot, family.blank)[: family.models].astype(np.float64)
 
     first = sum_by_model(settled) / variance
     second = sum_by_model(settled**2) / variance**2
