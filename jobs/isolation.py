@@ -9,13 +9,17 @@ import os
 import subprocess
 import sys
 import threading
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, get_type_hints
 
 import django
 from celery import current_task
 from django.utils.module_loading import import_string
+from pydantic import TypeAdapter
 
 from jobs.connections import release_connection
+
+T = TypeVar("T")
 
 NICENESS = 3  # On top of the worker's own. Much more, and a busy machine would starve it for minutes.
 
@@ -24,18 +28,23 @@ def in_worker() -> bool:
     return bool(current_task)
 
 
-def compute(path: str, *arguments: Any, heavy: bool = True) -> Any:
-    """Call the function at this dotted path. Its arguments and its result must be fit for JSON."""
+def compute(function: Callable[..., T], *arguments: Any, heavy: bool = True) -> T:
+    """Call a module's function. Its arguments must be fit for JSON, and its result comes back as the annotated type."""
     if not (heavy and in_worker()):
-        return import_string(path)(*arguments)
+        return function(*arguments)
     release_connection()
+    path = f"{function.__module__}.{function.__name__}"
     command = [sys.executable, "-P", "-m", __name__, path, json.dumps(arguments)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         assert child.stdout
         output = child.stdout.read()
         if child.wait():
             raise subprocess.CalledProcessError(child.returncode, command)
-    return json.loads(output)
+    return _result_adapter(function).validate_json(output)
+
+
+def _result_adapter(function: Callable[..., Any]) -> TypeAdapter[Any]:
+    return TypeAdapter(get_type_hints(function)["return"])
 
 
 def _end_with_parent() -> None:
@@ -48,8 +57,10 @@ def _main(path: str, arguments: str) -> None:
         os.nice(NICENESS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     django.setup()
-    result = import_string(path)(*json.loads(arguments))
-    print(json.dumps(result), flush=True)
+    function = import_string(path)
+    result = function(*json.loads(arguments))
+    sys.stdout.buffer.write(_result_adapter(function).dump_json(result))
+    sys.stdout.flush()
     os._exit(0)  # The database pool's threads would delay an orderly exit.
 
 

@@ -1,17 +1,22 @@
 """Reading what the jobs stored, with its ids turned back into contestants and topics."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, TypeVar
 
-from rankings.models import Analysis, PersonAnalysis, Snapshot, Standing
+from rankings.models import Analysis, PersonAnalysis, Standing
+from rankings.part_registry import Part
+from rankings.parts import OnTopic
+from rankings.stats.figures import Classic, Estimate, PersonResult, Ranking
 from rankings.stats.verdict import is_split
+from rankings.stored import Json, PersonStanding, RankedSlice, TeamStanding, read_stored
 from studies.access import people_in
 from studies.models import Contestant, Study, Topic
 from voting.models import Voter
 
-Json = dict[str, Any]
+T = TypeVar("T")
 Context = dict[str, Any]  # What a template is given.
 
 
@@ -42,119 +47,130 @@ class TopicRanking:
     ranking: list[Entry]  # For a person, the leaders only.
 
 
-def entries(rows: Iterable[Json] | None, contestants: Mapping[str, Contestant]) -> list[Entry]:
-    fields = list(Entry.__dataclass_fields__)[1:]
+def entries(ranking: Ranking | None, contestants: Mapping[str, Contestant]) -> list[Entry]:
+    """A model that has been deleted since the fit is left out."""
     return [
-        Entry(contestants[row["model"]], *(row[name] for name in fields))
-        for row in rows or ()
-        if row["model"] in contestants
+        Entry(
+            contestant=contestants[row.model],
+            rating=row.rating,
+            low=row.low,
+            high=row.high,
+            p_best=row.p_best,
+            votes=row.votes,
+            rank_low=row.rank_low,
+            rank_high=row.rank_high,
+            group=row.group,
+        )
+        for row in ranking or ()
+        if row.model in contestants
     ]
 
 
+@dataclass(frozen=True, eq=False)
 class Board:
-    """One person's results, or the team's, from the JSON of stats.results. With none, it is empty."""
+    """One person's results, or the team's, or a slice's. With nothing but the contestants, it is empty."""
 
-    def __init__(self, contestants: Mapping[str, Contestant], result: Json | None = None, classic: Json | None = None):
-        self._contestants = contestants
-        self.result, self._classic = result or {}, classic or {}
-        self.votes: int = self.result.get("votes", 0)
-        self.people: int = self.result.get("people", 0)  # The team's only.
-        self.taste: dict[str, Json] = self.result.get("taste", {})  # By style feature: value, low, high, clear.
-        self.side_bias: Json | None = self.result.get("side_bias")
-        self.differs: bool = self.result.get("differs", False)
-        self.excluded: bool = self.result.get("excluded", False)
-        self.votes_needed: int | None = self.result.get("votes_needed")  # 0 if settled; None if hundreds, or unknown.
-        self.regularised: bool = self._classic.get("regularised", False)
-
-    @cached_property
-    def ranking(self) -> list[Entry]:
-        return entries(self.result.get("ranking"), self._contestants)
+    contestants: Mapping[str, Contestant]
+    votes: int = 0
+    ranking: list[Entry] = field(default_factory=list)
+    style_controlled: list[Entry] = field(default_factory=list)  # Empty where the votes come without texts.
+    classic_figures: Classic | None = None
+    taste: Mapping[str, Estimate] = field(default_factory=dict)  # By style feature.
+    side_bias: Estimate | None = None
+    people: int = 0  # Not on a person's board.
+    differs: bool = False  # This and the rest are a person's only.
+    excluded: bool = False
+    votes_needed: int | None = None  # 0 if settled; None if hundreds, or unknown.
 
     @property
     def is_split(self) -> bool:
         return is_split(self.ranking)
 
     @cached_property
-    def style_controlled(self) -> list[Entry]:
-        """Empty where the votes come without their answers' texts."""
-        return entries(self.result.get("style_controlled"), self._contestants)
-
-    @cached_property
     def unrated(self) -> list[Contestant]:
         rated = {entry.contestant for entry in self.ranking}
-        return [contestant for contestant in self._contestants.values() if contestant not in rated]
+        return [contestant for contestant in self.contestants.values() if contestant not in rated]
+
+    @property
+    def regularised(self) -> bool:
+        return bool(self.classic_figures and self.classic_figures.regularised)
 
     @cached_property
     def classic_groups(self) -> list[list[ClassicEntry]]:
         """Models from different groups never met, and are not comparable."""
-        known, figures = self._contestants, self._classic
-        groups = (
-            [
-                ClassicEntry(known[key], figures["bradley_terry"][key], figures["elo"][key])
-                for key in set(group) & {*known}
+        figures = self.classic_figures
+        if not figures:
+            return []
+        groups = []
+        for keys in figures.groups:
+            group = [
+                ClassicEntry(self.contestants[key], figures.bradley_terry[key], figures.elo[key])
+                for key in keys
+                if key in self.contestants
             ]
-            for group in figures.get("groups", ())
-        )
-        return [
-            sorted(group, key=lambda entry: (-entry.bradley_terry, entry.contestant.pk)) for group in groups if group
-        ]
+            if group:
+                group.sort(key=lambda entry: (-entry.bradley_terry, entry.contestant.pk))
+                groups.append(group)
+        return groups
 
     @property
     def classic(self) -> list[ClassicEntry]:
-        return [entry for group in self.classic_groups for entry in group]
+        return list(chain.from_iterable(self.classic_groups))
 
     @property
     def classic_unrated(self) -> list[Contestant]:
-        return [contestant for key, contestant in self._contestants.items() if key not in self._classic.get("elo", ())]
+        rated = self.classic_figures.elo if self.classic_figures else {}
+        return [contestant for key, contestant in self.contestants.items() if key not in rated]
 
 
 class Results:
-    """A study's latest results. Each method costs at most one query, however many people and votes there are."""
+    """A study's latest results. Each method costs at most one query, however many people and votes there are.
+
+    The stored JSON is checked against its type when it is first asked for, so a page pays only for what it shows.
+    """
 
     def __init__(self, study: Study) -> None:
         self.study = study
-        self.snapshot: Snapshot | None = study.snapshots.defer("first_pairs").order_by("-revision").first()
-        self.revision = self.snapshot.revision if self.snapshot else 0
+        self._snapshot = study.snapshots.defer("first_pairs").order_by("-revision").first()
+        self.revision = self._snapshot.revision if self._snapshot else 0
         self.is_behind = self.revision < study.revision
         self.contestants = {str(each.pk): each for each in study.contestants.shared()}
-        self._profiles: dict[int, Json] = {}
+        self._parts_by_voter: dict[int, Json] = {}
+        self._parts_read: dict[str, Any] = {}
 
     def team(self) -> Board:
-        team = self.snapshot.team if self.snapshot else {}
-        return Board(self.contestants, team, team.get("classic"))
+        standing = self._team_standing
+        if not standing:
+            return Board(self.contestants)
+        board = self.ranked_board(standing)
+        return replace(board, taste=standing.taste, side_bias=standing.side_bias)
 
     def of(self, voter: Voter | None) -> Board:
-        rows = Standing.objects.filter(pk=voter.linked_to_id or voter.pk) if voter else Standing.objects.none()
-        return Board(self.contestants, *rows.values_list("result", "classic").first() or ())
+        stored = self._stored_standing(voter) if voter else None
+        if not stored:
+            return Board(self.contestants)
+        result, classic = stored
+        return replace(self._read_board(result), classic_figures=read_stored(Classic, classic))
 
     def everyone(self, among: Iterable[int] | None = None) -> dict[int, Board]:
         """By voter's id, for those who have voted, without the classic figures."""
-        rows = Standing.objects.filter(voter__study=self.study).values_list("pk", "result")
-        if among is not None:
-            rows = rows.filter(pk__in=among)
-        return {voter_id: Board(self.contestants, result) for voter_id, result in rows}
+        return {voter_id: self._read_board(result) for voter_id, result in self._stored_results(among)}
 
-    @cached_property
-    def analysis(self) -> Analysis | None:
-        return Analysis.objects.filter(study=self.study).first()
-
-    def team_part(self, name: str) -> Any:
+    def team_part(self, part: Part[T, Any]) -> T | None:
         """What this part of the analysis found about the team; None before it has run."""
-        return self.analysis.parts.get(name) if self.analysis else None
+        if part.key not in self._parts_read:
+            stored = self._team_parts.get(part.key)
+            self._parts_read[part.key] = None if stored is None else read_stored(part.team, stored)
+        return self._parts_read[part.key]
 
-    def person_part(self, voter: Voter | None, name: str) -> Any:
-        if not voter:
-            return None
-        if (pk := voter.linked_to_id or voter.pk) not in self._profiles:
-            self._profiles[pk] = PersonAnalysis.objects.filter(pk=pk).values_list("parts", flat=True).first() or {}
-        return self._profiles[pk].get(name)
+    def person_part(self, voter: Voter | None, part: Part[Any, T]) -> T | None:
+        stored = self._person_parts(voter).get(part.key) if voter else None
+        return None if stored is None else read_stored(part.person, stored)
 
-    def people_part(self, name: str, among: Iterable[int] | None = None) -> dict[int, Any]:
+    def people_part(self, part: Part[Any, T], among: Iterable[int] | None = None) -> dict[int, T]:
         """What this part found about each person, by voter id."""
-        profiles = PersonAnalysis.objects.filter(voter__study=self.study, parts__has_key=name)
-        if among is not None:
-            profiles = profiles.filter(pk__in=among)
-        return dict(profiles.values_list("pk", f"parts__{name}"))
+        rows = self._stored_findings(part.key, among)
+        return {voter_id: read_stored(part.person, stored) for voter_id, stored in rows}
 
     @cached_property
     def excluded(self) -> dict[int, str]:
@@ -167,18 +183,79 @@ class Results:
         """The ids of the people who are asked to vote."""
         return list(people_in(self.study).values_list("pk", flat=True))
 
-    def entries(self, rows: Iterable[Json] | None) -> list[Entry]:
-        return entries(rows, self.contestants)
-
-    def topic_rankings(self, found: Json | None) -> list[TopicRanking]:
-        """The part "topics", of the team or of a person, most votes first. Names are today's."""
-        rankings = [
-            TopicRanking(self.topics[key], each["votes"], self.entries(each["ranking"]))
-            for key, each in (found or {}).items()
-            if key in self.topics
-        ]
-        return sorted((each for each in rankings if each.ranking), key=lambda each: (-each.votes, each.topic.name))
-
     @cached_property
     def topics(self) -> dict[str, Topic]:
         return {str(topic.pk): topic for topic in self.study.topics.all()}
+
+    def entries(self, ranking: Ranking | None) -> list[Entry]:
+        return entries(ranking, self.contestants)
+
+    def ranked_board(self, result: TeamStanding | RankedSlice) -> Board:
+        """The board of several people's votes."""
+        return Board(
+            self.contestants,
+            votes=result.votes,
+            ranking=self.entries(result.ranking),
+            style_controlled=self.entries(result.style_controlled),
+            classic_figures=result.classic,
+            people=result.people,
+        )
+
+    def person_board(self, result: PersonResult) -> Board:
+        """The board of one voter, who may be a judge."""
+        return Board(
+            self.contestants,
+            votes=result.votes,
+            ranking=self.entries(result.ranking),
+            style_controlled=self.entries(result.style_controlled),
+            taste=result.taste,
+            side_bias=result.side_bias,
+            differs=result.differs,
+            excluded=result.excluded,
+        )
+
+    def topic_rankings(self, found: Mapping[str, OnTopic] | None) -> list[TopicRanking]:
+        """From the part TOPICS, of the team or of a person, most votes first. Names are today's."""
+        rankings = []
+        for key, on_topic in (found or {}).items():
+            ranking = self.entries(on_topic.ranking)
+            if ranking and key in self.topics:
+                rankings.append(TopicRanking(self.topics[key], on_topic.votes, ranking))
+        return sorted(rankings, key=lambda each: (-each.votes, each.topic.name))
+
+    def _read_board(self, stored: Json) -> Board:
+        standing = read_stored(PersonStanding, stored)
+        return replace(self.person_board(standing), votes_needed=standing.votes_needed)
+
+    # The rest fetches the stored rows. A frozen report has rows of its own, and overrides it.
+
+    @cached_property
+    def _team_standing(self) -> TeamStanding | None:
+        return read_stored(TeamStanding, self._snapshot.team) if self._snapshot else None
+
+    @cached_property
+    def _team_parts(self) -> Json:
+        return Analysis.objects.filter(study=self.study).values_list("parts", flat=True).first() or {}
+
+    def _person_parts(self, voter: Voter) -> Json:
+        pk = voter.linked_to_id or voter.pk
+        if pk not in self._parts_by_voter:
+            parts = PersonAnalysis.objects.filter(pk=pk).values_list("parts", flat=True).first()
+            self._parts_by_voter[pk] = parts or {}
+        return self._parts_by_voter[pk]
+
+    def _stored_standing(self, voter: Voter) -> tuple[Json, Json] | None:
+        rows = Standing.objects.filter(pk=voter.linked_to_id or voter.pk)
+        return rows.values_list("result", "classic").first()
+
+    def _stored_results(self, among: Iterable[int] | None) -> Iterable[tuple[int, Json]]:
+        rows = Standing.objects.filter(voter__study=self.study)
+        if among is not None:
+            rows = rows.filter(pk__in=among)
+        return rows.values_list("pk", "result")
+
+    def _stored_findings(self, key: str, among: Iterable[int] | None) -> Iterable[tuple[int, object]]:
+        rows = PersonAnalysis.objects.filter(voter__study=self.study, parts__has_key=key)
+        if among is not None:
+            rows = rows.filter(pk__in=among)
+        return rows.values_list("pk", f"parts__{key}")

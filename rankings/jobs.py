@@ -10,6 +10,7 @@ from jobs.pacing import enqueue_after_rest, enqueue_if_idle
 from jobs.queueing import enqueue
 from jobs.registry import Queue, register_kind, sweep
 from rankings.models import Snapshot
+from rankings.part_registry import list_parts
 from rankings.topics.placements import unsorted_prompts
 from studies.models import Study
 from studies.revisions import study_changed
@@ -19,20 +20,6 @@ REFRESH = register_kind("rankings.refresh", handler="rankings.refresh.refresh", 
 ANALYSE = register_kind("rankings.analyse", handler="rankings.analysis.job.analyse", queue=Queue.RANKINGS)
 FIT_SLICES = register_kind("rankings.slices", handler="rankings.analysis.slicing.fit_wanted", queue=Queue.RANKINGS)
 SORT_PROMPTS = register_kind("rankings.topics", handler="rankings.topics.finding.sort_prompts", queue=Queue.RANKINGS)
-
-# By the name that stored results carry, the dotted path of `part(evidence) -> Findings`: see rankings.analysis.job.
-ANALYSIS_PARTS = {
-    "topics": "rankings.analysis.basics.by_topic",
-    "divergence": "rankings.analysis.basics.agreement",
-    "differing": "rankings.analysis.basics.differing",
-    "elo_history": "rankings.analysis.basics.elo_over_time",
-    "judges": "judges.trust.finding.judges",
-    "head_to_head": "rankings.analysis.team.head_to_head",
-    "heat_map": "rankings.analysis.team.heat_map",
-    "participation": "rankings.analysis.team.participation",
-    "newcomers": "rankings.analysis.newcomers.predictions",
-    "decision": "plans.decision.finding.find_decision",
-}
 
 
 @receiver(study_changed)
@@ -49,12 +36,13 @@ def give_first_pairs(instance: Voter, created: bool, raw: bool, **_: Any) -> Non
     """Even a person's first ballot is a chosen pair."""
     if created and not raw and instance.person_id:
         latest = Snapshot.objects.filter(study=instance.study_id).order_by("-revision")
-        if weights := latest.values_list("first_pairs", flat=True).first():
+        weights = latest.values_list("first_pairs", flat=True).first()
+        if weights:
             PairPriorities.objects.bulk_create([PairPriorities(voter=instance, weights=weights)], ignore_conflicts=True)
 
 
 def analysis_recipe() -> str:
-    return ",".join(ANALYSIS_PARTS)
+    return ",".join(part.key for part in list_parts())
 
 
 def unanalysed_studies() -> QuerySet[Study]:

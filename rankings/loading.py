@@ -1,17 +1,19 @@
 """A study's votes as the table that the statistics take. Models, voters and topics are named by their ids."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from rankings.stats.table import VoteTable
 from rankings.topics.placements import with_topics
-from rankings.vote_rows import OUTCOMES, Ids, VoteRows, positions, read_rows, turn_keys
+from rankings.vote_rows import OUTCOMES, Ids, VoteRows, positions, read_rows, score_for_left, turn_keys
 from studies.models import Study
 from voting.models import Choice, Voter
 
 LIGHT_VOTES = 1000  # So few take less time to analyse than a process takes to start.
-_SCORES = np.array([{Choice.LEFT: 1.0, Choice.RIGHT: 0.0}.get(choice, 0.5) for choice in OUTCOMES])
+_SCORES = np.array([score_for_left(choice) for choice in OUTCOMES])
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,13 @@ class Votes:
     ids: Ids  # Of the vote in each row.
     excluded: frozenset[str]  # From the team's result: pass it to `fit_pooled`.
     members: frozenset[str]  # The voters who can be dealt ballots, with votes or without.
+
+
+class _VoterRow(NamedTuple):
+    pk: int
+    linked_to: int | None
+    excluded_at: datetime | None
+    person: int | None
 
 
 def is_heavy(study: Study) -> bool:
@@ -33,37 +42,46 @@ def load_votes(study: Study) -> Votes:
 def tabulate(study: Study, rows: VoteRows) -> Votes:
     """Links, exclusions and topics are read afresh each time, so `rows` stay good when those change."""
     people = study.voters.exclude(kind=Voter.Kind.JUDGE).order_by("pk")
-    voters = list(people.values_list("pk", "linked_to", "excluded_at", "person"))
-    owners = _ids([pk for pk, linked_to, *_ in voters if not linked_to])
-    owner_at = np.append(positions(owners, _ids([linked_to or pk for pk, linked_to, *_ in voters])), -1)
-    voter = owner_at[positions(_ids([pk for pk, *_ in voters]), rows.column("voter"))]
+    voters = [_VoterRow(*row) for row in people.values_list(*_VoterRow._fields)]
+    owners = [each for each in voters if not each.linked_to]  # A linked voter's votes go to one of these.
+    owner_ids = _ids([each.pk for each in owners])
+    owner_at = positions(owner_ids, _ids([each.linked_to or each.pk for each in voters]))
+    cast_by = positions(_ids([each.pk for each in voters]), rows.column("voter"))
+    voter = np.append(owner_at, -1)[cast_by]
     models = _ids(list(study.contestants.shared().order_by("pk").values_list("pk", flat=True)))
-    a, b = (positions(models, rows.column(side)) for side in ("left", "right"))
+    topics, topic = _topics(study, rows.column("prompt"))
+    table = tabulate_rows(rows, models, voters=_names(owner_ids), voter=voter, topics=_names(topics), topic=topic)
+    known = (voter >= 0) & (table.a >= 0) & (table.b >= 0)  # An import may have been undone since the rows were read.
+    return Votes(
+        table if known.all() else table.select(known),
+        rows.column("pk")[known],
+        excluded=frozenset(str(each.pk) for each in owners if each.excluded_at),
+        members=frozenset(str(each.pk) for each in owners if each.person),
+    )
+
+
+def tabulate_rows(
+    rows: VoteRows, models: Ids, *, voters: tuple[str, ...], voter: Ids, topics: tuple[str, ...], topic: Ids
+) -> VoteTable:
+    """`voter` and `topic` are each row's positions among the names. A model that is not in `models` is at -1."""
     asked = turn_keys(rows.column("prompt"), rows.column("turns"))
     prompts = np.unique(asked[rows.column("prompt") > 0])
-    topics, topic = _topics(study, rows.column("prompt"))
-    outcome, has_texts = rows.column("outcome"), not np.isnan(rows.style[:, :, 0]).all()
-    table = VoteTable(
+    outcome = rows.column("outcome")
+    has_texts = not np.isnan(rows.style[:, :, 0]).all()
+    return VoteTable(
         models=_names(models),
-        voters=_names(owners),
+        voters=voters,
         prompts=tuple(prompts.tolist()),
-        topics=_names(topics),
+        topics=topics,
         voter=voter,
-        a=a,
-        b=b,
+        a=positions(models, rows.column("left")),
+        b=positions(models, rows.column("right")),
         score=_SCORES[outcome],
         both_bad=outcome == OUTCOMES.index(Choice.BOTH_BAD),
         prompt=positions(prompts, asked),
         topic=topic,
         style_a=rows.style[:, 0].astype(np.float64) if has_texts else None,
         style_b=rows.style[:, 1].astype(np.float64) if has_texts else None,
-    )
-    known = (voter >= 0) & (a >= 0) & (b >= 0)  # An import may have been undone since the rows were read.
-    return Votes(
-        table if known.all() else table.select(known),
-        rows.column("pk")[known],
-        excluded=frozenset(str(pk) for pk, linked_to, excluded_at, _ in voters if excluded_at and not linked_to),
-        members=frozenset(str(pk) for pk, linked_to, _, person in voters if person and not linked_to),
     )
 
 
@@ -72,7 +90,8 @@ def _topics(study: Study, prompt: Ids) -> tuple[Ids, Ids]:
     rows = with_topics(study).filter(topic_pk__isnull=False).order_by("pk").values_list("pk", "topic_pk")
     prompt_ids, topic_ids = np.array(list(rows), np.int64).reshape(-1, 2).T
     topics, topic_at = np.unique(topic_ids, return_inverse=True)
-    return topics, np.append(topic_at, -1)[positions(prompt_ids, prompt)]
+    prompt_at = positions(prompt_ids, prompt)
+    return topics, np.append(topic_at, -1)[prompt_at]
 
 
 def _ids(values: list[int]) -> Ids:

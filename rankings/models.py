@@ -1,9 +1,13 @@
-"""What the jobs have computed. Pages read these rows, and never fit anything. JSON keys models by contestant id."""
+"""What the jobs have computed. Pages read these rows, and never fit anything.
+
+rankings.stored and each app's `parts.py` give the types of the JSON, in which models are keyed by contestant id.
+"""
 
 from django.db import models
 from django.utils import timezone
 
 from accounts.models import Person
+from rankings.stored import VoteCounts, read_stored
 from studies.models import Prompt, Study, Topic
 from voting.models import Voter
 
@@ -92,13 +96,16 @@ class FrozenReport(models.Model):
     created_by = models.ForeignKey(Person, models.PROTECT, related_name="+")
     frozen_at = models.DateTimeField(null=True)  # None until the job has filled it in.
     revision = models.PositiveBigIntegerField(default=0)
-    counts = models.JSONField(default=dict)  # Of votes used and excluded, and added and dropped since the last.
+    counts = models.JSONField(default=dict)
     content = models.JSONField(default=dict)
-    # For each vote: its key, the ids of its voter and of models A and B, the choice, and whether it was used.
-    ledger = models.JSONField(default=list)
+    ledger = models.JSONField(default=list)  # Every vote behind it.
 
     def __str__(self) -> str:
         return f"Frozen report {self.pk}"
+
+    @property
+    def vote_counts(self) -> VoteCounts:
+        return read_stored(VoteCounts, self.counts)
 
 
 class FrozenStanding(models.Model):

@@ -15,11 +15,11 @@ from jobs.pacing import Pace
 from rankings.jobs import request_analysis
 from rankings.loading import Votes, tabulate
 from rankings.models import Snapshot, Standing
-from rankings.standings import Json, chosen_pairs, pooled_results, store_priorities, store_rows
+from rankings.standings import chosen_pairs, pooled_results, store_priorities, store_rows, team_standing
 from rankings.stats.classic import classic
 from rankings.stats.plain import to_plain
 from rankings.stats.pooling import PooledFit, fit_pooled
-from rankings.stats.results import team_result
+from rankings.stored import Json, TeamStanding
 from rankings.vote_rows import VoteRows, current_rows
 from studies.models import Study
 
@@ -43,7 +43,8 @@ def memory_of(study_id: int, created_at: datetime) -> Memory:
 
 
 def refresh(run: Run, study_id: int) -> None:
-    if not (study := _if_behind(study_id)):
+    study = _if_behind(study_id)
+    if not study:
         return
     memory = memory_of(study.pk, study.created_at)
     if memory.pace.rest(since=_last_snapshot_at(study)):
@@ -60,7 +61,7 @@ def refresh(run: Run, study_id: int) -> None:
     changed = _store_changed_standings(study, votes, fit)
     priorities, first_pairs = chosen_pairs(study, fit, changed & votes.members)
     store_priorities(study.revision, priorities)
-    store_snapshot(study, to_plain(team_result(fit)) | {"classic": to_plain(classic(fit.table))}, first_pairs)
+    store_snapshot(study, team_standing(fit), first_pairs)
     memory.warm_start = fit.warm_start() if len(fit.table) else None
     memory.pace.record_run(time.monotonic() - started, is_crowded=len(changed) > CROWD)
     request_analysis(study_id)
@@ -85,10 +86,10 @@ def _store_changed_standings(study: Study, votes: Votes, fit: PooledFit) -> set[
     standings = Standing.objects.filter(voter__study=study)
     stored = {str(pk): fingerprint for pk, fingerprint in standings.values_list("pk", "fingerprint")}
     changed = {voter for voter in rows if prints[voter] != stored.get(voter)}
-    fields = {
-        voter: {"fingerprint": prints[voter], "result": result, "classic": to_plain(classic(table, rows[voter]))}
-        for voter, result in pooled_results(fit, changed).items()
-    }
+    fields = {}
+    for voter, standing in pooled_results(fit, changed).items():
+        figures = classic(table, rows[voter])
+        fields[voter] = {"fingerprint": prints[voter], "result": to_plain(standing), "classic": to_plain(figures)}
     store_rows(Standing, study.revision, fields)
     for voter in stored.keys() - rows.keys():
         Standing.objects.filter(pk=int(voter), revision__lte=study.revision).delete()
@@ -96,10 +97,10 @@ def _store_changed_standings(study: Study, votes: Votes, fit: PooledFit) -> set[
 
 
 @transaction.atomic
-def store_snapshot(study: Study, team: Json, first_pairs: Json) -> None:
+def store_snapshot(study: Study, team: TeamStanding, first_pairs: Json) -> None:
     """Only the latest revision is kept, whichever worker finishes last."""
     if Study.objects.filter(pk=study.pk).exists():
-        snapshot = Snapshot(study=study, revision=study.revision, team=team, first_pairs=first_pairs)
+        snapshot = Snapshot(study=study, revision=study.revision, team=to_plain(team), first_pairs=first_pairs)
         Snapshot.objects.bulk_create([snapshot], ignore_conflicts=True)
         latest = study.snapshots.order_by("-revision").values("revision")[:1]
         study.snapshots.filter(revision__lt=latest).only("pk").delete()

@@ -6,35 +6,46 @@ from typing import Any, TypeVar
 from django.db import transaction
 
 from rankings.models import PersonAnalysis, Standing
+from rankings.stats.classic import classic
 from rankings.stats.pairing import pair_priorities, votes_needed
-from rankings.stats.plain import to_plain
+from rankings.stats.plain import fields_of
 from rankings.stats.pooling import PooledFit
-from rankings.stats.results import each_person
+from rankings.stats.results import each_person, team_result
+from rankings.stored import Json, PersonStanding, TeamStanding
 from studies.models import Study
 from voting.ballots.pairing import pack_priorities
 from voting.models import PairPriorities, Voter
 
 T = TypeVar("T")
-Json = dict[str, Any]
 
 ROWS_A_TRANSACTION = 25  # Voters wait for SQLite's one writer.
 WEIGHTS_AT_ONCE = 2_000_000
 
 
-def pooled_results(fit: PooledFit, voters: Collection[str]) -> dict[str, Json]:
+def team_standing(fit: PooledFit) -> TeamStanding:
+    return TeamStanding(**fields_of(team_result(fit)), classic=classic(fit.table))
+
+
+def pooled_results(fit: PooledFit, voters: Collection[str]) -> dict[str, PersonStanding]:
     needed = votes_needed(fit, voters)
-    return {voter: to_plain(result) | {"votes_needed": needed[voter]} for voter, result in each_person(fit, voters)}
+    standings = {}
+    for voter, result in each_person(fit, voters):
+        standings[voter] = PersonStanding(**fields_of(result), votes_needed=needed[voter])
+    return standings
 
 
 def chosen_pairs(study: Study, fit: PooledFit, voters: Collection[str]) -> tuple[dict[str, Json], Json]:
     """The pair priorities of these voters, and those of someone new."""
     models = {str(pk) for pk in study.contestants.in_play().values_list("pk", flat=True)}
-    names, step = sorted(voters), max(1, WEIGHTS_AT_ONCE // max(len(models), 1) ** 2)
+    weights_each = max(len(models), 1) ** 2
+    step = max(1, WEIGHTS_AT_ONCE // weights_each)
+    names = sorted(voters)
     packed: dict[str, Json] = {}
-    for start in range(0, max(len(names), 1), step):
+    for start in range(0, max(len(names), 1), step):  # At least once, for the newcomer's.
         found = pair_priorities(fit, names[start : start + step], models=models)
         pairs = [(int(one), int(other)) for one, other in found.pairs]
-        packed |= {voter: pack_priorities(pairs, weights) for voter, weights in found.by_voter.items()}
+        for voter, weights in found.by_voter.items():
+            packed[voter] = pack_priorities(pairs, weights)
     return packed, pack_priorities(pairs, found.newcomer)
 
 
@@ -47,7 +58,8 @@ def store_rows(
             stored = set(model.objects.filter(pk__in=batch).values_list("pk", flat=True))
             for pk in sorted(stored):
                 model.objects.filter(pk=pk, revision__lte=revision).update(revision=revision, **batch[pk])
-            if add and (missing := batch.keys() - stored):
+            missing = batch.keys() - stored
+            if add and missing:
                 new: list[Any] = [model(voter_id=pk, revision=revision, **batch[pk]) for pk in _living(missing)]
                 model.objects.bulk_create(new, ignore_conflicts=True)
 

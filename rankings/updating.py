@@ -17,11 +17,16 @@ from rankings.models import Analysis
 from studies.models import Study
 
 
+def analysis_lags(study: Study, revision: int) -> bool:
+    """Whether the slower parts of the results still lack votes up to this revision."""
+    return revision > 0 and not Analysis.objects.filter(study=study, revision__gte=revision).exists()
+
+
 def render_results(request: Request, study: Study, template: str, build: Callable[[Results], Context]) -> HttpResponse:
     revision = awaited_revision(request, study)
     if revision and not study.snapshots.filter(revision__gte=revision).exists():
         waiting_for = "ranking"
-    elif revision and not Analysis.objects.filter(study=study, revision__gte=revision).exists():
+    elif analysis_lags(study, revision):
         waiting_for = "analysis"
     else:
         waiting_for = ""
@@ -55,4 +60,6 @@ def is_poll(request: Request) -> bool:
 
 def awaited_revision(request: Request, study: Study) -> int:
     asked = request.GET["revision"] if is_poll(request) else ""
-    return min(int(asked), study.revision) if asked.isdecimal() and len(asked) < 20 else study.revision
+    if asked.isdecimal() and len(asked) < 20:
+        return min(int(asked), study.revision)
+    return study.revision

@@ -35,17 +35,21 @@ class VoteRows:
 
 
 def read_rows(votes: QuerySet[Vote]) -> VoteRows:
-    outcome = Case(*(When(choice=choice, then=Value(number)) for number, choice in enumerate(OUTCOMES)))
+    numbered = [When(choice=choice, then=Value(number)) for number, choice in enumerate(OUTCOMES)]
     columns = [Coalesce(name, 0, output_field=BigIntegerField()) for name in ID_COLUMNS]
-    rows = votes.order_by("pk").values_list(*columns, "turns", outcome)
-    parts: list[Ids] = []
-    # In short queries, because the database does not share this process's low priority.
-    while not parts or len(parts[-1]) == _ROWS_AT_ONCE:
-        part = rows.filter(pk__gt=int(parts[-1][-1, 0]) if parts else 0)[:_ROWS_AT_ONCE]
-        parts.append(np.array(list(part), np.int64).reshape(-1, len(COLUMNS)))
+    rows = votes.order_by("pk").values_list(*columns, "turns", Case(*numbered))
+    parts = []
+    last_pk = 0
+    while True:  # In short queries, because the database does not share this process's low priority.
+        part = list(rows.filter(pk__gt=last_pk)[:_ROWS_AT_ONCE])
+        parts.append(np.array(part, np.int64).reshape(-1, len(COLUMNS)))
+        if len(part) < _ROWS_AT_ONCE:
+            break
+        last_pk = part[-1][0]
     ids = np.concatenate(parts)
     answers = ids[:, [COLUMNS.index("left_answer"), COLUMNS.index("right_answer")]]
-    return VoteRows(ids, _styles(answers, ids[:, [COLUMNS.index("turns")]]))
+    turns = ids[:, [COLUMNS.index("turns")]]
+    return VoteRows(ids, _styles(answers, turns))
 
 
 def current_rows(study: Study, known: VoteRows | None) -> VoteRows:
@@ -55,14 +59,18 @@ def current_rows(study: Study, known: VoteRows | None) -> VoteRows:
     """
     votes = study.votes.ranked()
     last_batch = study.batches.aggregate(last=Max("pk", default=0))["last"]
-    for count in RECENT_VOTES:
-        if known and known.last_batch == last_batch and len(ids := known.ids[:-count]):
-            later = votes.filter(pk__gt=int(ids[-1, 0]))
-            changes = _other_changes(study, len(ids), later)
-            if changes == known.other_changes or _still_stand(votes, ids):
+    if known and known.last_batch == last_batch:
+        for count in RECENT_VOTES:
+            older = known.ids[:-count]
+            if not len(older):
+                break
+            later = votes.filter(pk__gt=int(older[-1, 0]))
+            changes = _other_changes(study, len(older), later)
+            if changes == known.other_changes or _still_stand(votes, older):
                 recent = read_rows(later)
+                ids = np.concatenate([older, recent.ids])
                 style = np.concatenate([known.style[:-count], recent.style])
-                return VoteRows(np.concatenate([ids, recent.ids]), style, last_batch, changes)
+                return VoteRows(ids, style, last_batch, changes)
     changes = _other_changes(study, 0, votes)
     rows = read_rows(votes)
     return VoteRows(rows.ids, rows.style, last_batch, changes)
@@ -81,7 +89,16 @@ def _other_changes(study: Study, earlier: int, later: QuerySet[Vote]) -> int:
 def _still_stand(votes: QuerySet[Vote], ids: Ids) -> bool:
     sums = {f"sum_{name}": Sum(name, default=0, output_field=BigIntegerField()) for name in ID_COLUMNS}
     found = votes.filter(pk__lte=int(ids[-1, 0])).aggregate(count=Count("pk"), **sums)
-    return [found[name] for name in ("count", *sums)] == [len(ids), *ids[:, : len(sums)].sum(axis=0).tolist()]
+    stored_sums = [found[name] for name in sums]
+    known_sums = ids[:, : len(ID_COLUMNS)].sum(axis=0).tolist()
+    return found["count"] == len(ids) and stored_sums == known_sums
+
+
+def score_for_left(choice: str) -> float:
+    """A tie and "both bad" are half a win."""
+    if choice == Choice.LEFT:
+        return 1.0
+    return 0.0 if choice == Choice.RIGHT else 0.5
 
 
 def turn_keys(ids: Ids, turns: Ids) -> Ids:
@@ -92,14 +109,14 @@ def turn_keys(ids: Ids, turns: Ids) -> Ids:
 def _styles(answers: Ids, turns: Ids) -> NDArray[np.float32]:
     wanted = np.unique(answers[answers > 0]).tolist()
     replies = Reply.objects.order_by("answer_id", "turn").values_list("answer", "turn", *STYLE_FEATURES)
-    rows = [
-        row
-        for start in range(0, len(wanted), _IDS_A_QUERY)
-        for row in replies.filter(answer__in=wanted[start : start + _IDS_A_QUERY])
-    ]
+    rows: list[tuple[int, ...]] = []
+    for start in range(0, len(wanted), _IDS_A_QUERY):
+        rows.extend(replies.filter(answer__in=wanted[start : start + _IDS_A_QUERY]))
     found = np.array(rows, np.int64).reshape(len(rows), 2 + len(STYLE_FEATURES))
-    styles = np.vstack([found[:, 2:], np.full(len(STYLE_FEATURES), np.nan)]).astype(np.float32)
-    return styles[positions(turn_keys(found[:, 0], found[:, 1]), turn_keys(answers, turns))]
+    no_text = np.full(len(STYLE_FEATURES), np.nan)  # The last row, which a position of -1 picks.
+    styles = np.vstack([found[:, 2:], no_text]).astype(np.float32)
+    found_keys = turn_keys(found[:, 0], found[:, 1])
+    return styles[positions(found_keys, turn_keys(answers, turns))]
 
 
 def positions(ascending: Ids, wanted: Ids) -> NDArray[np.intp]:

@@ -72,11 +72,11 @@ def taste_in_words(board: Board) -> list[str]:
     if board.votes < LEAST_VOTES_FOR_TASTE:
         return []
     words = [
-        f"Prefers {TASTES[feature][estimate['value'] > 0]}"
+        f"Prefers {TASTES[feature][estimate.value > 0]}"
         for feature, estimate in board.taste.items()
-        if estimate["clear"] and abs(estimate["value"]) >= LEAST_TASTE
+        if estimate.clear and abs(estimate.value) >= LEAST_TASTE
     ]
-    if (side := board.side_bias) and side["clear"] and abs(side["value"]) >= LEAST_SIDE_BIAS:
-        shown = "first (A)" if side["value"] > 0 else "second (B)"
-        words.append(f"Leans toward the answer shown {shown}, which the ranking allows for")
+    side = board.side_bias
+    if side and side.clear and abs(side.value) >= LEAST_SIDE_BIAS:
+        words.append(LEANS_TO_FIRST if side.value > 0 else LEANS_TO_SECOND)
     return words

@@ -7,6 +7,7 @@ from ninja import Field, Router, Schema
 from accounts.access import Request
 from accounts.models import Person
 from rankings.boards import Board, Entry, Results, TopicRanking
+from rankings.parts import NEWCOMERS, TOPICS
 from rankings.wording import taste_in_words, verdict
 from studies.access import get_study_results, takes_part
 from voting.models import Voter
@@ -83,12 +84,13 @@ def _ranking_out(board: Board) -> RankingOut:
 
 
 def _person_out(results: Results, voter: Voter | None, board: Board) -> PersonRankingOut:
-    prediction = None if board.votes else results.person_part(voter, "newcomers")
+    prediction = None if board.votes else results.person_part(voter, NEWCOMERS)
+    predicted = results.entries(prediction.ranking) if prediction else []
     return PersonRankingOut(
         differs=board.differs,
         votes_needed=board.votes_needed,
         excluded=board.excluded,
-        predicted_ranking=_entries_out(results.entries(prediction and prediction["ranking"])),
+        predicted_ranking=_entries_out(predicted),
         **dict(_ranking_out(board)),
     )
 
@@ -122,12 +124,13 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
     results = Results(study)
     board = results.of(voter)
     call = verdict(board.ranking, votes=board.votes, whose="their", votes_needed=board.votes_needed)
+    topics = results.topic_rankings(results.person_part(voter, TOPICS))
     return ReportOut(
         email=person.email,
         summary=call.sentence,
         recommended=call.pick.name if call.pick else None,
         taste=taste_in_words(board),
-        topics=[_topic_out(found) for found in results.topic_rankings(results.person_part(voter, "topics"))],
+        topics=[_topic_out(found) for found in topics],
         team=_ranking_out(results.team()),
         **dict(_person_out(results, voter, board)),
     )

@@ -4,7 +4,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rankings.boards import Entry, Json
+from rankings.boards import Entry
+from rankings.stats.figures import EloHistory
+from rankings.stats.verdict import is_split
 from studies.models import Contestant
 from studies.templatetags.studies import colour
 
@@ -18,6 +20,7 @@ class Mark:
     low: float
     middle: float
     high: float
+    is_split: bool  # Its ranking is, so that its chance of being best is unknown.
 
 
 @dataclass(frozen=True)
@@ -37,48 +40,59 @@ class LineChart:
 
 def interval_rows(ranking: list[Entry], beside: list[Entry] | None = None) -> list[tuple[Mark, Mark | None]]:
     """For each model of `ranking`, its mark and that of the same model in `beside`, on one scale."""
-    others = {entry.contestant: entry for entry in beside or ()}
-    entries = [*ranking, *others.values()]
-    start = min((entry.low for entry in entries), default=0)
-    width = max(max((entry.high for entry in entries), default=0) - start, 1)
+    beside = beside or []
+    start = min((entry.low for entry in ranking + beside), default=0)
+    end = max((entry.high for entry in ranking + beside), default=0)
+    width = max(end - start, 1)
 
-    def mark(entry: Entry) -> Mark:
-        return Mark(entry, *(round(2 + 96 * (at - start) / width, 1) for at in (entry.low, entry.rating, entry.high)))
+    def place(rating: float) -> float:
+        return round(2 + 96 * (rating - start) / width, 1)
 
-    return [
-        (mark(entry), mark(others[entry.contestant]) if entry.contestant in others else None)
-        for entry in sorted(ranking, key=lambda entry: entry.group)
-    ]
+    def mark_all(entries: list[Entry]) -> list[Mark]:
+        split = is_split(entries)
+        return [Mark(entry, place(entry.low), place(entry.rating), place(entry.high), split) for entry in entries]
+
+    others = {mark.entry.contestant: mark for mark in mark_all(beside)}
+    marks = sorted(mark_all(ranking), key=lambda mark: mark.entry.group)
+    return [(mark, others.get(mark.entry.contestant)) for mark in marks]
 
 
-def in_strides(history: Json | None) -> Json | None:
+def in_strides(history: EloHistory) -> EloHistory | None:
     """For a voter who is still blind. Vote by vote, the lines would name the winner and loser of each ballot."""
-    if not history or history["after"][-1] < STRIDE:
+    after = history.after
+    if after[-1] < STRIDE:
         return None
-    after, kept = history["after"], [0]
+    kept = [0]
     for at, votes in enumerate(after):
         if after[kept[-1]] + STRIDE <= votes <= after[-1] - STRIDE:
             kept.append(at)
     kept.append(len(after) - 1)
-    ratings = {model: [line[at] for at in kept] for model, line in history["ratings"].items()}
-    return {"after": [after[at] for at in kept], "ratings": ratings}
+    ratings = {}
+    for model, line in history.ratings.items():
+        ratings[model] = tuple(line[at] for at in kept)
+    return EloHistory(tuple(after[at] for at in kept), ratings)
 
 
-def elo_chart(history: Json | None, contestants: Mapping[str, Contestant]) -> LineChart | None:
-    ratings = {contestants[key]: line for key, line in (history or {}).get("ratings", {}).items() if key in contestants}
-    if not history or not ratings:
+def elo_chart(history: EloHistory, contestants: Mapping[str, Contestant]) -> LineChart | None:
+    ratings = {contestants[key]: line for key, line in history.ratings.items() if key in contestants}
+    if not ratings:
         return None
-    low, high = min(map(min, ratings.values())), max(map(max, ratings.values()))
+    low = min(min(line) for line in ratings.values())
+    high = max(max(line) for line in ratings.values())
     step = next((step for step in (10, 20, 50, 100, 200) if high - low <= 4 * step), 500)
-    bottom, top = step * math.floor((low - 1) / step), step * math.ceil((high + 1) / step)
-    votes = history["after"][-1]
+    bottom = step * math.floor((low - 1) / step)
+    top = step * math.ceil((high + 1) / step)
+    votes = history.after[-1]
+    across = [100 * after / votes for after in history.after]
 
     def down(rating: float) -> float:
         return round(100 * (top - rating) / (top - bottom), 1)
 
     lines: list[Line] = []
-    for contestant, line in sorted(ratings.items(), key=lambda item: -item[1][-1]):
-        points = (f"{100 * after / votes:.1f},{down(at)}" for after, at in zip(history["after"], line, strict=True))
-        taken = sum(colour(other.contestant) == colour(contestant) for other in lines)
-        lines.append(Line(contestant, " ".join(points), line[-1], taken % DASHES))
-    return LineChart(lines, [(level, down(level)) for level in range(bottom, top + 1, step)], votes)
+    for contestant in sorted(ratings, key=lambda contestant: -ratings[contestant][-1]):
+        line = ratings[contestant]
+        points = [f"{x:.1f},{down(rating)}" for x, rating in zip(across, line, strict=True)]
+        same_colour = sum(colour(other.contestant) == colour(contestant) for other in lines)
+        lines.append(Line(contestant, " ".join(points), last=round(line[-1]), dash=same_colour % DASHES))
+    levels = [(level, down(level)) for level in range(bottom, top + 1, step)]
+    return LineChart(lines, levels, votes)

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from accounts.access import Request
 from rankings.boards import Context, Entry, Results, TopicRanking
+from rankings.parts import DIVERGENCE
+from rankings.stats.figures import Spread
 from rankings.stats.verdict import LEAST_VOTES, is_clear
+from voting.models import Voter
 
 VIEWS = ("style", "classic")  # The tabs after the first.
-METHOD_NAMES = {"bradley_terry": "Bradley-Terry", "elo": "Elo"}
 
 
 @dataclass(frozen=True)
@@ -22,21 +24,38 @@ class TopicPick:
         return self.found.votes < LEAST_VOTES
 
 
+@dataclass(frozen=True)
+class Correlation:
+    """How closely people's rankings follow the team's, by one method."""
+
+    method: str
+    own: float | None  # That of the person whose report it is.
+    observed: Spread
+    noise: Spread
+
+
 def pick_by_topic(rankings: list[TopicRanking]) -> list[TopicPick]:
-    return [
-        TopicPick(found, found.ranking[0], next(iter(found.ranking[1:]), None), is_clear(found.ranking, found.votes))
-        for found in rankings
-    ]
+    picks = []
+    for found in rankings:
+        best, *others = found.ranking
+        runner_up = others[0] if others else None
+        picks.append(TopicPick(found, best, runner_up, is_clear(found.ranking, found.votes)))
+    return picks
 
 
-def list_correlations(results: Results, own: dict[str, float]) -> list[Context]:
-    team = results.team_part("divergence") or {}
-    return [
-        {"method": name, "own": own.get(method), **team[method]}
-        for method, name in METHOD_NAMES.items()
-        if team.get(method)
-    ]
+def list_correlations(results: Results, voter: Voter | None = None) -> list[Correlation]:
+    team = results.team_part(DIVERGENCE)
+    if not team:
+        return []
+    own = results.person_part(voter, DIVERGENCE) or {}
+    methods = [("Bradley-Terry", own.get("bradley_terry"), team.bradley_terry), ("Elo", own.get("elo"), team.elo)]
+    rows = []
+    for name, correlation, spreads in methods:
+        if spreads:
+            rows.append(Correlation(name, correlation, spreads.observed, spreads.noise))
+    return rows
 
 
 def chosen_view(request: Request) -> Context:
-    return {"view": view if (view := request.GET.get("view")) in VIEWS else "ranking"}
+    view = request.GET.get("view")
+    return {"view": view if view in VIEWS else "ranking"}

@@ -29,8 +29,11 @@ def position_counts(voter: Voter) -> tuple[int, int] | None:
 
 def position_lean(share: float, picks: int) -> str:
     """A key of LEANS, or nothing. `share` is that of either place."""
-    most = max(share, 1 - share)
-    return next((lean for lean, (least, fewest) in LEANS.items() if most >= least and picks >= fewest), "")
+    larger_share = max(share, 1 - share)
+    for lean, (least_share, fewest_picks) in LEANS.items():
+        if larger_share >= least_share and picks >= fewest_picks:
+            return lean
+    return ""
 
 
 def failure_count(voter: Voter) -> int:
@@ -48,7 +51,9 @@ def own_models(voter: Voter) -> list[Contestant]:
 
 def _plain_name(name: str) -> str:
     """The same for "openai/gpt-4o-2024-08-06" and "GPT 4o", but not for "gpt-4o-mini"."""
-    name = _RELEASE.sub("", _REMARK.sub("", name.casefold()).rpartition("/")[2])
+    name = _REMARK.sub("", name.casefold())
+    name = name.rpartition("/")[2]
+    name = _RELEASE.sub("", name)
     return re.sub(r"[\W_]", "", name)
 
 
@@ -56,7 +61,8 @@ def profile_dimensions(contestant: Contestant) -> list[str]:
     """The `dimension` names of a prompted variant's profile. A new version has them while it keeps the instructions."""
     version: Contestant | None = contestant
     while version:
-        if variant := Variant.objects.select_related("profile").filter(contestant=version).first():
+        variant = Variant.objects.select_related("profile").filter(contestant=version).first()
+        if variant:
             return [name for name, wish in variant.profile.wishes.items() if wish in contestant.system_prompt]
         version = version.previous_version
     return []

@@ -15,9 +15,11 @@ class ChoicesForm(forms.Form):
 
 
 def decision(request: Request, slug: str) -> HttpResponse:
-    study, form = get_study_results(request.user, slug), ChoicesForm(request.GET)
+    study = get_study_results(request.user, slug)
+    form = ChoicesForm(request.GET)
     form.is_valid()  # A bad choice is named on the page, and its default is used.
-    margin, model = form.cleaned_data.get("margin") or DEFAULT_MARGIN, form.cleaned_data.get("model")
+    margin = form.cleaned_data.get("margin") or DEFAULT_MARGIN
+    model = form.cleaned_data.get("model")
 
     def build(results: Results) -> Context:
         found = decision_report(results, Viewer(study, request.user), margin=margin, model=model, is_page=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from plans.instructions.models import Instructions, Trial
 from rankings.boards import Board, Entry, Results
 from rankings.stats.verdict import is_clear
 from rankings.stats.win_rates import WinRate, tally_of, win_rate
+from rankings.vote_rows import score_for_left
 from studies.models import Contestant, Study
-from voting.models import Choice
+
+Status = Literal["none", "draft", "untested", "unclear", "better", "worse"]
+STATUS_BY_LEAD: dict[int, Status] = {1: "better", 0: "unclear", -1: "worse"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Advice:
     @property
     def live_model(self) -> Contestant | None:
         """Their best among the models that can be asked now, even if it has no rating yet."""
-        models = [*(entry.contestant for entry in self.board.ranking), *self.board.unrated]
+        models = [entry.contestant for entry in self.board.ranking] + self.board.unrated
         return next((model for model in models if model.endpoint_id and not model.retired_at), None)
 
     @property
@@ -53,15 +57,18 @@ class Advice:
     @property
     def outcome(self) -> Outcome | None:
         """Of the present wording; on their best live model, if they have tested it there."""
-        own = [each for each in self.outcomes if each.trial.text == self.text]
-        return next((each for each in own if each.trial.base == self.live_model), own[0] if own else None)
+        of_this_text = [each for each in self.outcomes if each.trial.text == self.text]
+        for outcome in of_this_text:
+            if outcome.trial.base == self.live_model:
+                return outcome
+        return of_this_text[0] if of_this_text else None
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         if not self.text:
             return "none"
         if self.outcome:
-            return ("unclear", "better", "worse")[self.outcome.result.lead]
+            return STATUS_BY_LEAD[self.outcome.result.lead]
         return "draft" if self.saved is None else "untested"
 
 
@@ -75,10 +82,12 @@ def is_settled(ranking: list[Entry], votes: int) -> bool:
 
 def advise(results: Results, voter_ids: Collection[int]) -> dict[int, Advice]:
     """By voter's id, in a fixed number of steps however many they are."""
-    boards, picks = results.everyone(voter_ids), picks_of(results.study, voter_ids)
+    boards = results.everyone(voter_ids)
+    picks = picks_of(results.study, voter_ids)
     saved = dict(Instructions.objects.filter(pk__in=voter_ids).values_list("pk", "text"))
     outcomes: dict[int, list[Outcome]] = defaultdict(list)
-    for outcome in outcomes_of(results.study, Trial.objects.filter(voter__in=voter_ids).select_related("base")):
+    trials = Trial.objects.filter(voter__in=voter_ids).select_related("base")
+    for outcome in outcomes_of(results.study, trials):
         outcomes[outcome.trial.voter_id].append(outcome)
     found = {}
     for pk in voter_ids:
@@ -89,14 +98,16 @@ def advise(results: Results, voter_ids: Collection[int]) -> dict[int, Advice]:
 
 def outcomes_of(study: Study, trials: Iterable[Trial]) -> list[Outcome]:
     by_variant = {trial.variant_id: trial for trial in trials}
-    votes = study.votes.counted().filter(is_trial=True, voter__in={trial.voter_id for trial in by_variant.values()})
+    voter_ids = {trial.voter_id for trial in by_variant.values()}
+    votes = study.votes.counted().filter(is_trial=True, voter__in=voter_ids)
     scores: dict[int, list[tuple[int, float]]] = defaultdict(list)
     for prompt, left, right, choice in votes.values_list("prompt", "left", "right", "choice"):
-        score = 1.0 if choice == Choice.LEFT else 0.0 if choice == Choice.RIGHT else 0.5
+        score = score_for_left(choice)
         scores[left].append((prompt, score))
         scores[right].append((prompt, 1 - score))
     found = []
     for variant in sorted(by_variant.keys() & scores.keys(), reverse=True):
         prompts, own = np.array(scores[variant]).T
-        found.append(Outcome(by_variant[variant], win_rate([[tally_of(prompts.astype(np.intp), own)]])))
+        tally = tally_of(prompts.astype(np.intp), own)
+        found.append(Outcome(by_variant[variant], win_rate([[tally]])))
     return found

@@ -1,13 +1,11 @@
 """Each person's recommended model and instructions, for a gateway to route by."""
 
-from typing import Literal
-
 from ninja import Field, Query, Router, Schema
 
 from accounts.access import Request
-from plans.instructions.advice import Advice, advise, is_settled, leader
-from rankings.boards import Entry, Json, Results
-from rankings.models import PersonAnalysis
+from plans.instructions.advice import Advice, Outcome, Status, advise, is_settled, leader
+from rankings.boards import Entry, Results, TopicRanking
+from rankings.parts import TOPICS
 from studies.access import get_study_results
 from voting.visibility import Viewer
 
@@ -45,7 +43,7 @@ class RecommendationOut(ChoiceOut):
     email: str
     topics: list[TopicChoiceOut]
     instructions: str = Field(description="To follow the model's own system prompt. Empty if there are none.")
-    instructions_status: Literal["none", "draft", "untested", "unclear", "better", "worse"] = Field(
+    instructions_status: Status = Field(
         description="A draft is one that the person has not saved. The last three are what their blind test found."
     )
     test: TrialOut | None
@@ -59,7 +57,7 @@ class RecommendationsOut(Schema):
 @router.get(
     "/studies/{slug}/recommendations", response=RecommendationsOut, summary="Each person's model and instructions"
 )
-def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]) -> Json:
+def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]) -> RecommendationsOut:
     """One item for each active person who has opened the study, and whose report you may read."""
     results = Results(get_study_results(request.user, slug))
     voters = results.study.voters.filter(person__is_active=True).order_by("pk")
@@ -68,32 +66,42 @@ def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]
         voters = voters.filter(pk__in=readable)
     if asked.email:
         voters = voters.filter(person__email__iexact=asked.email)
-    emails = dict(voters.values_list("pk", "person__email")[asked.offset : asked.offset + asked.limit])
-    topics = dict(PersonAnalysis.objects.filter(pk__in=emails).values_list("pk", "parts__topics"))
-    items = [
-        {"email": emails[pk], "topics": _topics(results, topics.get(pk))} | _recommendation(advice)
-        for pk, advice in advise(results, emails).items()
-    ]
-    return {"items": items, "count": voters.count()}
+    page = voters[asked.offset : asked.offset + asked.limit]
+    emails = dict(page.values_list("pk", "person__email"))
+    by_topic = results.people_part(TOPICS, among=emails)
+    items = []
+    for pk, advice in advise(results, emails).items():
+        topics = results.topic_rankings(by_topic.get(pk))
+        items.append(_recommendation(emails[pk], advice, topics))
+    return RecommendationsOut(items=items, count=voters.count())
 
 
-def _recommendation(advice: Advice) -> Json:
-    test = None
-    if outcome := advice.outcome:
-        test = vars(outcome.result) | {"model": outcome.trial.base.name, "win_rate": outcome.result.rate}
-    instructions = {"instructions": advice.text, "instructions_status": advice.status, "test": test}
-    return _choice(advice.board.ranking, advice.board.votes) | instructions
+def _recommendation(email: str, advice: Advice, topics: list[TopicRanking]) -> RecommendationOut:
+    return RecommendationOut(
+        **dict(_choice(advice.board.ranking, advice.board.votes)),
+        email=email,
+        topics=[_topic_choice(each) for each in topics],
+        instructions=advice.text,
+        instructions_status=advice.status,
+        test=_trial(advice.outcome) if advice.outcome else None,
+    )
 
 
-def _topics(results: Results, found: Json | None) -> list[Json]:
-    return [{"topic": each.topic.name} | _choice(each.ranking, each.votes) for each in results.topic_rankings(found)]
+def _trial(outcome: Outcome) -> TrialOut:
+    result = outcome.result
+    assert result.rate is not None  # An outcome has a vote, and a tie counts as half a win.
+    return TrialOut(**vars(result), model=outcome.trial.base.name, win_rate=result.rate)
 
 
-def _choice(ranking: list[Entry], votes: int) -> Json:
+def _topic_choice(found: TopicRanking) -> TopicChoiceOut:
+    return TopicChoiceOut(**dict(_choice(found.ranking, found.votes)), topic=found.topic.name)
+
+
+def _choice(ranking: list[Entry], votes: int) -> ChoiceOut:
     model = leader(ranking)
-    return {
-        "model": model.name if model else None,
-        "model_id": model.model_id if model and model.endpoint_id else None,
-        "clear": is_settled(ranking, votes),
-        "votes": votes,
-    }
+    return ChoiceOut(
+        model=model.name if model else None,
+        model_id=model.model_id if model and model.endpoint_id else None,
+        clear=is_settled(ranking, votes),
+        votes=votes,
+    )

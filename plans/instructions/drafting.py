@@ -76,20 +76,21 @@ def draft(board: Board, picks: Picks) -> list[Line]:
     """Empty if the votes show nothing yet."""
     lines = list(_on_length(board, picks))
     for feature in FOR_TASTE:
-        if feature != "length" and (more := _likes_more(board, feature)) is not None:
-            lines.append(_from_taste(feature, more))
-    return lines + [Line(text, _said(picks, reason)) for reason, text in FOR_REASON.items() if _is_usual(picks, reason)]
+        likes_more = _likes_more(board, feature)
+        if feature != "length" and likes_more is not None:
+            lines.append(_from_taste(feature, likes_more))
+    for reason, text in FOR_REASON.items():
+        if _is_usual(picks, reason):
+            lines.append(Line(text, _said(picks, reason)))
+    return lines
 
 
 def _on_length(board: Board, picks: Picks) -> Iterator[Line]:
     """The fit is slow to tell a liking for short answers from one for the model that writes them; a count is not."""
-    total, longer = picks.shorter + picks.longer, picks.longer > picks.shorter
+    picks_longer = picks.longer > picks.shorter
     measured = _likes_more(board, "length")
-    if is_lopsided(picks.shorter, picks.longer) and measured in (None, longer):
-        count = f"{max(picks.shorter, picks.longer):,} of the {total:,} votes where lengths differed"
-        yield Line(
-            FOR_TASTE["length"][longer], f"You picked the {'longer' if longer else 'shorter'} answer in {count}."
-        )
+    if is_lopsided(picks.shorter, picks.longer) and measured in (None, picks_longer):
+        yield Line(FOR_TASTE["length"][picks_longer], _counted(picks))
     elif measured is not None:
         yield _from_taste("length", measured)
     else:
@@ -98,12 +99,21 @@ def _on_length(board: Board, picks: Picks) -> Iterator[Line]:
             yield Line(FOR_TASTE["length"][most == Reason.THOROUGH], _said(picks, most))
 
 
+def _counted(picks: Picks) -> str:
+    total = picks.shorter + picks.longer
+    if picks.longer > picks.shorter:
+        return f"You picked the longer answer in {picks.longer:,} of the {total:,} votes where lengths differed."
+    return f"You picked the shorter answer in {picks.shorter:,} of the {total:,} votes where lengths differed."
+
+
 def _likes_more(board: Board, feature: str) -> bool | None:
     """None unless their report names this taste too."""
     estimate = board.taste.get(feature)
-    if board.votes < LEAST_VOTES_FOR_TASTE or not estimate or not estimate["clear"]:
+    if board.votes < LEAST_VOTES_FOR_TASTE or not estimate:
         return None
-    return estimate["value"] > 0 if abs(estimate["value"]) >= LEAST_TASTE else None
+    if not estimate.clear or abs(estimate.value) < LEAST_TASTE:
+        return None
+    return estimate.value > 0
 
 
 def _from_taste(feature: str, more: bool) -> Line:

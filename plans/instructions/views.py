@@ -22,7 +22,8 @@ from voting.voters import voter_for
 
 def instructions(request: Request, slug: str) -> HttpResponse:
     voter, advice = _own(request, slug)
-    action, task = request.POST.get("action"), request.POST.get("task", "")
+    action = request.POST.get("action")
+    task = request.POST.get("task", "")
     if not action:
         return _page(request, voter, advice)
     try:
@@ -32,7 +33,8 @@ def instructions(request: Request, slug: str) -> HttpResponse:
         text = save_instructions(voter, request.POST.get("text", ""))
         if action == "test":
             key = request.POST.get("key", "")
-            return redirect("ballot", start_battle(voter, advice.live_model, text, task=task.strip(), key=key).pk)
+            ballot = start_battle(voter, advice.live_model, text, task=task.strip(), key=key)
+            return redirect("ballot", ballot.pk)
     except REFUSALS as refusal:
         typed = {"text": request.POST.get("text", ""), "task": task, "refused": reason_for(refusal)}
         voter, advice = _own(request, slug)  # The text may have been saved.

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Generic
 
 from rankings.loading import Votes, load_votes
+from rankings.part_registry import OfPerson, OfTeam
 from rankings.stats.pooling import PooledFit, fit_pooled
 from studies.models import Study
 
@@ -20,17 +21,16 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Findings:
-    """What a part returns: JSON or dataclasses, which `Results.team_part` and `person_part` give back as JSON.
+class Findings(Generic[OfTeam, OfPerson]):
+    """What a part returns, in the types that it was declared with."""
 
-    Frozen reports keep it for good, so whatever reads a part must go on accepting each shape that it was released with.
-    """
-
-    team: Any = None
-    people: Mapping[str, Any] = field(default_factory=dict)
+    team: OfTeam | None = None
+    people: Mapping[str, OfPerson] = field(default_factory=dict)  # By voter id.
 
 
 def gather_evidence(study: Study) -> Evidence:
     votes = load_votes(study)
-    voted = frozenset(votes.table.voters[voter] for voter in set(votes.table.voter.tolist()))
-    return Evidence(study, votes, fit_pooled(votes.table, excluded=votes.excluded), voted)
+    table = votes.table
+    voted = frozenset(table.voters[voter] for voter in set(table.voter.tolist()))
+    fit = fit_pooled(table, excluded=votes.excluded)
+    return Evidence(study, votes, fit, voted)

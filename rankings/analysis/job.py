@@ -1,4 +1,6 @@
-"""The slower job: everyone's ranking brought up to date with the team's votes, and each part in ANALYSIS_PARTS."""
+"""The slower job: everyone's ranking brought up to date with the team's votes, and every declared part."""
+
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils.module_loading import import_string
@@ -6,57 +8,78 @@ from django.utils.module_loading import import_string
 from jobs.isolation import compute
 from jobs.leases import Run
 from rankings.analysis.evidence import Evidence, gather_evidence
-from rankings.analysis.slicing import fit_slices, single_filters, store_slices
-from rankings.jobs import ANALYSIS_PARTS, analysis_recipe, unanalysed_studies
+from rankings.analysis.slicing import FittedSlice, fit_slices, single_filters, store_slices
+from rankings.jobs import analysis_recipe, unanalysed_studies
 from rankings.loading import is_heavy
 from rankings.models import Analysis, PersonAnalysis, Standing
-from rankings.standings import Json, chosen_pairs, pooled_results, store_priorities, store_rows
+from rankings.part_registry import list_parts
+from rankings.standings import chosen_pairs, pooled_results, store_priorities, store_rows
 from rankings.stats.plain import to_plain
+from rankings.stored import Json, PersonStanding
 from studies.models import Study
 
 
+@dataclass(frozen=True)
+class FoundParts:
+    """By each part's key, as it is stored. The worker only passes these on, so it never reads them."""
+
+    team: Json
+    people: dict[str, Json]  # By voter id first.
+
+
+@dataclass(frozen=True)
+class Found:
+    revision: int
+    standings: dict[str, PersonStanding]
+    priorities: dict[str, Json]
+    slices: dict[str, FittedSlice]
+    parts: FoundParts
+
+
 def analyse(run: Run, study_id: int) -> None:
-    if not (study := unanalysed_studies().filter(pk=study_id).first()):
+    study = unanalysed_studies().filter(pk=study_id).first()
+    if not study:
         return
-    found = compute(f"{__name__}.find_all", study_id, heavy=is_heavy(study))
+    found = compute(find_all, study_id, heavy=is_heavy(study))
     if not found or run.should_stop():
         return
-    revision = found["revision"]
-    store_rows(Standing, revision, {voter: {"result": each} for voter, each in found["results"].items()}, add=False)
-    store_priorities(revision, found["priorities"])
-    store_rows(PersonAnalysis, revision, {voter: {"parts": parts} for voter, parts in found["people"].items()})
-    store_slices(study_id, revision, found["slices"])
-    fields = {"revision": revision, "recipe": analysis_recipe(), "parts": found["team"]}
-    with transaction.atomic():
-        PersonAnalysis.objects.filter(voter__study=study, revision__lt=revision).only("pk").delete()
-        updated = Analysis.objects.filter(study=study, revision__lte=revision).update(**fields)
-        if not updated and Study.objects.filter(pk=study_id).exists():
-            Analysis.objects.bulk_create([Analysis(study=study, **fields)], ignore_conflicts=True)
+    standings = {voter: {"result": to_plain(standing)} for voter, standing in found.standings.items()}
+    store_rows(Standing, found.revision, standings, add=False)
+    store_priorities(found.revision, found.priorities)
+    analyses = {voter: {"parts": parts} for voter, parts in found.parts.people.items()}
+    store_rows(PersonAnalysis, found.revision, analyses)
+    store_slices(study_id, found.revision, found.slices)
+    _store_team_parts(study, found.revision, found.parts.team)
 
 
-def find_all(study_id: int) -> Json | None:
-    if not (study := Study.objects.filter(pk=study_id).first()):
+def find_all(study_id: int) -> Found | None:
+    study = Study.objects.filter(pk=study_id).first()
+    if not study:
         return None
     evidence = gather_evidence(study)
-    votes, fit = evidence.votes, evidence.fit
-    team, people = run_parts(evidence)
-    return {
-        "revision": study.revision,
-        "results": pooled_results(fit, evidence.voted),
-        "priorities": chosen_pairs(study, fit, votes.members)[0],
-        "slices": fit_slices(study, votes, single_filters(study, votes), fit),
-        "team": team,
-        "people": people,
-    }
+    votes = evidence.votes
+    parts = run_parts(evidence)
+    standings = pooled_results(evidence.fit, evidence.voted)
+    priorities, _ = chosen_pairs(study, evidence.fit, votes.members)
+    slices = fit_slices(study, votes, single_filters(study, votes), evidence.fit)
+    return Found(study.revision, standings, priorities, slices, parts)
 
 
-def run_parts(evidence: Evidence) -> tuple[Json, dict[str, Json]]:
-    """What each part finds about the team, and the same for each voter."""
-    team: Json = {}
-    people: dict[str, Json] = {}
-    for name, path in ANALYSIS_PARTS.items():
-        findings = import_string(path)(evidence)
-        team[name] = to_plain(findings.team)
+def run_parts(evidence: Evidence) -> FoundParts:
+    found = FoundParts(team={}, people={})
+    for part in list_parts():
+        findings = import_string(part.finder)(evidence)
+        found.team[part.key] = to_plain(findings.team)
         for voter, finding in findings.people.items():
-            people.setdefault(voter, {})[name] = to_plain(finding)
-    return team, people
+            found.people.setdefault(voter, {})[part.key] = to_plain(finding)
+    return found
+
+
+@transaction.atomic
+def _store_team_parts(study: Study, revision: int, parts: Json) -> None:
+    """Written last, since pages take it to mean that the whole analysis is there."""
+    PersonAnalysis.objects.filter(voter__study=study, revision__lt=revision).only("pk").delete()
+    fields = {"revision": revision, "recipe": analysis_recipe(), "parts": parts}
+    updated = Analysis.objects.filter(study=study, revision__lte=revision).update(**fields)
+    if not updated and Study.objects.filter(pk=study.pk).exists():
+        Analysis.objects.bulk_create([Analysis(study=study, **fields)], ignore_conflicts=True)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 
 from rankings.analysis.evidence import Evidence, Findings
+from rankings.parts import Prediction
+from rankings.stats.figures import NewcomerTrust
 from rankings.stats.newcomers import NewcomerPredictor, OwnPrompts, cross_validate
 from rankings.topics.placements import with_topics
 from studies.models import Study
@@ -12,21 +14,23 @@ PROMPTS_EACH = 50  # The latest.
 MAX_CHARACTERS = 5000
 
 
-def predictions(evidence: Evidence) -> Findings:
+def predictions(evidence: Evidence) -> Findings[NewcomerTrust, Prediction]:
     """A person gets a ranking only where such predictions beat the team's ranking for colleagues who have voted."""
-    if not len(evidence.fit.table) or not evidence.votes.members - evidence.voted:
+    yet_to_vote = evidence.votes.members - evidence.voted
+    if not len(evidence.fit.table) or not yet_to_vote:
         return Findings()
     prompts = _own_prompts(evidence.study)
-    if not (newcomers := prompts.keys() - evidence.voted):
+    newcomers = prompts.keys() - evidence.voted
+    if not newcomers:
         return Findings()
     trust = cross_validate(evidence.fit, prompts)
     if not (trust.topic_weight or trust.style_weight):
         return Findings(trust)
     predictor = NewcomerPredictor(evidence.fit, prompts)
-    people = {
-        voter: {"prompts": len(prompts[voter].topics), "ranking": predictor.ranking(prompts[voter], trust)}
-        for voter in newcomers
-    }
+    people = {}
+    for voter in newcomers:
+        own = prompts[voter]
+        people[voter] = Prediction(prompts=len(own.topics), ranking=predictor.ranking(own, trust))
     return Findings(trust, people)
 
 

@@ -7,11 +7,10 @@ Choices are made on the posterior mean and valued on posterior draws. A draw alr
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 
-from rankings.stats.figures import Estimate
+from rankings.stats.figures import Estimate, Outcome
 from rankings.stats.pooling import PooledFit
 from rankings.stats.table import Floats, Ints
 
@@ -27,8 +26,6 @@ LEAST_VOTES = 20
 DRAW_CELLS = 8_000_000
 LEAST_DRAWS = 100
 MOST_DRAWS = 2000
-
-Outcome = Literal["too_few_votes", "one", "maybe_several", "several"]
 
 
 @dataclass(frozen=True)

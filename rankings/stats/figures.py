@@ -1,6 +1,9 @@
 """The results that pages read back, apart from the code that computes them, which is slow to import."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Outcome = Literal["too_few_votes", "one", "maybe_several", "several"]  # Of the decision.
 
 
 @dataclass(frozen=True, slots=True)

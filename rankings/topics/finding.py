@@ -30,41 +30,61 @@ class Texts:
     public: list[bool]
 
 
+@dataclass(frozen=True)
+class Discovery:
+    names: list[str]
+    labels: dict[int, int]  # By prompt's id, a position among the names.
+
+
 def sort_prompts(run: Run, study_id: int) -> None:
     study = Study.objects.filter(pk=study_id).first()
-    if not study or not (waiting := _waiting(study)):
+    if not study:
+        return
+    without_topic: dict[int, int | None] = dict.fromkeys(_waiting(study))
+    if not without_topic:
         return
     if _has_outgrown_its_topics(study):
-        names, labels = compute(f"{__name__}.discover", study_id)
-        _store(study, _replace_discovered(study, names, labels), is_seed=True)
+        discovery = compute(discover, study_id)
+        _store(study, _replace_discovered(study, discovery), is_seed=True)
     elif with_topics(study).filter(topic_pk__isnull=False).exists():
-        _store(study, dict.fromkeys(waiting) | dict(compute(f"{__name__}.place", study_id)))
+        _store(study, without_topic | compute(place, study_id))
     else:
-        _store(study, dict.fromkeys(waiting))
+        _store(study, without_topic)
         return
     mark_changed(study_id)
 
 
-def discover(study_id: int) -> tuple[list[str], list[tuple[int, int]]]:
-    """Topics' names, and for each prompt's id a position among them."""
+def discover(study_id: int) -> Discovery:
     sample = _texts(_open_to_discovery(study_id))
     found = _stats("discover_topics")(sample.texts, public=sample.public, use_embeddings=_embeddings())
-    return list(found.names), list(zip(sample.ids, found.labels, strict=True))
+    return Discovery(list(found.names), dict(zip(sample.ids, found.labels, strict=True)))
 
 
-def place(study_id: int) -> list[tuple[int, int | None]]:
+def place(study_id: int) -> dict[int, int | None]:
     """A topic's id, or None, for each waiting prompt's id."""
     study = Study.objects.get(pk=study_id)
+    topic_of = _choose_examples(study)
+    known = _texts(study.prompts.filter(pk__in=list(topic_of)[:PROMPTS_A_RUN]))
+    new = _texts(study.prompts.filter(pk__in=_waiting(study)))
+    examples = [(text, topic_of[pk]) for pk, text in zip(known.ids, known.texts, strict=True)]
+    labels = _stats("place_texts")(new.texts, examples=examples, use_embeddings=_embeddings())
+    return dict(zip(new.ids, labels, strict=True))
+
+
+def _choose_examples(study: Study) -> dict[int, int]:
+    """A few prompts from each topic, as the topic's id by the prompt's."""
     members: dict[int, list[int]] = defaultdict(list)
     sorted_prompts = with_topics(study).filter(topic_pk__isnull=False).exclude(turns=[])
     for pk, topic in sorted_prompts.order_by("pk").values_list("pk", "topic_pk"):
         members[topic].append(pk)
-    shuffle, most = random.Random(0), max(1, min(EXAMPLES_A_TOPIC, PROMPTS_A_RUN // max(len(members), 1)))
-    topic_of = {pk: topic for topic, ids in members.items() for pk in shuffle.sample(ids, min(len(ids), most))}
-    known, new = (_texts(study.prompts.filter(pk__in=ids)) for ids in (list(topic_of)[:PROMPTS_A_RUN], _waiting(study)))
-    examples = [(text, topic_of[pk]) for pk, text in zip(known.ids, known.texts, strict=True)]
-    labels = _stats("place_texts")(new.texts, examples=examples, use_embeddings=_embeddings())
-    return list(zip(new.ids, labels, strict=True))
+    fair_share = PROMPTS_A_RUN // max(len(members), 1)
+    most = max(1, min(EXAMPLES_A_TOPIC, fair_share))
+    chance = random.Random(0)
+    topic_of = {}
+    for topic, ids in members.items():
+        for pk in chance.sample(ids, min(len(ids), most)):
+            topic_of[pk] = topic
+    return topic_of
 
 
 def _stats(name: str) -> Any:
@@ -88,31 +108,42 @@ def _open_to_discovery(study_id: int) -> QuerySet[Prompt]:
 
 def _has_outgrown_its_topics(study: Study) -> bool:
     """Topics are found anew each time the prompts double, until a discovery has seen a full sample."""
-    free = _open_to_discovery(study.pk)
     seeds = Placement.objects.filter(prompt__study=study, is_seed=True).count()
-    fresh = free.exclude(placement__is_seed=True).count()
-    return seeds < PROMPTS_A_RUN and fresh >= max(LEAST_PROMPTS, study.prompts.exclude(turns=[]).count() - fresh)
+    if seeds >= PROMPTS_A_RUN:
+        return False
+    fresh = _open_to_discovery(study.pk).exclude(placement__is_seed=True).count()
+    others = study.prompts.exclude(turns=[]).count() - fresh
+    return fresh >= max(LEAST_PROMPTS, others)
 
 
 def _texts(prompts: QuerySet[Prompt]) -> Texts:
     """A random sample if there are too many. A shared task is not public either: its author may take it back."""
-    rows = list(prompts.exclude(turns=[]).order_by("place").values_list("pk", "turns", "author")[:PROMPTS_A_RUN])
-    return Texts([row[0] for row in rows], [row[1][0] for row in rows], [row[2] is None for row in rows])
+    rows = prompts.exclude(turns=[]).order_by("place").values_list("pk", "turns", "author")
+    sample = Texts(ids=[], texts=[], public=[])
+    for pk, turns, author in rows[:PROMPTS_A_RUN]:
+        sample.ids.append(pk)
+        sample.texts.append(turns[0])
+        sample.public.append(author is None)
+    return sample
 
 
 @transaction.atomic
-def _replace_discovered(study: Study, names: list[str], labels: list[tuple[int, int]]) -> dict[int, int | None]:
+def _replace_discovered(study: Study, discovery: Discovery) -> dict[int, int | None]:
     """Each prompt's topic. Those left out of the sample go back to waiting, and the next run places them."""
     free = set(_open_to_discovery(study.pk).values_list("pk", flat=True))  # An admin may have stepped in meanwhile.
+    labels = {pk: label for pk, label in discovery.labels.items() if pk in free}
     Placement.objects.filter(prompt__in=_open_to_discovery(study.pk)).delete()
-    study.topics.filter(discovered=True, prompts=None).exclude(name__in=names).delete()
-    if len(names) < 2:
-        return {pk: None for pk, _ in labels if pk in free}
+    study.topics.filter(discovered=True, prompts=None).exclude(name__in=discovery.names).delete()
+    if len(discovery.names) < 2:
+        return dict.fromkeys(labels)
     topics = {name_key(topic.name): topic for topic in study.topics.all()}
-    for name in names:
-        if name_key(name) not in topics:
-            topics[name_key(name)] = study.topics.create(name=name, discovered=True)
-    return {pk: topics[name_key(names[label])].pk for pk, label in labels if pk in free}
+    topic_ids = []
+    for name in discovery.names:
+        key = name_key(name)
+        if key not in topics:
+            topics[key] = study.topics.create(name=name, discovered=True)
+        topic_ids.append(topics[key].pk)
+    return {pk: topic_ids[label] for pk, label in labels.items()}
 
 
 def _store(study: Study, topic_of: dict[int, int | None], *, is_seed: bool = False) -> None:

@@ -27,7 +27,8 @@ def unsorted_prompts() -> QuerySet[Prompt]:
 
 def topic_sizes(study: Study) -> list[tuple[Topic, int]]:
     """The topics that have prompts, and how many."""
-    sizes = Counter(dict(with_topics(study).values_list("topic_pk").annotate(Count("pk")).order_by()))
+    counts = with_topics(study).values_list("topic_pk").annotate(Count("pk")).order_by()
+    sizes = Counter(dict(counts))
     return [(topic, sizes[topic.pk]) for topic in study.topics.all() if sizes[topic.pk]]
 
 
@@ -43,7 +44,8 @@ def rename_topic(topic: Topic, name: str) -> None:
             if other in in_use:
                 raise ValidationError(f"There is already a topic named '{other}'. You can merge the two.")
             other.delete()
-    topic.name, topic.discovered = name, False
+    topic.name = name
+    topic.discovered = False
     topic.save(update_fields=["name", "discovered"])
 
 

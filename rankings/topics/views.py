@@ -29,8 +29,10 @@ def rename(request: Request, slug: str, pk: int) -> HttpResponse:
 
 @require_POST
 def merge(request: Request, slug: str) -> HttpResponse:
-    known = {str(topic.pk): topic for topic in get_study_to_manage(request.user, slug).topics.all()}
-    topic, into = (known.get(request.POST.get(field, "")) for field in ("topic", "into"))
+    study = get_study_to_manage(request.user, slug)
+    known = {str(topic.pk): topic for topic in study.topics.all()}
+    topic = known.get(request.POST.get("topic", ""))
+    into = known.get(request.POST.get("into", ""))
     try:
         if not topic or not into:
             raise ValidationError("One of those topics no longer exists. Choose again.")

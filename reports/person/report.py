@@ -1,6 +1,7 @@
 """What a person's report shows. Nothing here knows of requests, so a frozen report can use it too."""
 
 from rankings.boards import Board, Context, Results
+from rankings.parts import ELO_HISTORY, NEWCOMERS, TOPICS
 from rankings.wording import LEAST_VOTES_FOR_TASTE, taste_in_words, verdict
 from reports.charts import elo_chart, in_strides, interval_rows
 from reports.sections import list_correlations, pick_by_topic
@@ -13,29 +14,36 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
 
     `voter` is None for a reader who has never opened the voting page.
     """
-    board, team = results.of(voter), results.team()
+    board = results.of(voter)
+    team = results.team()
     is_mine = not voter or voter.person_id == viewer.reader.pk
     whose = "your" if is_mine else "their"
     context = {"results": results, "voter": voter, "is_mine": is_mine, "whose": whose, "board": board, "team": team}
     if not board.votes:
         return context | _before_voting(results, voter, team)
-    history, is_blind = results.person_part(voter, "elo_history"), is_mine and viewer.is_blind
+    is_blind = is_mine and viewer.is_blind
+    history = results.person_part(voter, ELO_HISTORY)
+    if history and is_blind:
+        history = in_strides(history)
+    topics = results.topic_rankings(results.person_part(voter, TOPICS))
+    colleagues = team.people if board.excluded else team.people - 1
     return context | {
         "verdict": verdict(board.ranking, votes=board.votes, whose=whose, votes_needed=board.votes_needed),
         "rows": interval_rows(board.ranking, team.ranking),
         "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
-        "topics": pick_by_topic(results.topic_rankings(results.person_part(voter, "topics"))),
+        "topics": pick_by_topic(topics),
         "taste": taste_in_words(board),
         "has_enough_votes": board.votes >= LEAST_VOTES_FOR_TASTE,
-        "has_colleagues": team.people > (not board.excluded),
-        "correlations": list_correlations(results, results.person_part(voter, "divergence") or {}),
-        "elo_chart": elo_chart(in_strides(history) if is_blind else history, results.contestants),
+        "has_colleagues": colleagues > 0,
+        "correlations": list_correlations(results, voter),
+        "elo_chart": elo_chart(history, results.contestants) if history else None,
         "is_blind": is_blind,
     }
 
 
 def _before_voting(results: Results, voter: Voter | None, team: Board) -> Context:
-    if prediction := results.person_part(voter, "newcomers"):
-        rows = interval_rows(results.entries(prediction["ranking"]), team.ranking)
-        return {"predicted_from": prediction["prompts"], "rows": rows}
-    return {"rows": interval_rows(team.ranking)}
+    prediction = results.person_part(voter, NEWCOMERS)
+    if not prediction:
+        return {"rows": interval_rows(team.ranking)}
+    rows = interval_rows(results.entries(prediction.ranking), team.ranking)
+    return {"predicted_from": prediction.prompts, "rows": rows}

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 
 from accounts.access import Request
 from accounts.models import Person
-from rankings.boards import Context, Results
+from rankings.boards import Board, Context, Results
 from rankings.models import Standing
 from rankings.stats.verdict import is_clear
 from rankings.updating import render_results
@@ -57,13 +57,13 @@ def voters(request: Request, slug: str) -> HttpResponse:
     def build(results: Results) -> Context:
         voted = set(Standing.objects.filter(voter__study=study).values_list("pk", flat=True))
         people = [voter for voter in readable if voter.pk in voted or voter.person]
-        page = Paginator(sorted(people, key=lambda voter: natural_order(str(voter))), PEOPLE_A_PAGE).get_page(
-            request.GET.get("page")
-        )
+        people.sort(key=lambda voter: natural_order(str(voter)))
+        page = Paginator(people, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
         boards = results.everyone([voter.pk for voter in page])
-        rows = [
-            (voter, board := boards.get(voter.pk), board and is_clear(board.ranking, board.votes)) for voter in page
-        ]
+        rows = []
+        for voter in page:
+            board = boards.get(voter.pk) or Board(results.contestants)
+            rows.append((voter, board, is_clear(board.ranking, board.votes)))
         return {"rows": rows, "page": page}
 
     return render_results(request, study, "reports/person/voters.html", build)

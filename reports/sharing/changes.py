@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from rankings.boards import Context, Entry, Results
+from rankings.boards import Entry, Results
+from rankings.models import FrozenReport
+from rankings.stored import VoteCounts
 from reports.sharing.records import FrozenResults, records_of
 from voting.models import Voter
 
@@ -22,40 +24,67 @@ class Move:
         return bool(self.before and abs(self.points) > (self.before.high - self.before.low) / 2)
 
 
-def changes_since_last(results: Results, voter: Voter | None) -> Context | None:
-    """For reports/sharing/changes.html. None if nothing was frozen before these results."""
+@dataclass(frozen=True)
+class Changes:
+    """For reports/sharing/changes.html."""
+
+    since: FrozenReport
+    is_same: bool
+    is_split: bool
+    leader: Entry
+    earlier_leader: Entry
+    votes: int
+    earlier_votes: int
+    counts: VoteCounts | None  # Only a frozen report knows which votes were added and dropped.
+    newly_excluded: int
+    included_again: int
+    moves: list[Move]
+
+    @property
+    def notable(self) -> list[Move]:
+        return [move for move in self.moves if move.place <= MOVES_SHOWN or move.is_clear or not move.before]
+
+
+def changes_since_last(results: Results, voter: Voter | None) -> Changes | None:
+    """None if nothing was frozen before these results."""
     records = records_of(results.study, voter).exclude(frozen_at=None)
     record = results.record if isinstance(results, FrozenResults) else None
-    if not (last := (records.filter(pk__lt=record.pk) if record else records).first()):
+    if record:
+        records = records.filter(pk__lt=record.pk)
+    last = records.first()
+    if not last:
         return None
     earlier = FrozenResults(results.study, last)
-    now, before = (each.of(voter) if voter else each.team() for each in (results, earlier))
+    now = results.of(voter) if voter else results.team()
+    before = earlier.of(voter) if voter else earlier.team()
     if not (now.ranking and before.ranking):
         return None
-    moves = _moves(now.ranking, before.ranking)
-    return {
-        "since": last,
-        "is_same": results.revision == last.revision,
-        "is_split": now.is_split or before.is_split,
-        "leader": now.ranking[0],
-        "earlier_leader": before.ranking[0],
-        "votes": now.votes,
-        "earlier_votes": before.votes,
-        "counts": record and record.counts,
-        "newly_excluded": 0 if voter else len(results.excluded.keys() - earlier.excluded.keys()),
-        "included_again": 0 if voter else len(earlier.excluded.keys() - results.excluded.keys()),
-        "moves": moves,
-        "notable": [move for move in moves if move.place <= MOVES_SHOWN or move.is_clear or not move.before],
-    }
+    return Changes(
+        since=last,
+        is_same=results.revision == last.revision,
+        is_split=now.is_split or before.is_split,
+        leader=now.ranking[0],
+        earlier_leader=before.ranking[0],
+        votes=now.votes,
+        earlier_votes=before.votes,
+        counts=record.vote_counts if record else None,
+        newly_excluded=0 if voter else len(results.excluded.keys() - earlier.excluded.keys()),
+        included_again=0 if voter else len(earlier.excluded.keys() - results.excluded.keys()),
+        moves=_moves(now.ranking, before.ranking),
+    )
 
 
 def _moves(now: list[Entry], before: list[Entry]) -> list[Move]:
-    earlier = {entry.contestant.pk: (entry, place) for place, entry in enumerate(before, 1)}
-    both = [entry for entry in now if entry.contestant.pk in earlier]
-    gaps = {entry.contestant.pk: entry.rating - earlier[entry.contestant.pk][0].rating for entry in both}
+    earlier = {entry.contestant: entry for entry in before}
+    earlier_places = {entry.contestant: place for place, entry in enumerate(before, 1)}
+    gaps = {}
+    for entry in now:
+        if entry.contestant in earlier:
+            gaps[entry.contestant] = entry.rating - earlier[entry.contestant].rating
     drift = sum(gaps.values()) / max(len(gaps), 1)
     moves = []
     for place, entry in enumerate(now, 1):
-        then, then_place = earlier.get(entry.contestant.pk, (None, None))
-        moves.append(Move(entry, place, then, then_place, round(gaps.get(entry.contestant.pk, drift) - drift)))
+        model = entry.contestant
+        points = round(gaps[model] - drift) if model in gaps else 0
+        moves.append(Move(entry, place, earlier.get(model), earlier_places.get(model), points))
     return moves

@@ -2,58 +2,67 @@
 
 from collections.abc import Iterator
 
-from rankings.boards import Context
+from plans.decision.report import DecisionReport
+from plans.parts import Interval, Loss
+from rankings.stats.figures import Estimate
 from reports.sharing.workbook import RANGE, Cells, Sheet
 
-
-def decision_sheets(decision: Context | None) -> Iterator[Sheet]:
-    if not decision:
-        return
-    figures = {
-        "loss": "Average points lost",
-        "behind_best": "Points behind the best",
-        "both_bad": "Both bad, in %",
-        "failures": "Failed requests, in %",
-        "cost": "Dollars for a reply",
-        "latency": "Seconds for a reply",
-    }
-    yield Sheet(
-        "The decision",
-        (
-            "If everyone gets",
-            "People who clearly lose",
-            *(cell for name in figures.values() for cell in (name, *RANGE)),
-        ),
-        [
-            (option["contestant"], option["losers"], *(cell for name in figures for cell in _estimate(option[name])))
-            for option in decision["options"]
-        ],
-    )
-    yield Sheet(
-        "Sets of models",
-        ("Models in the set", "Recommended", "Model", "People", "Points gained over the smaller set", *RANGE),
-        [
-            (size, each["is_recommended"], taker["contestant"], taker["people"], *_estimate(each["gain"]))
-            for size, each in enumerate(decision["sets"], 1)
-            for taker in each["takers"]
-        ],
-    )
-    larger = (
-        cell for each in decision["sets"][1:] for cell in (f"With {each['name']} models", "Chance that it is best")
-    )
-    yield Sheet(
-        "Who gets which",
-        ("Person", *larger, f"Points clearly lost with {decision['everyone']['contestant']}", *RANGE),
-        [
-            (
-                person["name"],
-                *(cell for given in person["given"] for cell in given.values()),
-                *_estimate(person["loss"]),
-            )
-            for person in decision["people"]
-        ],
-    )
+# The heading for each field of an Option.
+FIGURES = {
+    "loss": "Average points lost",
+    "behind_best": "Points behind the best",
+    "both_bad": "Both bad, in %",
+    "failures": "Failed requests, in %",
+    "cost": "Dollars for a reply",
+    "latency": "Seconds for a reply",
+}
 
 
-def _estimate(found: Context | None) -> Cells:
-    return [(found or {}).get(name) for name in ("value", "low", "high")]
+def decision_sheets(decision: DecisionReport | None) -> Iterator[Sheet]:
+    if decision:
+        yield _options_sheet(decision)
+        yield _sets_sheet(decision)
+        yield _people_sheet(decision)
+
+
+def _options_sheet(decision: DecisionReport) -> Sheet:
+    columns = ["If everyone gets", "People who clearly lose"]
+    for heading in FIGURES.values():
+        columns += [heading, *RANGE]
+    rows = []
+    for option in decision.options:
+        row = [option.contestant, option.losers]
+        for name in FIGURES:
+            row += _estimate(getattr(option, name))
+        rows.append(row)
+    return Sheet("The decision", columns, rows)
+
+
+def _sets_sheet(decision: DecisionReport) -> Sheet:
+    columns = ("Models in the set", "Recommended", "Model", "People", "Points gained over the smaller set", *RANGE)
+    rows = []
+    for size, each in enumerate(decision.sets, 1):
+        for taker in each.takers:
+            rows.append((size, each.is_recommended, taker.contestant, taker.people, *_estimate(each.gain)))
+    return Sheet("Sets of models", columns, rows)
+
+
+def _people_sheet(decision: DecisionReport) -> Sheet:
+    columns = ["Person"]
+    for each in decision.sets[1:]:
+        columns += [f"With {each.name} models", "Chance that it is best"]
+    columns += [f"Points clearly lost with {decision.everyone.contestant}", *RANGE]
+    rows = []
+    for person in decision.people:
+        row: list[object] = [person.name]
+        for given in person.given:
+            row += [given.contestant, given.chance]
+        row += _estimate(person.loss)
+        rows.append(row)
+    return Sheet("Who gets which", columns, rows)
+
+
+def _estimate(figure: Interval | Estimate | Loss | None) -> Cells:
+    if not figure:
+        return None, None, None
+    return figure.value, figure.low, figure.high

@@ -12,6 +12,7 @@ from django.utils.safestring import mark_safe
 from plans.decision.report import decision_report
 from rankings.boards import Context, Results
 from rankings.models import FrozenReport
+from rankings.updating import analysis_lags
 from reports.person.report import person_report
 from reports.sharing.changes import changes_since_last
 from reports.sharing.records import FrozenResults
@@ -47,29 +48,36 @@ class Document:
         return timezone.localtime(self.record.frozen_at if self.record else None)
 
     @property
-    def is_behind(self) -> bool:
-        """Whether any part still lacks the latest votes."""
-        analysis = self.results.analysis
-        return not self.record and (analysis.revision if analysis else 0) < self.results.study.revision
-
-    @property
     def shows_people(self) -> bool:
         return not self.voter and self.viewer.reader.reads_reports
 
     def context(self) -> Context:
         """For reports/sharing/body.html."""
-        results, viewer = self.results, self.viewer
-        context = {"document": self, "changes": changes_since_last(results, self.voter), "stylesheets": STYLESHEETS}
+        results = self.results
+        viewer = self.viewer
+        # Asked before any part is read, so that an analysis which ends meanwhile cannot take the notice away.
+        is_behind = not self.record and analysis_lags(results.study, results.study.revision)
+        context: Context = {
+            "document": self,
+            "is_behind": is_behind,
+            "changes": changes_since_last(results, self.voter),
+            "stylesheets": STYLESHEETS,
+        }
         if self.voter:
             return context | person_report(results, self.voter, viewer)
-        context |= team_report(results) | {"decision": decision_report(results, viewer)}
-        context |= {"left_out": left_out(results, viewer), "matrix": matrix_report(results, viewer)}
+        context |= team_report(results)
+        context["decision"] = decision_report(results, viewer)
+        context["left_out"] = left_out(results, viewer)
+        context["matrix"] = matrix_report(results, viewer)
         if self.shows_people:
-            context |= {"heat": heat_report(results, viewer), "taking_part": participation_report(results, viewer)}
+            context["heat"] = heat_report(results, viewer)
+            context["taking_part"] = participation_report(results, viewer)
         return context
 
 
 def html_file(document: Document) -> bytes:
     """It has no script and fetches nothing, so it can be mailed, archived and opened anywhere."""
-    styles = "\n".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in STYLESHEETS)
-    return render_to_string("reports/sharing/file.html", document.context() | {"styles": mark_safe(styles)}).encode()
+    paths = [Path(str(finders.find(name))) for name in STYLESHEETS]
+    styles = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+    context = document.context() | {"styles": mark_safe(styles)}
+    return render_to_string("reports/sharing/file.html", context).encode()

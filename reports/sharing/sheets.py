@@ -1,13 +1,16 @@
 """A report as tables of plain values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
 
 from rankings.boards import Board, Context, Entry
 from rankings.models import FrozenReport
+from rankings.parts import TOPICS
+from reports.sharing.changes import Changes
 from reports.sharing.decision_sheets import decision_sheets
 from reports.sharing.documents import Document
+from reports.sharing.records import read_ledger
 from reports.sharing.workbook import RANGE, Cells, Sheet
 from reports.team.head_to_head import Matchups
 from reports.team.heat_map import heat_rows
@@ -19,16 +22,15 @@ CHOICES = dict(Choice.choices)
 
 
 def sheets_of(document: Document) -> Iterator[Sheet]:
-    context, results, voter = document.context(), document.results, document.voter
+    context = document.context()
+    results = document.results
+    voter = document.voter
     board = context["board"]
     cells = partial(_entry, is_blind=document.viewer.is_blind, is_split=board.is_split)
     yield Sheet("Summary", (document.title, results.study.name), _summary(document, context))
     yield Sheet("Ranking", RANKING, map(cells, board.ranking))
     yield Sheet("Style set aside", RANKING, map(cells, board.style_controlled))
-    topics = results.topic_rankings(results.person_part(voter, "topics") if voter else results.team_part("topics"))
-    yield Sheet(
-        "Topics", ("Topic", *RANKING), [(each.topic, *cells(entry)) for each in topics for entry in each.ranking]
-    )
+    yield Sheet("Topics", ("Topic", *RANKING), _topics(document, cells))
     yield Sheet("Classic figures", ("Model", "Bradley-Terry", "Elo", "Comparable within set"), _classic(board))
     if voter:
         yield Sheet("The team", RANKING, map(cells, results.team().ranking))
@@ -36,14 +38,15 @@ def sheets_of(document: Document) -> Iterator[Sheet]:
         yield from decision_sheets(context["decision"])
         yield _head_to_head(document)
     if document.shows_people:
-        yield from _people(document, context["taking_part"])
-    if changes := context["changes"]:
-        columns = ("Model", "Place", "Place before", "Change in points", "Beyond its earlier range")
-        moves = changes["moves"]
-        rows = [(m.now.contestant, m.place, m.earlier_place, m.before and m.points, m.is_clear) for m in moves]
-        yield Sheet("Changes", columns, rows)
+        yield _heat_map(document)
+        yield _participation(document)
+        yield _coverage(context["taking_part"])
+    if context["changes"]:
+        yield _changes(context["changes"])
     if document.record:
-        yield Sheet("Votes", ("Ballot id", "Voter", "Model A", "Model B", "Choice", "Used"), _votes(document))
+        yield Sheet(
+            "Votes", ("Ballot id", "Voter", "Model A", "Model B", "Choice", "Used"), _votes(document, document.record)
+        )
 
 
 def _summary(document: Document, context: Context) -> Iterator[Cells]:
@@ -52,78 +55,108 @@ def _summary(document: Document, context: Context) -> Iterator[Cells]:
         yield "Note", "This is the example study, whose colleagues and answers are simulated."
     yield "Result", context["verdict"].sentence if "verdict" in context else "There are no votes yet."
     yield "Votes used", context["board"].votes
-    yield from (("Taste", words) for words in context.get("taste", ()))
+    for words in context.get("taste", ()):
+        yield "Taste", words
     if document.voter:
         yield "Differs from the team", context["board"].differs
         yield "Excluded from the team’s result", context["board"].excluded
         return
-    if decision := context["decision"]:
-        yield "Decision", f"{decision['advice'].headline} {decision['advice'].reason}"
+    if context["decision"]:
+        advice = context["decision"].advice
+        yield "Decision", f"{advice.headline} {advice.reason}"
     yield "People", context["board"].people
     yield "People excluded", context["left_out"]["count"]
     if document.record:
-        yield "Votes excluded", document.record.counts["excluded"]
-    if agreement := context.get("taking_part", {}).get("agreement"):
-        yield "Agreement on shared pairs, in %", agreement["percent"]
+        yield "Votes excluded", document.record.vote_counts.excluded
+    agreement = context["taking_part"]["agreement"] if document.shows_people else None
+    if agreement:
+        yield "Agreement on shared pairs, in %", agreement.percent
     if document.viewer.is_blind:
         yield "Note", "Head to head leaves out your own votes until their models are revealed."
 
 
 def _entry(entry: Entry, *, is_blind: bool, is_split: bool) -> Cells:
+    ratings = [round(entry.rating), round(entry.low), round(entry.high)]
+    p_best = None if is_split else entry.p_best
     votes = "Hidden" if is_blind else entry.votes  # The counts would say which models the reader's ballots held.
-    note = "Never met the others, so not comparable" if entry.group else "Retired" * bool(entry.contestant.retired_at)
-    ratings = map(round, (entry.rating, entry.low, entry.high))
-    return entry.contestant, *ratings, None if is_split else entry.p_best, entry.rank_low, entry.rank_high, votes, note
+    return entry.contestant, *ratings, p_best, entry.rank_low, entry.rank_high, votes, _note(entry)
+
+
+def _note(entry: Entry) -> str:
+    if entry.group:
+        return "Never met the others, so not comparable"
+    return "Retired" if entry.contestant.retired_at else ""
+
+
+def _topics(document: Document, cells: Callable[[Entry], Cells]) -> Iterator[Cells]:
+    results = document.results
+    found = results.person_part(document.voter, TOPICS) if document.voter else results.team_part(TOPICS)
+    for each in results.topic_rankings(found):
+        for entry in each.ranking:
+            yield each.topic, *cells(entry)
 
 
 def _classic(board: Board) -> Iterator[Cells]:
     for number, group in enumerate(board.classic_groups, 1):
-        yield from ((entry.contestant, round(entry.bradley_terry), round(entry.elo), number) for entry in group)
+        for entry in group:
+            yield entry.contestant, round(entry.bradley_terry), round(entry.elo), number
 
 
 def _head_to_head(document: Document) -> Sheet:
     matchups = Matchups(document.results, document.viewer)
-    rows = [
-        (model, other, record.wins, record.losses, record.ties, record.both_bad, record.is_clear)
-        for model, other in combinations([] if matchups.is_withheld else matchups.models, 2)
-        if (record := matchups.record(model, other)).votes
-    ]
+    models = [] if matchups.is_withheld else matchups.models
+    rows = []
+    for model, other in combinations(models, 2):
+        record = matchups.record(model, other)
+        if record.votes:
+            rows.append((model, other, record.wins, record.losses, record.ties, record.both_bad, record.is_clear))
     return Sheet("Head to head", ("Model", "Against", "Won", "Lost", "Equally good", "Both bad", "Clear"), rows)
 
 
-def _people(document: Document, taking_part: Context) -> Iterator[Sheet]:
+def _heat_map(document: Document) -> Sheet:
     columns, team, people = heat_rows(document.results, document.viewer)
-    yield Sheet(
-        "Heat map",
-        ("Person", "Group", "Votes", "Differs from the team", *(model for _, model in columns)),
-        [
-            (row.name, row.group, row.votes, row.differs, *(row.ratings[at] for at, _ in columns))
-            for row in ([team, *people] if team else [])
-        ],
-    )
-    yield Sheet(
-        "Participation",
-        ("Person", "Group", "Votes", "Reached the goal", "Excluded", "Flags"),
-        [
-            (row.name, row.group, row.votes, row.votes >= taking_part["target"], row.is_excluded, "; ".join(row.flags))
-            for row in participants(document.results, document.viewer)
-        ],
-    )
+    models = [model for _, model in columns]
+    shown = [team, *people] if team else []
+    rows = []
+    for row in shown:
+        ratings = [row.ratings[at] for at, _ in columns]
+        rows.append((row.name, row.group, row.votes, row.differs, *ratings))
+    return Sheet("Heat map", ("Person", "Group", "Votes", "Differs from the team", *models), rows)
+
+
+def _participation(document: Document) -> Sheet:
+    target = document.results.study.target_votes
     rows = [
-        (kind, *row, row in coverage["lacking"])
-        for kind, coverage in (("Model", taking_part["models"]), ("Topic", taking_part["topics"]))
-        for row in coverage.get("rows", ())
+        (row.name, row.group, row.votes, row.votes >= target, row.is_excluded, "; ".join(row.flags))
+        for row in participants(document.results, document.viewer)
     ]
-    yield Sheet("Coverage", ("Kind", "Name", "Votes", "Lacks votes"), rows)
+    return Sheet("Participation", ("Person", "Group", "Votes", "Reached the goal", "Excluded", "Flags"), rows)
 
 
-def _votes(document: Document) -> Iterator[Cells]:
+def _coverage(taking_part: Context) -> Sheet:
+    rows = []
+    for kind, coverage in [("Model", taking_part["models"]), ("Topic", taking_part["topics"])]:
+        if coverage:
+            rows += [(kind, *row, row in coverage.lacking) for row in coverage.rows]
+    return Sheet("Coverage", ("Kind", "Name", "Votes", "Lacks votes"), rows)
+
+
+def _changes(changes: Changes) -> Sheet:
+    rows = []
+    for move in changes.moves:
+        points = move.points if move.before else None
+        rows.append((move.now.contestant, move.place, move.earlier_place, points, move.is_clear))
+    return Sheet("Changes", ("Model", "Place", "Place before", "Change in points", "Beyond its earlier range"), rows)
+
+
+def _votes(document: Document, record: FrozenReport) -> Iterator[Cells]:
     """Those of the people whom the reader may see, as in the export of votes."""
-    viewer, models = document.viewer, document.results.contestants
-    assert document.record
-    ledger = FrozenReport.objects.values_list("ledger", flat=True).get(pk=document.record.pk)
-    for key, voter, left, right, choice, is_used in ledger:
-        if viewer.reads(voter):
-            is_hidden = not viewer.sees_models_in_ledger(voter, key)
-            names = ("Hidden",) * 2 if is_hidden else (models.get(str(left)), models.get(str(right)))
-            yield key, viewer.name(voter), *names, CHOICES[choice], is_used
+    viewer = document.viewer
+    models = document.results.contestants
+    for vote in read_ledger(record):
+        if not viewer.reads(vote.voter):
+            continue
+        names: Cells = (models.get(str(vote.left)), models.get(str(vote.right)))
+        if not viewer.sees_models_in_ledger(vote.voter, vote.key):
+            names = ("Hidden", "Hidden")
+        yield vote.key, viewer.name(vote.voter), *names, CHOICES[vote.choice], vote.is_used

@@ -38,7 +38,8 @@ CONTENT_TYPES = {
 def share(request: Request, slug: str, pk: int | None = None) -> HttpResponse:
     study, voter = _subject(request, slug, pk)
     records = records_of(study, voter).defer("content")
-    job = latest_job(FREEZE, study.pk) if (is_pending := records.filter(frozen_at=None).exists()) else None
+    is_pending = records.filter(frozen_at=None).exists()
+    job = latest_job(FREEZE, study.pk) if is_pending else None
     is_freezing = bool(job and job.is_active)
 
     def build(results: Results) -> Context:
@@ -76,7 +77,8 @@ def whole(request: Request, slug: str, pk: int | None = None) -> HttpResponse:
 
     def build(results: Results) -> Context:
         address = _share_address(study, voter)
-        return Document(results, Viewer(study, request.user), voter).context() | {"address": address, "back": address}
+        document = Document(results, Viewer(study, request.user), voter)
+        return document.context() | {"address": address, "back": address}
 
     return render_results(request, study, "reports/sharing/whole.html", build)
 
@@ -101,7 +103,8 @@ def download_frozen(request: Request, slug: str, record: int, format: str) -> Ht
 
 def _subject(request: Request, slug: str, pk: int | None) -> tuple[Study, Voter | None]:
     study = get_study_results(request.user, slug)
-    return study, None if pk is None else get_readable_voter(request.user, study, pk)
+    voter = None if pk is None else get_readable_voter(request.user, study, pk)
+    return study, voter
 
 
 def _frozen_document(request: Request, slug: str, pk: int) -> Document:
@@ -113,13 +116,17 @@ def _frozen_document(request: Request, slug: str, pk: int) -> Document:
 
 
 def _share_address(study: Study, voter: Voter | None) -> str:
-    return reverse("share_person", args=[study.slug, voter.pk]) if voter else reverse("share_team", args=[study.slug])
+    if voter:
+        return reverse("share_person", args=[study.slug, voter.pk])
+    return reverse("share_team", args=[study.slug])
 
 
 def _attachment(document: Document, format: str) -> HttpResponse:
     if format not in CONTENT_TYPES:
         raise Http404("A report can be downloaded as html or xlsx.")
-    reader, voter, slug = document.viewer.reader, document.voter, document.viewer.study.slug
+    reader = document.viewer.reader
+    voter = document.voter
+    slug = document.viewer.study.slug
     throttle(reader, "downloads", per_minute=DOWNLOADS_A_MINUTE)
     content = html_file(document) if format == "html" else workbook(sheets_of(document))
     subject = f"voter-{voter.pk}" if voter else "team"

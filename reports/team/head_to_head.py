@@ -7,11 +7,13 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from rankings.boards import Context, Results
+from rankings.parts import HEAD_TO_HEAD, HeadToHead, PairTally
 from rankings.wording import is_lopsided
 from studies.models import Contestant
 from voting.visibility import Viewer
 
 LEADERS = 12  # As many columns as can hold a figure each.
+NO_VOTES = PairTally()
 
 
 @dataclass(frozen=True)
@@ -39,31 +41,45 @@ class Record:
     @property
     def shade(self) -> str:
         """A lead that chance could explain gets only a tint, however large it looks."""
-        step = (3 if abs(self.percent - 50) >= 25 else 2) if self.is_clear else int(abs(self.percent - 50) >= 5)
-        return f"{'up' if self.wins > self.losses else 'down'}{step}" if step else "even"
+        lead = abs(self.percent - 50)
+        direction = "up" if self.wins > self.losses else "down"
+        if self.is_clear:
+            return f"{direction}3" if lead >= 25 else f"{direction}2"
+        return f"{direction}1" if lead >= 5 else "even"
 
 
 class Matchups:
     """The counts as one reader may see them."""
 
     def __init__(self, results: Results, viewer: Viewer) -> None:
-        found = results.team_part("head_to_head") or {}
-        self._pairs: dict[str, list[int]] = found.get("pairs", {})
-        self.is_withheld = viewer.shows_one_colleague(found.get("voters", ()))
-        # A count that went up by one would tell the reader what their last ballot held.
-        self._own = results.person_part(viewer.own, "head_to_head") or {} if viewer.is_blind else {}
+        found = results.team_part(HEAD_TO_HEAD) or HeadToHead(pairs={}, voters=[])
+        self._pairs = found.pairs
+        self.is_withheld = viewer.shows_one_colleague(found.voters)
+        self._own: dict[str, PairTally] = {}
+        if viewer.is_blind:  # A count that went up by one would tell the reader what their last ballot held.
+            self._own = results.person_part(viewer.own, HEAD_TO_HEAD) or {}
         self.models = [entry.contestant for entry in results.team().ranking] if self._pairs else []
         self.is_empty = not self.models or self._pairs == self._own
 
     def own_votes(self, model: Contestant) -> int:
         """How many of the reader's votes on this model are left out."""
-        return sum(sum(counts) for key, counts in self._own.items() if str(model.pk) in key.split("-"))
+        tallies = [tally for key, tally in self._own.items() if str(model.pk) in key.split("-")]
+        return sum(map(sum, tallies))
 
     def record(self, model: Contestant, other: Contestant) -> Record:
         key = f"{min(model.pk, other.pk)}-{max(model.pk, other.pk)}"
-        counts = zip(self._pairs.get(key, (0,) * 4), self._own.get(key, (0,) * 4), strict=True)
-        first, second, *draws = (max(everyone - own, 0) for everyone, own in counts)
-        return Record(first, second, *draws) if model.pk < other.pk else Record(second, first, *draws)
+        tally = self._pairs.get(key, NO_VOTES)
+        if key in self._own:
+            counts = zip(tally, self._own[key], strict=True)
+            tally = PairTally._make(max(everyone - own, 0) for everyone, own in counts)
+        if model.pk < other.pk:
+            return Record(tally.first_wins, tally.second_wins, tally.ties, tally.both_bad)
+        return Record(tally.second_wins, tally.first_wins, tally.ties, tally.both_bad)
+
+    def opponents(self, model: Contestant) -> dict[Contestant, Record]:
+        """The models that this one has met, best first."""
+        records = {other: self.record(model, other) for other in self.models if other != model}
+        return {other: record for other, record in records.items() if record.votes}
 
 
 def matrix_report(results: Results, viewer: Viewer, *, show_all: bool = False, linked: bool = False) -> Context:
@@ -71,15 +87,13 @@ def matrix_report(results: Results, viewer: Viewer, *, show_all: bool = False, l
     matchups = Matchups(results, viewer)
     if matchups.is_withheld or matchups.is_empty:
         return {"is_withheld": matchups.is_withheld, "is_blind": viewer.is_blind}
-    leader, *rest = matchups.models
-    records = [record for other in rest if (record := matchups.record(leader, other)).votes]
+    leader = matchups.models[0]
+    records = matchups.opponents(leader).values()
     shown = matchups.models if show_all else matchups.models[:LEADERS]
+    is_dense = len(shown) > LEADERS
     address = reverse("head_to_head", args=[results.study.slug]) if linked else ""
-    names, is_dense = [escape(model.name) for model in shown], len(shown) > LEADERS
-    rows = [
-        (model, _cells(matchups, model, name, list(zip(shown, names, strict=True)), address, is_dense))
-        for model, name in zip(shown, names, strict=True)
-    ]
+    columns = [(model, escape(model.name)) for model in shown]
+    rows = [(model, _cells(matchups, model, name, columns, address, is_dense)) for model, name in columns]
     return {
         "leader": leader,
         "met": len(records),
@@ -97,8 +111,7 @@ def matrix_report(results: Results, viewer: Viewer, *, show_all: bool = False, l
 def opponents_report(results: Results, viewer: Viewer, model: Contestant) -> Context:
     """For reports/team/opponents.html: one row of the matrix, in figures."""
     matchups = Matchups(results, viewer)
-    others = [] if matchups.is_withheld else [other for other in matchups.models if other != model]
-    rows = [(other, record) for other in others if (record := matchups.record(model, other)).votes]
+    rows = [] if matchups.is_withheld else list(matchups.opponents(model).items())
     return {"model": model, "rows": rows, "is_withheld": matchups.is_withheld, "is_blind": viewer.is_blind}
 
 
@@ -118,9 +131,12 @@ def _cells(
             cells.append('<td class="self"></td>' if other is model else '<td class="blank"></td>')
             continue
         title = f"{name} against {other_name}: won {record.wins}, lost {record.losses}, of {record.votes}"
-        text = f'<span class="sr">{record.percent}%</span>' if is_dense else f"{record.percent}%"
-        text += "" if is_dense else f"<small>{record.votes:,}</small>"
-        if address:  # By keyboard, a dense row is reached through its heading.
-            text = f'<a href="{address}{model.pk}/{other.pk}/"{" tabindex=-1" * is_dense}>{text}</a>'
+        if is_dense:
+            text = f'<span class="sr">{record.percent}%</span>'
+        else:
+            text = f"{record.percent}%<small>{record.votes:,}</small>"
+        if address:
+            skip = " tabindex=-1" if is_dense else ""  # By keyboard, a dense row is reached through its heading.
+            text = f'<a href="{address}{model.pk}/{other.pk}/"{skip}>{text}</a>'
         cells.append(f'<td class="{record.shade}" title="{title}">{text}</td>')
     return mark_safe("".join(cells))

@@ -1,6 +1,6 @@
 """People by models. Ratings are pooled, so a row departs from the team's only as far as its votes justify."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from rankings.boards import Context, Results
+from rankings.parts import DIFFERING, HEAT_MAP, PersonRatings
 from reports.team.head_to_head import LEADERS
 from studies.models import Contestant
 from voting.visibility import Viewer, natural_order
@@ -38,20 +39,40 @@ Column = tuple[int, Contestant]  # With its place in a row's ratings.
 
 def heat_rows(results: Results, viewer: Viewer) -> tuple[list[Column], Row | None, list[Row]]:
     """The models, best first; the team's row; and the rows that the reader may see, by name."""
-    if not (found := results.team_part("heat_map")):
+    found = results.team_part(HEAT_MAP)
+    if not found:
         return [], None, []
-    columns = [(at, results.contestants[key]) for at, key in enumerate(found["models"]) if key in results.contestants]
-    rows = [
-        Row(int(pk), viewer.name(pk), viewer.group_name(pk), int(pk) in results.excluded, **figures)
-        for pk, figures in found["people"].items()
-        if viewer.reads(pk)
-    ]
-    for row in rows:
-        if row.voter_id == viewer.blind_voter_id:  # Which models they have not seen says which they have.
-            row.marks = row.marks.replace("?", "=")
-    team = Row(0, "The team", "", False, results.team().votes, False, found["team"], "=" * len(found["team"]))
-    columns.sort(key=lambda column: -team.ratings[column[0]])
-    return columns, team, sorted(rows, key=lambda row: natural_order(row.name))
+    columns = [(at, results.contestants[key]) for at, key in enumerate(found.models) if key in results.contestants]
+    columns.sort(key=lambda column: -found.team[column[0]])
+    team = Row(
+        voter_id=0,
+        name="The team",
+        group="",
+        is_excluded=False,
+        votes=results.team().votes,
+        differs=False,
+        ratings=found.team,
+        marks="=" * len(found.team),
+    )
+    rows = [_person_row(results, viewer, int(pk), own) for pk, own in found.people.items() if viewer.reads(pk)]
+    rows.sort(key=lambda row: natural_order(row.name))
+    return columns, team, rows
+
+
+def _person_row(results: Results, viewer: Viewer, voter_id: int, found: PersonRatings) -> Row:
+    marks = found.marks
+    if voter_id == viewer.blind_voter_id:  # Which models they have not seen says which they have.
+        marks = marks.replace("?", "=")
+    return Row(
+        voter_id=voter_id,
+        name=viewer.name(voter_id),
+        group=viewer.group_name(voter_id),
+        is_excluded=voter_id in results.excluded,
+        votes=found.votes,
+        differs=found.differs,
+        ratings=found.ratings,
+        marks=marks,
+    )
 
 
 def heat_report(
@@ -64,51 +85,66 @@ def heat_report(
     page: str | None = None,
 ) -> Context:
     """For reports/team/heat_map.html. `sort` is "name", "votes" or a model's id. With no `page`, it holds everyone."""
-    columns, team, everyone = heat_rows(results, viewer)
+    all_columns, team, everyone = heat_rows(results, viewer)
     if not (team and everyone):
         return {}
     rows = [row for row in everyone if search.casefold() in f"{row.name}\n{row.group}".casefold()]
-    rows.sort(key=_order(sort, columns))
-    shown = Paginator(rows, len(everyone) if page is None else PEOPLE_A_PAGE).get_page(page)
-    models, columns = len(columns), columns if show_all else columns[:LEADERS]
-    is_dense, names = len(columns) > LEADERS, [(at, escape(model.name)) for at, model in columns]
-    # Among the leaders of a long list, every cell would otherwise be the darkest blue.
-    middle = sum(team.ratings[at] for at, _ in columns) / max(len(columns), 1)
-    step = max([LEAST_STEP, *(abs(team.ratings[at] - middle) / 3 for at, _ in columns)])
-    for row in (team, *shown):
-        # Someone whose votes chance could explain gets the team's shades.
-        levels = [round((rating - middle) / step) for rating in (row if row.differs else team).ratings]
-        row.cells = _cells(row, levels, names, is_dense)
-    differing = results.team_part("differing") or {}
+    rows.sort(key=_order(sort, all_columns))
+    rows_a_page = len(everyone) if page is None else PEOPLE_A_PAGE
+    shown = Paginator(rows, rows_a_page).get_page(page)
+    columns = all_columns if show_all else all_columns[:LEADERS]
+    is_dense = len(columns) > LEADERS
+    _fill_cells(team, shown, columns, is_dense)
+    differing = results.team_part(DIFFERING)
     return {
         "people": len(everyone),
         "differing": sum(row.differs for row in everyone),
-        "beyond_chance": differing.get("beyond_chance"),
-        "can_tell": differing.get("people"),
+        "beyond_chance": differing and differing.beyond_chance,
+        "can_tell": differing and differing.people,
         "columns": [model for _, model in columns],
         "team": team,
         "page": shown,
-        "models": models,
+        "models": len(all_columns),
         "is_dense": is_dense,
         "linked": page is not None,
         "sort": sort,
     }
 
 
+def _fill_cells(team: Row, people: Iterable[Row], columns: list[Column], is_dense: bool) -> None:
+    names = [(at, escape(model.name)) for at, model in columns]
+    # Shades follow the columns shown. Among the leaders of a long list, every cell would otherwise be the darkest blue.
+    team_ratings = [team.ratings[at] for at, _ in columns]
+    middle = sum(team_ratings) / max(len(columns), 1)
+    furthest = max((abs(rating - middle) for rating in team_ratings), default=0)
+    step = max(LEAST_STEP, furthest / 3)
+    for row in (team, *people):
+        # Someone whose votes chance could explain gets the team's shades.
+        ratings = row.ratings if row.differs else team.ratings
+        levels = [round((rating - middle) / step) for rating in ratings]
+        row.cells = _cells(row, levels, names, is_dense)
+
+
 def _order(sort: str, columns: list[Column]) -> Callable[[Row], Any]:
+    """Rows come in order of name, which settles ties."""
     for at, model in columns:
         if sort == str(model.pk):
             return lambda row: -row.ratings[at]
-    orders: dict[str, Callable[[Row], Any]] = {"name": lambda row: 0, "votes": lambda row: -row.votes}
-    return orders.get(sort, lambda row: (not row.differs, -row.votes))
+    if sort == "name":
+        return lambda row: 0
+    if sort == "votes":
+        return lambda row: -row.votes
+    return lambda row: (not row.differs, -row.votes)
 
 
 def _cells(row: Row, levels: list[int], names: list[tuple[int, SafeString]], is_dense: bool) -> SafeString:
     """Too many for a template. Names come escaped."""
     cells = []
     for at, name in names:
-        rating, mark = row.ratings[at], row.marks[at]
-        shade = "blank" if mark == "?" else SHADES[3 + max(-3, min(3, levels[at]))]
+        rating = row.ratings[at]
+        mark = row.marks[at]
+        level = max(-3, min(3, levels[at]))
+        shade = "blank" if mark == "?" else SHADES[3 + level]
         figure = f'<span class="sr">{rating}</span>' if is_dense else rating
         title = f"{name}: {rating}{MEANINGS[mark]}"
         cells.append(f'<td class="{shade}" title="{title}">{figure}{ARROWS.get(mark, "")}</td>')

@@ -9,10 +9,13 @@ from django.http import QueryDict
 from accounts.limits import throttle
 from jobs.models import Job
 from jobs.queueing import enqueue, latest_job
-from rankings.boards import Board, Context, Results
+from rankings.boards import Context, Results
 from rankings.filters import MONTH, RECENT_DAYS, Filter, groups_in, period_name
 from rankings.jobs import FIT_SLICES
-from rankings.models import Analysis, Slice
+from rankings.models import Slice
+from rankings.parts import PARTICIPATION
+from rankings.stored import RankedSlice, SliceResult, read_slice
+from rankings.updating import analysis_lags
 from rankings.wording import verdict
 from reports.charts import interval_rows
 from voting.visibility import Viewer
@@ -27,9 +30,11 @@ class FilterForm(forms.Form):
 
     def __init__(self, results: Results, query: QueryDict) -> None:
         super().__init__(query)
-        found = results.team_part("participation") or {}
-        topics = [topic for key, topic in results.topics.items() if found.get("topics", {}).get(key)]
-        self.months = [month for month in found.get("months", ()) if MONTH.fullmatch(month)]
+        found = results.team_part(PARTICIPATION)
+        votes_by_topic = found.topics if found else {}
+        months = found.months if found else []
+        topics = [topic for key, topic in results.topics.items() if votes_by_topic.get(key)]
+        self.months = [month for month in months if MONTH.fullmatch(month)]
         self.options: dict[str, dict[Any, str]] = {
             "topic": {topic.pk: topic.name for topic in topics},
             "group": {group.pk: group.name for group in groups_in(results.study)},
@@ -50,7 +55,7 @@ class FilterForm(forms.Form):
 
 @dataclass(frozen=True)
 class Found:
-    result: dict[str, Any] | None  # It may be out of date while something is awaited.
+    result: SliceResult | None  # It may be out of date while something is awaited.
     waiting_for: str = ""
     has_failed: bool = False
 
@@ -59,10 +64,12 @@ def find_slice(viewer: Viewer, chosen: Filter, *, revision: int, is_poll: bool) 
     """The stored ranking. If it does not cover `revision`, a job is asked for one that does."""
     study = viewer.study
     stored = study.slices.filter(key=chosen.key).first()
-    result = stored.result if stored and stored.basis == chosen.basis(study) else None
+    result = None
+    if stored and stored.result and stored.basis == chosen.basis(study):
+        result = read_slice(stored.result)
     if stored and result and stored.revision >= revision:
         return Found(result)
-    if result and chosen.is_kept_ready and not Analysis.objects.filter(study=study, revision__gte=revision).exists():
+    if result and chosen.is_kept_ready and analysis_lags(study, revision):
         return Found(result, waiting_for="analysis")
     job = latest_job(FIT_SLICES, study.pk) if stored and stored.is_wanted else None
     if job and job.state == Job.State.FAILED and is_poll:
@@ -83,16 +90,24 @@ def filtered_report(results: Results, viewer: Viewer, chosen: Filter, found: Fou
     if not found.result:
         return context
     if not viewer.sees_filtered_ranking(
-        group=chosen.group, period=chosen.period, inside=found.result["voters"], outside=found.result["outside"]
+        group=chosen.group, period=chosen.period, inside=found.result.voters, outside=found.result.outside
     ):
         return context | {"is_withheld": True}
-    if viewer.could_pick_out_own_ballot(found.result["voters"]):
+    if viewer.could_pick_out_own_ballot(found.result.voters):
         return context | {"would_unblind": True}
-    board, team = Board(results.contestants, found.result, found.result.get("classic")), results.team()
-    whose = "this group’s" if chosen.group else "this topic’s" if chosen.topic else "this period’s"
+    if not isinstance(found.result, RankedSlice):
+        return context  # The filter lets no vote through.
+    board = results.ranked_board(found.result)
+    team = results.team()
     return context | {
         "board": board,
-        "verdict": verdict(board.ranking, votes=board.votes, whose=whose),
+        "verdict": verdict(board.ranking, votes=board.votes, whose=_whose(chosen)),
         "rows": interval_rows(board.ranking, team.ranking),
         "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
     }
+
+
+def _whose(chosen: Filter) -> str:
+    if chosen.group:
+        return "this group’s"
+    return "this topic’s" if chosen.topic else "this period’s"

@@ -8,6 +8,7 @@ from django.db.models import Case, Count, Q, QuerySet, When
 from django.utils.text import Truncator
 
 from rankings.boards import Context, Results
+from rankings.parts import HEAD_TO_HEAD
 from reports.team.head_to_head import Record
 from studies.models import Contestant, Prompt, Reply
 from voting.models import Choice, Reason, Vote
@@ -47,10 +48,10 @@ class ShownVote:
 def pair_report(results: Results, viewer: Viewer, model: Contestant, other: Contestant, page_number: str) -> Context:
     """For reports/team/pair.html."""
     context: Context = {"model": model, "other": other, "is_blind": viewer.is_blind}
-    counted = (results.team_part("head_to_head") or {}).get("voters")
+    counted = results.team_part(HEAD_TO_HEAD)
     if counted is None:
         return context
-    if viewer.shows_one_colleague(counted) or viewer.is_team_one_colleague:
+    if viewer.shows_one_colleague(counted.voters) or viewer.is_team_one_colleague:
         return context | {"is_withheld": True}
     votes = viewer.countable_votes().filter(Q(left=model, right=other) | Q(left=other, right=model))
     record, reasons = _summarise(votes, model)

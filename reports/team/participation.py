@@ -1,17 +1,17 @@
 """Who has voted enough, and what lacks votes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
-from typing import Any, TypeVar
 
 from django.core.paginator import Paginator
 
 from accounts.models import Person
 from rankings.boards import Context, Results
+from rankings.parts import PARTICIPATION, Conduct
 from reports.team.head_to_head import Matchups
+from studies.models import Contestant, Topic
 from voting.visibility import Viewer, natural_order
-
-T = TypeVar("T")
 
 PEOPLE_A_PAGE = 100
 ENOUGH_VOTES = 20  # A model or topic lacks votes below this, or below a third of what is usual.
@@ -27,14 +27,30 @@ class Participant:
     is_excluded: bool = False
 
 
+@dataclass(frozen=True)
+class Coverage:
+    """How many votes each model has, or each topic."""
+
+    rows: list[tuple[Contestant | Topic, int]]  # Fewest first.
+    lacking: list[tuple[Contestant | Topic, int]]
+    most: int  # What a full bar stands for.
+    is_blind: bool  # Whether the reader's own votes are left out.
+
+
 def participants(results: Results, viewer: Viewer) -> list[Participant]:
     """Those whom the reader may see: the flagged and excluded first, then those with the fewest votes."""
-    voted = (results.team_part("participation") or {}).get("people", {})
+    found = results.team_part(PARTICIPATION)
+    voted = found.people if found else {}
     rows = [
         Participant(
-            viewer.name(pk), viewer.group_name(pk), int(pk), found["votes"], _flags(found), int(pk) in results.excluded
+            name=viewer.name(pk),
+            group=viewer.group_name(pk),
+            voter_id=int(pk),
+            votes=conduct.votes,
+            flags=_flags(conduct),
+            is_excluded=int(pk) in results.excluded,
         )
-        for pk, found in voted.items()
+        for pk, conduct in voted.items()
         if viewer.reads(pk)
     ]
     voter_of = {voter.person_id: voter.pk for voter in viewer.voters.values()}
@@ -48,13 +64,11 @@ def participants(results: Results, viewer: Viewer) -> list[Participant]:
 
 def participation_report(results: Results, viewer: Viewer, *, search: str = "", page: str | None = None) -> Context:
     """For reports/team/participation.html. With no `page`, it holds everyone."""
-    found, target = results.team_part("participation") or {}, results.study.target_votes
+    found = results.team_part(PARTICIPATION)
+    target = results.study.target_votes
     everyone = participants(results, viewer)
     rows = [row for row in everyone if search.casefold() in f"{row.name}\n{row.group}".casefold()]
-    in_play = {key: model for key, model in results.contestants.items() if not model.retired_at}
-    votes, matchups = found.get("models", {}), Matchups(results, viewer)
-    by_model = {model: max(votes.get(key, 0) - matchups.own_votes(model), 0) for key, model in in_play.items()}
-    topics = found.get("topics", {})
+    rows_a_page = len(everyone) + 1 if page is None else PEOPLE_A_PAGE
     return {
         "target": target,
         "people": len(everyone),
@@ -62,27 +76,45 @@ def participation_report(results: Results, viewer: Viewer, *, search: str = "", 
         "silent": sum(not row.votes for row in everyone),
         "has_groups": any(row.group for row in everyone),
         "flagged": sum(bool(row.flags) for row in everyone),
-        "page": Paginator(rows, len(everyone) + 1 if page is None else PEOPLE_A_PAGE).get_page(page),
-        "models": _coverage(by_model) | {"is_blind": viewer.is_blind} if by_model else {},
-        "topics": _coverage({topic: topics[key] for key, topic in results.topics.items() if key in topics}),
-        "agreement": found.get("agreement"),
+        "page": Paginator(rows, rows_a_page).get_page(page),
+        "models": _cover_models(results, viewer, found.models if found else {}),
+        "topics": _cover_topics(results, found.topics if found else {}),
+        "agreement": found.agreement if found else None,
         "linked": page is not None,
     }
 
 
-def _coverage(votes: dict[T, int]) -> Context:
-    if not votes:
-        return {}
-    rows = sorted(votes.items(), key=lambda row: row[1])
-    enough = max(ENOUGH_VOTES, median(votes.values()) / 3)
-    return {"rows": rows, "lacking": [row for row in rows if row[1] < enough], "most": max(rows[-1][1], ENOUGH_VOTES)}
+def _cover_models(results: Results, viewer: Viewer, votes: dict[str, int]) -> Coverage | None:
+    matchups = Matchups(results, viewer)
+    rows = []
+    for key, model in results.contestants.items():
+        if not model.retired_at:
+            shown = votes.get(key, 0) - matchups.own_votes(model)
+            rows.append((model, max(shown, 0)))
+    return _coverage(rows, is_blind=viewer.is_blind)
 
 
-def _flags(found: dict[str, Any]) -> list[str]:
+def _cover_topics(results: Results, votes: dict[str, int]) -> Coverage | None:
+    rows = [(topic, votes[key]) for key, topic in results.topics.items() if key in votes]
+    return _coverage(rows, is_blind=False)
+
+
+def _coverage(rows: Sequence[tuple[Contestant | Topic, int]], *, is_blind: bool) -> Coverage | None:
+    if not rows:
+        return None
+    counts = [votes for _, votes in rows]
+    enough = max(ENOUGH_VOTES, median(counts) / 3)
+    fewest_first = sorted(rows, key=lambda row: row[1])
+    lacking = [(each, votes) for each, votes in fewest_first if votes < enough]
+    return Coverage(fewest_first, lacking, most=max(*counts, ENOUGH_VOTES), is_blind=is_blind)
+
+
+def _flags(conduct: Conduct) -> list[str]:
     flags = []
-    if found["one_sided"]:
-        side, count = ("A", found["left"]) if found["left"] > found["right"] else ("B", found["right"])
-        flags.append(f"One-sided: chose {side} {count} of {found['left'] + found['right']} times")
-    if found["hasty"]:
-        flags.append(f"Very fast: {found['fast']} of {found['timed']} votes in under 2 seconds")
+    if conduct.one_sided:
+        side = "A" if conduct.left > conduct.right else "B"
+        chosen = max(conduct.left, conduct.right)
+        flags.append(f"One-sided: chose {side} {chosen} of {conduct.left + conduct.right} times")
+    if conduct.hasty:
+        flags.append(f"Very fast: {conduct.fast} of {conduct.timed} votes in under 2 seconds")
     return flags

@@ -34,65 +34,82 @@ class ExclusionForm(forms.Form):
 def leaderboard(request: Request, slug: str) -> HttpResponse:
     study = get_study_results(request.user, slug)
     viewer = Viewer(study, request.user)
-
-    def build(results: Results, form: FilterForm | None = None) -> Context:
-        context = {"form": form or FilterForm(results, request.GET), "left_out": left_out(results, viewer)}
-        return context | chosen_view(request)
-
     if any(request.GET.get(name) for name in FilterForm.base_fields):
         results = Results(study)
-        if (form := FilterForm(results, request.GET)).is_valid():
-            chosen = Filter(**form.cleaned_data)
-            found = find_slice(viewer, chosen, revision=awaited_revision(request, study), is_poll=is_poll(request))
-            return render_waiting(
-                request,
-                study,
-                "reports/team/filtered_page.html",
-                lambda: build(results, form) | filtered_report(results, viewer, chosen, found),
-                waiting_for=found.waiting_for,
-            )
-    return render_results(
-        request, study, "reports/team/page.html", lambda results: team_report(results) | build(results)
-    )
+        form = FilterForm(results, request.GET)
+        if form.is_valid():
+            return _filtered_leaderboard(request, results, viewer, form)
+
+    def build(results: Results) -> Context:
+        return team_report(results) | _around_ranking(request, results, viewer, FilterForm(results, request.GET))
+
+    return render_results(request, study, "reports/team/page.html", build)
+
+
+def _filtered_leaderboard(request: Request, results: Results, viewer: Viewer, form: FilterForm) -> HttpResponse:
+    study = results.study
+    chosen = Filter(**form.cleaned_data)
+    found = find_slice(viewer, chosen, revision=awaited_revision(request, study), is_poll=is_poll(request))
+
+    def build() -> Context:
+        return filtered_report(results, viewer, chosen, found) | _around_ranking(request, results, viewer, form)
+
+    return render_waiting(request, study, "reports/team/filtered_page.html", build, waiting_for=found.waiting_for)
+
+
+def _around_ranking(request: Request, results: Results, viewer: Viewer, form: FilterForm) -> Context:
+    return {"form": form, "left_out": left_out(results, viewer)} | chosen_view(request)
 
 
 def head_to_head(request: Request, slug: str) -> HttpResponse:
     study = get_study_results(request.user, slug)
+    viewer = Viewer(study, request.user)
 
     def build(results: Results) -> Context:
-        return {"matrix": matrix_report(results, Viewer(study, request.user), show_all=_all(request), linked=True)}
+        return {"matrix": matrix_report(results, viewer, show_all=_all(request), linked=True)}
 
     return render_results(request, study, "reports/team/matrix_page.html", build)
 
 
 def opponents(request: Request, slug: str, model: int) -> HttpResponse:
     study = get_study_results(request.user, slug)
-    found, viewer = get_object_or_404(study.contestants.shared(), pk=model), Viewer(study, request.user)
-    return render_results(
-        request, study, "reports/team/opponents.html", lambda results: opponents_report(results, viewer, found)
-    )
+    contestant = get_object_or_404(study.contestants.shared(), pk=model)
+
+    def build(results: Results) -> Context:
+        return opponents_report(results, Viewer(study, request.user), contestant)
+
+    return render_results(request, study, "reports/team/opponents.html", build)
 
 
 def pair(request: Request, slug: str, model: int, other: int) -> HttpResponse:
     study = get_study_results(request.user, slug)
-    first, second = (get_object_or_404(study.contestants.shared(), pk=pk) for pk in (model, other))
+    first = get_object_or_404(study.contestants.shared(), pk=model)
+    second = get_object_or_404(study.contestants.shared(), pk=other)
     context = pair_report(Results(study), Viewer(study, request.user), first, second, request.GET.get("page", ""))
     return render(request, "reports/team/pair.html", context | {"study": study})
 
 
 def heat_map(request: Request, slug: str) -> HttpResponse:
-    study, query = _study_to_oversee(request, slug), request.GET
+    study = _study_to_oversee(request, slug)
 
     def build(results: Results) -> Context:
-        options = {"search": _search(request), "sort": query.get("sort", ""), "page": query.get("page", "")}
-        return {"heat": heat_report(results, Viewer(study, request.user), show_all=_all(request), **options)}
+        heat = heat_report(
+            results,
+            Viewer(study, request.user),
+            search=_search(request),
+            sort=request.GET.get("sort", ""),
+            show_all=_all(request),
+            page=request.GET.get("page", ""),
+        )
+        return {"heat": heat}
 
     return render_results(request, study, "reports/team/heat_map_page.html", build)
 
 
 def participation(request: Request, slug: str) -> HttpResponse:
     study = _study_to_oversee(request, slug)
-    viewer, page = Viewer(study, request.user), request.GET.get("page", "")
+    viewer = Viewer(study, request.user)
+    page = request.GET.get("page", "")
 
     def build(results: Results) -> Context:
         return {"taking_part": participation_report(results, viewer, search=_search(request), page=page)}
@@ -126,7 +143,8 @@ def _study_to_oversee(request: Request, slug: str) -> Study:
 
 
 def _voter_to_manage(request: Request, slug: str, pk: int) -> Voter:
-    voter = get_object_or_404(get_study_to_manage(request.user, slug).voters.exclude(kind=Voter.Kind.JUDGE), pk=pk)
+    study = get_study_to_manage(request.user, slug)
+    voter = get_object_or_404(study.voters.exclude(kind=Voter.Kind.JUDGE), pk=pk)
     return voter.linked_to or voter
 
 

@@ -1,5 +1,6 @@
 """Whatever happens to votes, a worker that remembers the old ones ends up with what a fresh one would."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -16,7 +17,9 @@ from rankings.boards import Results
 from rankings.filters import Filter
 from rankings.loading import load_votes
 from rankings.models import Standing
+from rankings.parts import TOPICS
 from rankings.standings import store_rows
+from rankings.stored import TeamStanding, read_stored
 from rankings.topics.placements import merge_topics
 from scenes.making import MODELS, make_study, next_ballot, run_jobs, vote_for
 from studies.revisions import mark_changed
@@ -132,14 +135,15 @@ def test_merged_topics_are_ranked_as_one(study):
     settle(study)
     merge_topics(study.topics.get(name="Contracts"), into=study.topics.get(name="Law"))
     results = settle(study)
-    rankings = results.topic_rankings(results.team_part("topics"))
+    rankings = results.topic_rankings(results.team_part(TOPICS))
     assert [(each.topic.name, each.votes) for each in rankings] == [("Law", 10), ("Code", 5)]
 
 
 def test_a_slow_workers_older_results_replace_nothing(camps):
     study, few, _ = camps
     study.revision -= 1
-    snapshots.store_snapshot(study, {"votes": 1}, {})
+    older = replace(read_stored(TeamStanding, study.snapshots.get().team), votes=1)
+    snapshots.store_snapshot(study, older, {})
     store_rows(Standing, study.revision - 1, {str(few.pk): {"result": {"votes": 1}}})
     results = Results(study)
     assert (study.snapshots.count(), results.team().votes, results.of(few).votes) == (1, 38, 8)
@@ -147,7 +151,14 @@ def test_a_slow_workers_older_results_replace_nothing(camps):
 
 def test_classic_figures_are_computed_only_for_the_team_and_whoever_voted(camps, member, monkeypatch):
     sizes, original = [], snapshots.classic
-    monkeypatch.setattr(snapshots, "classic", lambda *given: sizes.append(original(*given).votes) or original(*given))
+
+    def count_votes(*given):
+        figures = original(*given)
+        sizes.append(figures.votes)
+        return figures
+
+    monkeypatch.setattr(snapshots, "classic", count_votes)
+    monkeypatch.setattr("rankings.standings.classic", count_votes)
     vote_for(member, camps[0], MODELS, times=1)
     results = settle(camps[0])
     assert sorted(sizes) == [1, 39]
@@ -163,4 +174,4 @@ def test_filters_by_topic_group_and_month_count_linked_voters_too(study, member)
     Voter.objects.filter(pk=alias.pk).update(linked_to=member.voters.get())
     filters = [Filter(topic=study.topics.get(name="Code").pk), Filter(group=member.group_id), Filter(period="2019-05")]
     found = fit_slices(study, load_votes(study), [*filters, Filter(period="7d")])
-    assert [each["result"]["votes"] for each in found.values()] == [4, 6, 3, 2]
+    assert [each.result.votes for each in found.values()] == [4, 6, 3, 2]

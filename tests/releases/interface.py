@@ -8,6 +8,7 @@ import runpy
 import sys
 import tempfile
 from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
 from unittest import mock
 
@@ -108,11 +109,11 @@ def describe_settings(environment):
 
 
 def find_analysis_parts():
-    """Wherever the table lives: the module that holds it is loaded with the job kinds."""
-    for module in list(sys.modules.values()):
-        if "ANALYSIS_PARTS" in getattr(module, "__dict__", ()):
-            return module.ANALYSIS_PARTS
-    raise LookupError("No module has ANALYSIS_PARTS.")
+    """The dotted path of each part's finder, by its key."""
+    if find_spec("rankings.part_registry"):
+        parts = import_module("rankings.part_registry").list_parts()
+        return {part.key: part.finder for part in parts}
+    return import_module("rankings.background").ANALYSIS_PARTS  # Where the first release lists them.
 
 
 def describe_stored_names():

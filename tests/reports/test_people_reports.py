@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.models import AuditEvent
 from rankings.boards import Results
+from rankings.parts import HEAT_MAP
 from rankings.stats import conduct
 from rankings.stats.table import VoteTable
 from reports.sharing.records import request_freeze
@@ -18,7 +19,7 @@ def test_the_heat_map_marks_who_really_differs_and_can_be_sorted_and_searched(st
     run_jobs()
     text, last = text_of(manager, "team/heat-map/"), study.contestants.get(name=MODELS[2])
     assert text.index("zealot") < text.index("sales-0")
-    assert set(Results(study).team_part("heat_map")["people"][str(study.voters.last().pk)]["marks"]) >= {"+", "-"}
+    assert set(Results(study).team_part(HEAT_MAP).people[str(study.voters.last().pk)].marks) >= {"+", "-"}
     for sort, zealot_first in [(last.pk, True), (study.contestants.first().pk, False), ("name", False), ("x", True)]:
         text = text_of(manager, f"team/heat-map/?sort={sort}")
         assert (text.index("zealot") < text.index("sales-0")) == zealot_first
@@ -33,7 +34,7 @@ def test_the_heat_map_shows_no_difference_between_people_who_only_differ_by_luck
         vote.choice = vote.choice if random.random() < 0.75 else {"left": "right", "right": "left"}[vote.choice]
     Vote.objects.bulk_update(votes, ["choice"])
     run_jobs()
-    marks = "".join(row["marks"] for row in Results(study).team_part("heat_map")["people"].values())
+    marks = "".join(row.marks for row in Results(study).team_part(HEAT_MAP).people.values())
     assert (len(marks), marks.count("+") + marks.count("-") <= 3) == (120, True)
 
 

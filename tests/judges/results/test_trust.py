@@ -21,11 +21,12 @@ def test_mt_bench_gives_the_papers_agreement(db, admin):
     import_files("demo", public_data("mtbench/gpt4_pair.jsonl"), "--judge", "gpt-4")
     page = trust_page(admin, "gpt-4")
     trust = page.context["trust"]
-    with_judge, among_people = trust.found["agreement"]["decided"], trust.among_people["decided"]
-    assert with_judge["percent"] == pytest.approx(85, abs=3)
-    assert among_people["percent"] == pytest.approx(81, abs=3)
-    assert f"{with_judge['percent']:.1f}%" in page.text
-    assert f"{among_people['percent']:.1f}%" in page.text
+    with_judge = trust.found.agreement.decided
+    among_people = trust.among_people.decided
+    assert with_judge.percent == pytest.approx(85, abs=3)
+    assert among_people.percent == pytest.approx(81, abs=3)
+    assert f"{with_judge.percent:.1f}%" in page.text
+    assert f"{among_people.percent:.1f}%" in page.text
     assert "It judges its own model: gpt-4." in page.text
     assert trust.board.ranking[0].contestant.name == "gpt-4"
     assert "expert_17" in page.text
@@ -73,7 +74,7 @@ def test_a_member_sees_only_their_own_row_and_a_manager_only_their_groups(db, ad
     manager.managed_groups.add(support)
 
     def rows(reader):
-        return {row["voter"]: row["judge"]["decided"]["percent"] for row in trust_page(reader, "Judge").context["page"]}
+        return {row.voter: row.judge.decided.percent for row in trust_page(reader, "Judge").context["page"]}
 
     assert rows(people["a"]) == {str(people["a"]): 75}
     assert set(rows(manager)) == {str(people["a"]), str(people["b"])}

@@ -2,7 +2,7 @@ import pytest
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
-from plans.decision.running_costs import failure_rates, rate, reply_averages
+from plans.decision.running_costs import failure_rates, mean_costs, rate
 from scenes.making import make_study
 from scenes.simulations.teams import Team
 from studies.models import Reply
@@ -30,8 +30,8 @@ def test_prices_entered_later_apply_to_counted_tokens(study):
     priced = study.contestants.first()
     Reply.objects.update(input_tokens=1000, output_tokens=500)
     study.contestants.filter(pk=priced.pk).update(input_price=2, output_price=10)
-    costs = reply_averages(study)["cost"]
-    assert {model: cost["value"] for model, cost in costs.items()} == {str(priced.pk): pytest.approx(0.007)}
+    costs = mean_costs(study)
+    assert {model: cost.value for model, cost in costs.items()} == {str(priced.pk): pytest.approx(0.007)}
 
 
 def test_failures_come_from_calls_and_are_unknown_for_files_without_any(study):
@@ -47,4 +47,4 @@ def test_failures_come_from_calls_and_are_unknown_for_files_without_any(study):
     ("hits", "count", "low", "high"), [(0, 1, 0, 79.3451), (3, 40, 2.5836, 19.8642), (7, 7, 64.5670, 100)]
 )
 def test_rates_have_wilsons_interval(hits, count, low, high):
-    assert (rate(hits, count)["low"], rate(hits, count)["high"]) == pytest.approx((low, high), abs=1e-4)
+    assert (rate(hits, count).low, rate(hits, count).high) == pytest.approx((low, high), abs=1e-4)

@@ -4,6 +4,7 @@ import pytest
 
 from plans.instructions.drafting import Picks, draft, picks_of
 from rankings.boards import Board
+from rankings.stats.figures import Estimate
 from scenes.making import make_study, next_ballot
 from tests.judges.results.scenes import RIVAL, add_votes
 from voting.ballots.casting import cast_vote
@@ -11,8 +12,9 @@ from voting.voters import voter_for
 
 
 def drafted(picks, **taste):
-    result = {"votes": 40, "taste": {name: {"value": value, "clear": True} for name, value in taste.items()}}
-    return " ".join(f"{line.text} {line.because}" for line in draft(Board({}, result), picks))
+    estimates = {name: Estimate(value, value, value, clear=True) for name, value in taste.items()}
+    board = Board({}, votes=40, taste=estimates)
+    return " ".join(f"{line.text} {line.because}" for line in draft(board, picks))
 
 
 @pytest.mark.parametrize(
