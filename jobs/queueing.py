@@ -1,6 +1,5 @@
 """Asking for background work, and asking it to stop."""
 
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -24,8 +23,9 @@ def enqueue(kind: Kind, subject: object, *, delay_seconds: float = 0, **argument
     """
     key = job_key(kind, subject)
     while True:
-        with suppress(Job.DoesNotExist):
-            return Job.objects.get(key=key, state=Job.State.QUEUED)
+        # Every vote asks, and `raw` spares building the query.
+        for waiting in Job.objects.raw("SELECT * FROM jobs_job WHERE key = %s AND state = 'queued'", [key]):
+            return waiting
         run_after = timezone.now() + timedelta(seconds=delay_seconds)
         try:
             with transaction.atomic():
