@@ -24,6 +24,7 @@ ENCODING_LABELS = {
     "cp950": "Traditional Chinese (Big5)",
     "cp949": "Korean (Windows-949)",
 }
+_WRITTEN_IN_ASCII_BYTES = ("utf-16", "utf-32", "iso2022")
 
 
 def detect_encoding(data: bytes) -> str | None:
@@ -31,8 +32,13 @@ def detect_encoding(data: bytes) -> str | None:
     found = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=max(len(data), 1), compat_names=False
     )
-    # ASCII is a part of UTF-8, and `data` may be only the start of a file.
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    encoding = found["encoding"]
+    if not encoding:
+        # chardet also takes a coloured log for binary, and text that starts like a bitmap or a program ("BMI", "MZ").
+        return None if b"\0" in data else "utf-8"
+    # ASCII is a part of UTF-8, whichever code page it fits too, and `data` may be only the start of a file.
+    is_ascii = data.isascii() and not encoding.startswith(_WRITTEN_IN_ASCII_BYTES)
+    return "utf-8" if is_ascii else encoding
 
 
 def is_unicode(encoding: str) -> bool:

@@ -78,10 +78,10 @@ def test_the_preview_names_a_guessed_encoding_and_takes_another(browser, empty):
 
 
 def test_a_file_that_does_not_decode_is_offered_the_encodings(browser, empty):
-    page = send(browser, file("a.csv", "prompt\n\x1b[31mRed?\x1b[0m\n"))
+    page = send(browser, file("a.csv", "BMW ou Citroën?\n".encode("cp1252")))
     assert "choose its encoding below" in page.text
     assert page.context["files"][0].asks_encoding
-    assert "This adds 1 prompt." in press(browser, page, f0_encoding="utf-8").text
+    assert "This adds 1 prompt." in press(browser, page, f0_encoding="cp1252").text
 
 
 def test_pasted_text_needs_no_detection(browser, empty):

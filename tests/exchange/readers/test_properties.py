@@ -24,13 +24,6 @@ def as_csv(rows, delimiter=","):
     return stream.getvalue()
 
 
-def read_as_told(content):
-    """Detection takes a few words of ASCII with a control character for no text at all, so those name an encoding."""
-    data = content.encode() if isinstance(content, str) else content
-    looks_binary = data.isascii() and b"\x1b" in data
-    return read(data, encoding="utf-8" if looks_binary else "")
-
-
 def exported(kind, turns, replies):
     if kind == "jsonl":
         return lines({"prompt_id": "1", "prompt": turns, "model": "m", "answer": replies})
@@ -43,7 +36,7 @@ def exported(kind, turns, replies):
 @given(st.lists(st.tuples(TEXT.filter(str.strip), TEXT), min_size=1, max_size=2))
 def test_any_text_survives_being_written_and_read(kind, pairs):
     turns, replies = zip(*pairs, strict=True)
-    assert answers(read_as_told(exported(kind, turns, replies))) == [(*turns, "m", *replies)]
+    assert answers(read(exported(kind, turns, replies))) == [(*turns, "m", *replies)]
 
 
 @seeded
@@ -57,7 +50,7 @@ def test_any_text_survives_being_written_and_read(kind, pairs):
 def test_dialect_title_and_column_order_change_nothing(texts, order, delimiter, encoding, title):
     expected = [(f"{number} {prompt}", "m", answer) for number, (prompt, answer) in enumerate(texts)]
     rows = [[row[index] for index in order] for row in [("Question", "MODEL", "response "), *expected]]
-    assert answers(read_as_told(as_csv(title + rows, delimiter).encode(encoding))) == expected
+    assert answers(read(as_csv(title + rows, delimiter).encode(encoding))) == expected
 
 
 def test_damaged_files_are_read_soundly_or_refused():

@@ -7,6 +7,7 @@ import pytest
 
 from exchange.readers import Code, Options, ReadError, Source, limits, read_files
 from studies.decoding import is_unicode, label_of
+from tests.misleading_files import BINARY_FILES, MISLEADING_TEXTS
 from tests.exchange.readers.files import answers, prompts, read, read_several, warned
 
 
@@ -84,12 +85,32 @@ def test_a_chosen_encoding_that_does_not_fit_is_refused(encoding):
     assert refusal.value.code is Code.ENCODING_UNKNOWN
 
 
-def test_text_that_looks_binary_is_read_once_its_encoding_is_named():
-    text = "prompt\n\x1b[31mRed?\x1b[0m\n"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", MISLEADING_TEXTS)
+def test_unicode_that_looks_like_something_else_is_read_without_a_word(text, encoding):
+    bundle = read(f"{text}\nAnd why?\n".encode(encoding))
+    assert prompts(bundle) == [text, "And why?"]
+    assert not bundle.warnings
+
+
+def test_japanese_in_escape_sequences_is_not_taken_for_ascii():
+    bundle = read("prompt\nこんにちは\n".encode("iso2022_jp"))
+    assert prompts(bundle) == ["こんにちは"]
+    assert warned(bundle, "not Unicode")
+
+
+@pytest.mark.parametrize("data", BINARY_FILES.values(), ids=BINARY_FILES)
+def test_a_binary_file_is_refused(data):
+    with pytest.raises(ReadError, match="neither text nor a workbook"):
+        read(data)
+
+
+def test_a_code_page_that_starts_like_an_image_is_read_once_it_is_named():
+    data = "BMW ou Citroën?\nEt pourquoi?\n".encode("cp1252")
     with pytest.raises(ReadError) as refusal:
-        read(text)
+        read(data)
     assert refusal.value.code is Code.ENCODING_UNKNOWN
-    assert prompts(read(text, encoding="utf-8")) == ["\x1b[31mRed?\x1b[0m"]
+    assert prompts(read(data, encoding="cp1252")) == ["BMW ou Citroën?", "Et pourquoi?"]
 
 
 def test_utf8_with_a_stray_byte_is_never_garbled_in_silence():

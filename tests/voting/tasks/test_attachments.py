@@ -2,6 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from tests.misleading_files import BINARY_FILES, MISLEADING_TEXTS
 from voting.tasks.attachments import MAX_FILE_KB, read_attachment
 
 WESTERN = "Chère équipe, le café coûte 3 € – voilà."
@@ -26,6 +27,13 @@ def test_a_file_is_read_in_any_common_encoding(text, encoding):
     assert bool(attachment.warning) == (not encoding.startswith("utf"))
 
 
+@pytest.mark.parametrize("text", MISLEADING_TEXTS)
+def test_utf8_that_looks_like_something_else_is_read_without_a_word(text):
+    attachment = read_attachment(SimpleUploadedFile("note.txt", text.encode()))
+    assert attachment.text == text
+    assert not attachment.warning
+
+
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
@@ -33,8 +41,10 @@ def test_a_file_is_read_in_any_common_encoding(text, encoding):
         (b"x" * (MAX_FILE_KB * 1024 + 1), "larger than"),
         (b"PK\x03\x04word/document.xml", "not a plain text"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a plain text"),
+        (b"%PDF-1.4\n1 0 obj\n", "not a plain text"),
+        *[(data, "not a plain text") for data in BINARY_FILES.values()],
     ],
-    ids=["empty", "large", "word", "image"],
+    ids=["empty", "large", "word", "image", "pdf", *BINARY_FILES],
 )
 def test_other_files_are_refused_with_the_reason(data, reason):
     with pytest.raises(ValidationError, match=reason):
