@@ -30,7 +30,8 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.requestConfig.verb !== "post") return;
   if (detail.requestConfig.elt.id === "composer") {
     document.getElementById("live")?.classList.add("roomy");
-    [...document.querySelectorAll(".asked")].at(-1)?.scrollIntoView();
+    const followUp = [...document.querySelectorAll(".asked")].at(-1);
+    (document.getElementById("file-warning") ?? followUp)?.scrollIntoView();
     document.getElementById("message")?.focus({ preventScroll: true });
   } else {
     document.getElementById("booth").focus({ preventScroll: true });

@@ -75,6 +75,12 @@ def test_the_box_loses_nothing_and_live_answers_disturb_nothing(palate, new_page
         page.wait_for_timeout(1200)
         assert not polls
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+        models["slow"].token_delay = 0
+        file["buffer"] = "Viele Grüße aus München".encode("cp1252")
+        page.locator("input[type=file]").set_input_files(file)
+        send(follow_up, "And this")
+        expect(page.get_by_text("notes.txt is not Unicode")).to_be_in_viewport(ratio=1)
         ready.click()
         expect(page.locator(".outcome")).to_contain_text("You picked")
 

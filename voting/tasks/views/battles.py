@@ -58,9 +58,11 @@ def follow_up(request: Request, ballot_id: UUID) -> HttpResponse:
         if request.htmx:
             return refuse_in_place(refusal)
         return battle_page(request, battle, refused=reason_for(refusal), typed=request.POST.get("prompt", ""))
+    if request.htmx:  # The page scrolls to the follow-up, so a warning at its top would not be seen.
+        return battle_page(request, get_battle(request.user, ballot_id), file_warning=form.file_warning)
     if form.file_warning:
         messages.warning(request, form.file_warning)
-    return _stay(request, ballot_id)
+    return redirect("ballot", ballot_id)
 
 
 @require_POST
