@@ -16,8 +16,8 @@ import judges.win_rates.api
 import plans.instructions.api
 import reports.api
 import studies.api
-import voting.ballots.api
-import voting.tasks.api
+import voting.api.ballots
+import voting.api.tasks
 from accounts.api import TokenAuth
 from accounts.limits import TooManyRequests
 from jobs.refusals import Refusal
@@ -31,8 +31,8 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": -1}),
     docs_decorator=csp_update({"img-src": ["'self'", "data:"]}),  # Swagger's stylesheet embeds its icons.
 )
-api.add_router("", voting.ballots.api.router)
-api.add_router("", voting.tasks.api.router)
+api.add_router("", voting.api.ballots.router)
+api.add_router("", voting.api.tasks.router)
 api.add_router("", reports.api.router)
 api.add_router("", judges.win_rates.api.router)
 api.add_router("", plans.instructions.api.router)

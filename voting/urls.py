@@ -1,8 +1,7 @@
 from django.urls import path
 
-from voting.ballots import views as ballots
 from voting.tasks.views import battles, tasks
-from voting.views import history, home, reminders
+from voting.views import ballots, history, home, reminders
 
 urlpatterns = [
     path("", home.home, name="home"),

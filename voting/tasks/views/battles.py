@@ -15,10 +15,10 @@ from studies.models import Prompt
 from voting.ballots.casting import MAX_COMMENT
 from voting.blinding.ballots import reveal
 from voting.blinding.battles import blind_battle, revealed_turns
-from voting.forms import MessageForm
 from voting.models import Ballot, Battle, Reason, Vote
 from voting.tasks import battles
 from voting.tasks.battles import get_battle
+from voting.tasks.forms import MessageForm
 from voting.tasks.views.composing import REFUSALS, composer_context, reason_for, refuse_in_place
 from voting.voters import progress_of
 

@@ -12,11 +12,11 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts.access import Request
 from studies.access import get_study_to_vote
 from voting.ballots.casting import Conflict
-from voting.forms import MessageForm
 from voting.models import Ballot
 from voting.tasks import battles
 from voting.tasks.allowance import check_allowance, messages_left
 from voting.tasks.battles import get_battle
+from voting.tasks.forms import MessageForm
 from voting.tasks.privacy import erase_task, share_task
 from voting.tasks.views.composing import REFUSALS, composer_context, reason_for, refuse_in_place
 from voting.voters import voter_for

@@ -7,7 +7,7 @@ from ninja import Field, Router, Schema, Status
 from accounts.access import Request
 from studies.access import get_study_to_vote
 from studies.schemas import NO_NUL
-from voting.ballots.api import BallotOut, battle_out
+from voting.api.ballots import BallotOut, battle_out
 from voting.tasks import battles
 from voting.tasks.battles import get_battle
 from voting.tasks.privacy import erase_task, share_task

@@ -1,16 +1,7 @@
 from django import forms
 from django.core.exceptions import ValidationError
 
-from voting.ballots.casting import MAX_COMMENT
-from voting.models import Choice, Reason
 from voting.tasks.attachments import read_attachment
-
-
-class VoteForm(forms.Form):
-    choice = forms.ChoiceField(choices=Choice.choices)
-    reasons = forms.MultipleChoiceField(choices=Reason.choices, required=False)
-    # A browser counts a line break as one character, and sends two.
-    comment = forms.CharField(required=False, max_length=2 * MAX_COMMENT)
 
 
 class MessageForm(forms.Form):

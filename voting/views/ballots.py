@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -15,11 +16,17 @@ from studies.access import get_study_to_vote
 from voting.ballots.casting import MAX_COMMENT, Conflict, LastVote, cast_vote, get_ballot, undo_vote, undoable_vote
 from voting.ballots.dealing import deal_ballot
 from voting.blinding.ballots import blind, reveal
-from voting.forms import VoteForm
 from voting.models import Ballot, Choice, Reason, Vote, Voter
 from voting.tasks.battles import get_battle
 from voting.tasks.views.battles import battle_page
 from voting.voters import progress_of, voter_for
+
+
+class VoteForm(forms.Form):
+    choice = forms.ChoiceField(choices=Choice.choices)
+    reasons = forms.MultipleChoiceField(choices=Reason.choices, required=False)
+    # A browser counts a line break as one character, and sends two.
+    comment = forms.CharField(required=False, max_length=2 * MAX_COMMENT)
 
 
 @never_cache
