@@ -6,7 +6,7 @@ from typing import Any
 from exchange.terminal import draw_table, printable
 from rankings.stats.divergence import LEAST_VOTES, Divergence
 from rankings.stats.figures import Entry, Estimate, Ranking
-from rankings.stats.verdict import MODEL, write_sentence
+from rankings.stats.verdict import MODEL, chance, write_sentence
 
 Fields = dict[str, Any]  # Of the team or a person, as in the JSON.
 
@@ -72,7 +72,7 @@ def _entry_cells(entry: Entry) -> list[str]:
         str(entry.rank_low) if is_one_rank else f"{entry.rank_low}-{entry.rank_high}",
         f"{entry.rating:.0f}",
         f"{entry.low:.0f} to {entry.high:.0f}",
-        _percent(entry.p_best),
+        chance(entry.p_best),
         f"{entry.votes:,}",
     ]
 
@@ -84,7 +84,7 @@ def _topics(topics: dict[str, Ranking]) -> list[str]:
     for topic, ranking in topics.items():
         votes = sum(entry.votes for entry in ranking) // 2  # Each is counted for both of its models.
         leader = ranking[0]
-        rows.append([_name(topic), f"{votes:,}", _name(leader.model), _percent(leader.p_best)])
+        rows.append([_name(topic), f"{votes:,}", _name(leader.model), chance(leader.p_best)])
     return [draw_table(["Topic", "Votes", "Top pick", "Best"], rows, left={"Topic", "Top pick"})]
 
 
@@ -119,7 +119,7 @@ def _person_cells(voter: str, person: Fields) -> list[str]:
         _name(voter),
         f"{person['votes']:,}",
         _name(leader.model),
-        _percent(leader.p_best),
+        chance(leader.p_best),
         _votes_to_settle(person["votes_needed"]),
         "yes" if person["differs"] else "no",
         _liking(person),
@@ -168,11 +168,3 @@ def _name(text: str) -> str:
     if len(text) <= NAME_WIDTH:
         return text
     return f"{text[: NAME_WIDTH - 15]}...{text[-12:]}"
-
-
-def _percent(chance: float) -> str:
-    if chance > 0.99:
-        return ">99%"
-    if chance < 0.01:
-        return "<1%"
-    return f"{chance:.0%}"

@@ -66,3 +66,15 @@ def test_only_an_open_call_says_how_many_more_votes_it_needs():
     assert write_sentence(ranking(0.7), votes=12, whose="your", votes_needed=9) == (
         "{model} is probably your best model: 70% likely, after 12 votes."
     )
+
+
+@pytest.mark.parametrize("wins", [7, 8, 9])
+def test_the_commands_table_gives_the_chance_that_its_sentence_gives(tmp_path, wins):
+    rows = ["A,B,model_a", "B,A,model_b"] * wins + ["A,B,model_b", "B,A,model_a"] * 2
+    (tmp_path / "votes.csv").write_text("\n".join(["model_a,model_b,winner", *rows]))
+
+    sentence, _, _, leaders_row, *_ = run(tmp_path / "votes.csv").splitlines()
+
+    said = sentence.partition(": ")[2].partition(" likely")[0]
+    assert said.endswith("%")
+    assert f"  {said}  " in leaders_row
