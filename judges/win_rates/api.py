@@ -5,10 +5,10 @@ from typing import Any, Literal
 from ninja import Field, Query, Router, Schema
 
 from accounts.access import Request
+from jobs.refusals import Refusal
 from judges.win_rates.asking import ask
 from rankings.stats.win_rates import Ties
 from studies.access import get_study_results
-from voting.ballots.casting import Conflict
 
 router = Router(tags=["Rankings"])
 
@@ -43,5 +43,5 @@ def win_rates(request: Request, slug: str, asked: Query[WinRatesIn]) -> list[dic
     study = get_study_results(request.user, slug)
     question = ask(study, reader=request.user, **asked.dict())
     if question.is_withheld:
-        raise Conflict("These win rates would show how one colleague voted. They appear once another has voted.")
+        raise Refusal("These win rates would show how one colleague voted. They appear once another has voted.")
     return question.records()
