@@ -58,7 +58,9 @@ def find_link(secret: str) -> OneTimeLink | None:
         Q(person=None) | Q(person__is_active=True), digest=digest(secret), expires_at__gt=timezone.now()
     )
     link = valid.select_related("person").first()
-    is_usable = link and (settings.PASSWORDS if link.person else not has_admin())
+    if not link:
+        return None
+    is_usable = settings.PASSWORDS if link.person else not has_admin()
     return link if is_usable else None
 
 

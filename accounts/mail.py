@@ -19,7 +19,8 @@ opt_out_signer = signing.Signer(salt="mail opt-out")
 
 def letter(template: str, person: Person, *, optional: bool, **context: object) -> EmailMessage:
     """The template's first line is the subject. An `optional` letter says how to get no more of them."""
-    subject, _, body = render_to_string(f"mail/{template}.txt", {"site": site_address(), **context}).partition("\n\n")
+    text = render_to_string(f"mail/{template}.txt", {"site": site_address(), **context})
+    subject, _, body = text.partition("\n\n")
     headers = {"Auto-Submitted": "auto-generated"}
     if optional:
         link = site_address() + reverse("opt_out", args=[opt_out_signer.sign(str(person.pk))])

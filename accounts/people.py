@@ -2,7 +2,7 @@
 
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
+from django.core.validators import MaxLengthValidator, validate_email
 from django.db import transaction
 from django.utils import timezone
 
@@ -13,7 +13,8 @@ from accounts.models import Group, Person, Role
 def clean_email(text: str) -> str:
     email = text.strip().lower()
     try:
-        validate_email(email if len(email) <= 254 else "")
+        MaxLengthValidator(254)(email)
+        validate_email(email)
     except ValidationError:
         raise ValidationError(f"'{text[:80]}' is not an email address.") from None
     return email

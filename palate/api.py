@@ -70,7 +70,10 @@ def _detail(error: Exception) -> str:
 
 def _field(place: tuple[str | int, ...]) -> str:
     """A place starts with the part of the request and, in a body, with the name of the view's parameter."""
-    return ".".join(map(str, place[2 if place[0] == "body" else 1 :]))[:100] or str(place[0])
+    part = str(place[0])
+    within = place[2:] if part == "body" else place[1:]
+    path = ".".join(map(str, within))
+    return path[:100] or part
 
 
 def _naming_its_methods(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

@@ -71,5 +71,7 @@ def main() -> None:
 
 
 def _no_such(command: str) -> str:
-    guess = "".join(f" Did you mean '{name}'?" for name in get_close_matches(command, COMMANDS, n=1))
-    return f"palate: There is no command '{command}'.{guess} `palate --help` lists them."
+    guesses = get_close_matches(command, COMMANDS, n=1)
+    if guesses:
+        return f"palate: There is no command '{command}'. Did you mean '{guesses[0]}'? `palate --help` lists them."
+    return f"palate: There is no command '{command}'. `palate --help` lists them."

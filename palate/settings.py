@@ -121,10 +121,10 @@ WHITENOISE_USE_FINDERS = True  # No collectstatic step.
 # Database and broker
 
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(env.str("DATABASE_URL"))
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "palate.sqlite3"}
+    "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "palate.sqlite3"}
 }
+if env.str("DATABASE_URL", ""):
+    DATABASES["default"] = env.db_url_config(env.str("DATABASE_URL"))
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["CONN_MAX_AGE"] = None
     # Without all three, concurrent writers get "database is locked".
@@ -135,10 +135,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-    DATABASES["default"].setdefault("OPTIONS", {})["prepare_threshold"] = (
-        1 if env.bool("PALATE_PREPARE", True) else None
-    )
-    DATABASES["default"]["OPTIONS"]["pool"] = {
+    _options = DATABASES["default"].setdefault("OPTIONS", {})
+    _options["prepare_threshold"] = 1 if env.bool("PALATE_PREPARE", True) else None
+    _options["pool"] = {
         "min_size": 1,
         "max_size": env.int("PALATE_DATABASE_POOL", 16),
         "timeout": 15,

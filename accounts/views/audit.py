@@ -10,7 +10,8 @@ from accounts.models import AuditEvent
 def audit_log(request: Request) -> HttpResponse:
     actions = list(AuditEvent.objects.order_by("action").values_list("action", flat=True).distinct())
     events = AuditEvent.objects.select_related("actor", "person").order_by("-pk")
-    if (chosen := request.GET.get("action")) in actions:
+    chosen = request.GET.get("action")
+    if chosen in actions:
         events = events.filter(action=chosen)
     page = Paginator(events, 100).get_page(request.GET.get("page"))
     return render(request, "accounts/audit.html", {"page": page, "actions": actions, "chosen": chosen})

@@ -47,7 +47,8 @@ def invite(request: Request) -> HttpResponse:
                 already_here.append(person)
             else:
                 links.append((person, issue_link(person, request)))
-        if mailed := links and form.cleaned_data.get("send_mail"):
+        mailed = bool(links and form.cleaned_data.get("send_mail"))
+        if mailed:
             enqueue(MAIL_INVITATIONS, uuid.uuid4(), person_ids=[person.pk for person, _ in links])
     return render(request, "accounts/links.html", {"links": links, "already_here": already_here, "mailed": mailed})
 

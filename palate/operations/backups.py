@@ -111,7 +111,8 @@ def _tables() -> list[type[Model]]:
 def _reencrypt_keys(old_secret: str) -> None:
     for model in _tables():
         rows = model._base_manager.using(FILE)
-        for field in (each.name for each in model._meta.concrete_fields if each.name.startswith("encrypted_")):
+        encrypted = [each.name for each in model._meta.concrete_fields if each.name.startswith("encrypted_")]
+        for field in encrypted:
             for pk, token in list(rows.values_list("pk", field)):
                 with suppress(KeyUnavailable):  # It was unreadable before the backup, too.
                     rows.filter(pk=pk).update(**{field: encrypt(decrypt(token, secret=old_secret))})

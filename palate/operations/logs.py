@@ -31,8 +31,10 @@ def describe(error: BaseException | None) -> str:
     while error and len(parts) < 5:
         name = type(error).__name__
         frames = "".join(traceback.format_tb(error.__traceback__))
-        parts.insert(0, f"Traceback:\n{frames}{name}{f': {error}' if name in SAFE_TO_QUOTE else ''}")
-        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+        last_line = f"{name}: {error}" if name in SAFE_TO_QUOTE else name
+        parts.insert(0, f"Traceback:\n{frames}{last_line}")
+        context = None if error.__suppress_context__ else error.__context__
+        error = error.__cause__ or context
     return "\n".join(parts)
 
 
@@ -45,13 +47,17 @@ class Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         message = record.getMessage()
-        if path := getattr(request := getattr(record, "request", None), "path", None):
+        request = getattr(record, "request", None)
+        path = getattr(request, "path", None)
+        if path:
             message = message.replace(path, route_of(request))
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         fields = {**getattr(record, "fields", {})}
         error = describe(record.exc_info[1]) if record.exc_info else ""
         if self.as_json:
             line = {"time": time, "level": record.levelname, "logger": record.name, "message": message}
-            return json.dumps(line | fields | ({"exception": error} if error else {}))
+            if error:
+                fields["exception"] = error
+            return json.dumps(line | fields)
         details = "".join(f" {name}={value}" for name, value in fields.items())
         return f"{time} {record.levelname} {record.name}: {message}{details}\n{error}".rstrip()

@@ -51,7 +51,8 @@ def voters(request: Request, slug: str) -> HttpResponse:
     if not request.user.reads_reports:
         raise PermissionDenied("Only managers and admins can open other people's rankings.")
     readable = study.voters.filter(linked_to=None).select_related("person__group")
-    if (groups := readable_groups(request.user)) is not None:
+    groups = readable_groups(request.user)
+    if groups is not None:
         readable = readable.filter(person__group__in=groups)
 
     def build(results: Results) -> Context:

@@ -97,7 +97,9 @@ def _patterns(names: tuple[str, ...]) -> tuple[re.Pattern[str], list[Mention]]:
 
 def _mentions(text: str, contestants: list[Mention], prompt: str) -> Iterator[_Span]:
     folded = text.casefold()
-    for pattern in (pattern for pattern, clue in contestants if clue in folded):
+    for pattern, clue in contestants:
+        if clue not in folded:
+            continue
         spans = [match.span() for match in pattern.finditer(text) if not _is_person(match)]
         if spans and not re.search(pattern.pattern, prompt, re.IGNORECASE):
             yield from spans
@@ -105,9 +107,11 @@ def _mentions(text: str, contestants: list[Mention], prompt: str) -> Iterator[_S
 
 def _self_references(text: str, any_name: re.Pattern[str], prompt: str) -> Iterator[_Span]:
     found: list[tuple[str, _Span]] = []
+    last_end = None
     for match in islice(any_name.finditer(text), _MAX_JUDGED):
-        if not _is_person(match) and _names_the_speaker(match, last_end=found[-1][1][1] if found else None):
+        if not _is_person(match) and _names_the_speaker(match, last_end=last_end):
             found.append((match["family"].lower(), match.span()))
+            last_end = match.end()
     if found:
         asked_about = {match["family"].lower() for match in any_name.finditer(prompt)}
         yield from (span for family, span in found if family not in asked_about)

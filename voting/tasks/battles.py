@@ -186,7 +186,9 @@ def _choose(voter: Voter, candidates: list[int]) -> Pair:
 
 
 def _open(voter: Voter, prompt: Prompt, pair: tuple[int, int], kind: str, fingerprint: str = "") -> Ballot:
-    left, right = (prompt.answers.get_or_create(contestant_id=pk)[0] for pk in shuffled(*pair))
+    left_id, right_id = shuffled(*pair)
+    left, _ = prompt.answers.get_or_create(contestant_id=left_id)
+    right, _ = prompt.answers.get_or_create(contestant_id=right_id)
     ballot = voter.ballots.create(prompt=prompt, left=left, right=right, kind=kind, turns=0)
     charge(ballot, fingerprint)
     Battle.objects.create(ballot=ballot)

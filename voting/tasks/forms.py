@@ -1,3 +1,5 @@
+from itertools import chain
+
 from django import forms
 from django.core.exceptions import ValidationError
 
@@ -14,7 +16,8 @@ class MessageForm(forms.Form):
 
     def message(self) -> str:
         if not self.is_valid():
-            raise ValidationError([error for errors in self.errors.as_data().values() for error in errors])
+            by_field = self.errors.as_data().values()
+            raise ValidationError(list(chain.from_iterable(by_field)))
         text = self.cleaned_data["prompt"] or ""
         if not self.cleaned_data["file"]:
             return text

@@ -20,8 +20,7 @@ def remind(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
     people = short_of_goal(study)
     last = latest_job(MAIL_REMINDERS, study.pk)
-    # After a failure that reached nobody, the admin may try again at once.
-    too_soon = last and last.created_at > timezone.now() - PAUSE and (last.done or last.state != Job.State.FAILED)
+    too_soon = last is not None and _holds_back_the_next(last)
     can_send = settings.MAIL_ENABLED and study.is_open and people and not too_soon
     if request.method == "POST" and can_send:
         enqueue(MAIL_REMINDERS, study.pk, study_id=study.pk, person_ids=[person.pk for person in people])
@@ -29,3 +28,9 @@ def remind(request: Request, slug: str) -> HttpResponse:
         return redirect("remind", slug)
     context = {"study": study, "people": people, "last": last, "too_soon": too_soon, "can_send": can_send}
     return render(request, "voting/remind.html", context)
+
+
+def _holds_back_the_next(reminder: Job) -> bool:
+    """After a failure that reached nobody, the admin may try again at once."""
+    reached_nobody = reminder.state == Job.State.FAILED and not reminder.done
+    return not reached_nobody and reminder.created_at > timezone.now() - PAUSE
