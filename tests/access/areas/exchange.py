@@ -27,7 +27,7 @@ ROUTES = {
     "export_own_data": SIGNED_IN,
     "tokens": SIGNED_IN,
     "revoke_token": OWNER,
-    # Everyone lists studies and only admins create them, which tests/exchange/test_api.py checks.
+    # Everyone lists studies and only admins create them, which tests/exchange/importing/test_api.py checks.
     "api:studies": SIGNED_IN,
     "api:read_study": IN_STUDY,
     "api:close_study": ADMIN,

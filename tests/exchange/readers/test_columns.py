@@ -1,7 +1,7 @@
 import pytest
 
 from exchange.readers import ReadError
-from tests.exchange.readers.files import answers, lines, prompts, read, warned
+from scenes.files.building import answers, lines, prompts, read, warned
 
 BOTH = [("Hi", "GPT-4o", "Hello there"), ("Hi", "Claude 3.5", "Hey you")]
 

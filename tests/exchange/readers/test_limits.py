@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from benchmarks.reader_limits import PAST_A_LIMIT
 from exchange.readers import ReadError, limits, read_vote_log
-from tests.exchange.readers.files import chat, lines, read, xlsx
+from scenes.files.building import chat, lines, read, xlsx
+from scenes.files.oversized import PAST_A_LIMIT
 
 
 def nested(levels):

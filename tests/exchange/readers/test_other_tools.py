@@ -5,7 +5,7 @@ import json
 import pytest
 
 from exchange.readers import ReadError
-from tests.exchange.readers.files import answers, chat, lines, prompts, read, read_several, votes, warned
+from scenes.files.building import answers, chat, lines, prompts, read, read_several, votes, warned
 
 
 def table(*rows):

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks import fuzz_readers
-from benchmarks.fuzz_readers import fuzz
 from exchange.readers import Winner, read_files
 from exchange.readers.cells.escaping import escape_formula, turns_to_cell
-from tests.exchange.readers.files import answers, lines, read, xlsx
+from scenes.files import fuzzing
+from scenes.files.building import answers, lines, read, xlsx
+from scenes.files.fuzzing import fuzz
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 PIECES = ["'", "=", "-", "\r", "\n", '["a"]', '["a", "b"]', '"', ",", ";", "\t", "|", " ", "é", "😀", "_x000D_", "\x1b"]
@@ -70,6 +70,6 @@ def test_damaged_files_are_read_soundly_or_refused():
     ids=["a lost answer", "lost texts", "wrong winners"],
 )
 def test_the_fuzzer_notices_a_misread(monkeypatch, misread):
-    monkeypatch.setattr(fuzz_readers, "read_files", lambda *given: misread(read_files(*given)))
+    monkeypatch.setattr(fuzzing, "read_files", lambda *given: misread(read_files(*given)))
     with pytest.raises(AssertionError):
         fuzz(runs=400, seed=1)

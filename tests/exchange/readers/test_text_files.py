@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from exchange.readers import Code, Options, ReadError, Source, limits, read_files
+from scenes.files.building import answers, prompts, read, read_several, warned
+from scenes.files.misleading import BINARY_FILES, MISLEADING_TEXTS
 from studies.decoding import is_unicode, label_of
-from tests.exchange.readers.files import answers, prompts, read, read_several, warned
-from tests.misleading_files import BINARY_FILES, MISLEADING_TEXTS
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from exchange.readers import ReadError
-from tests.exchange.readers.files import answers, read, votes, warned, xlsx
+from scenes.files.building import answers, read, votes, warned, xlsx
 
 
 def outcome(text):

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from exchange.readers import ReadError
-from tests.exchange.readers.files import answers, archive, ods, ods_cell, ods_row, prompts, read, unpacked, warned, xlsx
+from scenes.files.building import answers, archive, ods, ods_cell, ods_row, prompts, read, unpacked, warned, xlsx
 
 HEADER = ["Prompt", "Model", "Answer"]
 

@@ -6,7 +6,7 @@ from plans.instructions.drafting import Picks, draft, picks_of
 from rankings.boards import Board
 from rankings.stats.figures import Estimate
 from scenes.making import make_study, next_ballot
-from tests.judges.results.scenes import RIVAL, add_votes
+from tests.judges.verdicts import RIVAL, add_votes
 from voting.ballots.casting import cast_vote
 from voting.voters import voter_for
 

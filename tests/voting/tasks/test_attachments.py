@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from tests.misleading_files import BINARY_FILES, MISLEADING_TEXTS
+from scenes.files.misleading import BINARY_FILES, MISLEADING_TEXTS
 from voting.tasks.attachments import MAX_FILE_KB, read_attachment
 
 WESTERN = "Chère équipe, le café coûte 3 € – voilà."

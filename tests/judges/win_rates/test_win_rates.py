@@ -10,7 +10,7 @@ from scenes.making import Api, make_study, signed_in
 from scenes.needs import public_data
 from studies.models import Study
 from tests.exchange.files import import_files
-from tests.judges.results.scenes import BASE, RIVAL, THIRD, add_votes
+from tests.judges.verdicts import BASE, RIVAL, THIRD, add_votes
 
 PAGE = "/studies/demo/team/win-rates/"
 

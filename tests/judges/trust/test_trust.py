@@ -6,7 +6,7 @@ from scenes.making import make_person, make_study, run_jobs, signed_in
 from scenes.needs import public_data
 from studies.models import Study
 from tests.exchange.files import import_files
-from tests.judges.results.scenes import BASE, RIVAL, add_votes
+from tests.judges.verdicts import BASE, RIVAL, add_votes
 from voting.voters import voter_for
 
 

@@ -1,0 +1,1 @@
+"""Files for the readers: sound, damaged and too large."""
