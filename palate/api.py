@@ -9,6 +9,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Swagger, errors
+from ninja.operation import Operation
 
 import exchange.exports.api
 import exchange.importing.api
@@ -22,7 +23,28 @@ from accounts.api import TokenAuth
 from accounts.limits import TooManyRequests
 from jobs.refusals import Refusal
 
-api = NinjaAPI(
+# Generated clients name their methods after operation ids, which Ninja would derive from today's modules.
+RELEASED_ID_PREFIXES = {
+    "exchange.exports.api": "exchange_api_exports",
+    "exchange.importing.api": "exchange_api_imports",
+    "judges.win_rates.api": "rankings_judging_api",
+    "plans.instructions.api": "rankings_instructions_api",
+    "reports.api": "rankings_api",
+    "studies.api": "exchange_api_studies",
+    "voting.api.ballots": "voting_api",
+    "voting.api.tasks": "voting_task_api",
+}
+
+
+class Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        view = operation.view_func
+        if view.__module__ in RELEASED_ID_PREFIXES:
+            return f"{RELEASED_ID_PREFIXES[view.__module__]}_{view.__name__}"
+        return super().get_openapi_operation_id(operation)
+
+
+api = Api(
     title="Palate",
     version="1",
     description="Make a token under Account, API tokens. It allows what the pages allow you.",

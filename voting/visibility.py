@@ -19,11 +19,12 @@ Which parts of a vote, in `Viewer.visible_parts`:
 models, so a vote that has them keeps its prompt back too: otherwise two views could be joined.
 
 A private task's prompt and answers, and the comment on any own task, are only in their author's export of their own
-data. That holds for `FullRecord` too, which is all else that there is.
+data. Not even a `FullRecord` has them.
 
 Counts and rankings. While a reader *is blind*, counts by model leave out their own votes, since a count that rose
 would say what their last ballot held. Counts and filtered rankings are withheld where they would be as good as the
-report of one colleague whom the reader does not read.
+report of one colleague whom the reader does not read. One exception: the ranking routes give every reader the `votes`
+of each model, which is a released field.
 """
 
 import re

@@ -59,7 +59,7 @@ def find_lost_values(old_tables, new_tables):
 
 
 def outline_api(openapi):
-    """What a client depends on in an OpenAPI schema: not its prose, nor the names of our classes and functions."""
+    """What a client depends on in an OpenAPI schema: not its prose, nor the names of our classes."""
     schemas = openapi["components"]["schemas"]
     paths = {}
     for path, operations in openapi["paths"].items():
@@ -78,7 +78,7 @@ def _outline_operation(operation, schemas):
     gives = {}
     for status, response in operation["responses"].items():
         gives[status] = _outline_content(response, schemas, mark="always")
-    return {"takes": takes, "gives": gives}
+    return {"id": operation["operationId"], "takes": takes, "gives": gives}
 
 
 def _outline_content(message, schemas, *, mark):

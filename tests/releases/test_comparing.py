@@ -62,7 +62,7 @@ def test_only_a_loss_or_a_new_demand_is_a_break(name, path, value, is_break):
     ("path", "value", "is_break"),
     [
         (["paths", "/api/v1/me/export"], GONE, True),
-        (["paths", "/api/v1/me/export", "get", "operationId"], "moved", False),
+        (["paths", "/api/v1/me/export", "get", "operationId"], "moved", True),
         ([*SCHEMAS, "EntryOut", "properties", "p_best"], GONE, True),
         ([*SCHEMAS, "EntryOut", "properties", "p_best"], {"type": "string"}, True),
         ([*SCHEMAS, "EntryOut", "required"], [], True),
