@@ -23,8 +23,8 @@ def enqueue(kind: Kind, subject: object, *, delay_seconds: float = 0, **argument
     """
     key = job_key(kind, subject)
     while True:
-        # Every vote asks, and `raw` spares building the query.
-        for waiting in Job.objects.raw("SELECT * FROM jobs_job WHERE key = %s AND state = 'queued'", [key]):
+        waiting = Job.objects.filter(key=key, state=Job.State.QUEUED).first()
+        if waiting:
             return waiting
         run_after = timezone.now() + timedelta(seconds=delay_seconds)
         try:
