@@ -1,5 +1,6 @@
 """The `palate` command."""
 
+import atexit
 import gc
 import os
 import re
@@ -41,6 +42,7 @@ COMMANDS = re.findall(r"^  (\w+)", USAGE, re.MULTILINE)
 
 def main() -> None:
     gc.set_threshold(20_000)  # At Python's 700, collecting garbage slows every start by a sixth.
+    atexit.register(gc.freeze)  # Python would otherwise collect every module once more as it exits.
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if command in ("-h", "--help") or sys.argv[1:] == ["help"]:
         print(USAGE)

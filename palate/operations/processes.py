@@ -16,10 +16,11 @@ logger = logging.getLogger(__name__)
 
 # A process for each queue, so that neither a ranking nor a bulk run competes with a streaming answer for Python's lock.
 WORKER_QUEUES = tuple(queue.value for queue in Queue)
+ONE_WORKER = (",".join(WORKER_QUEUES),)
 
 
 @contextmanager
-def background_work(queue_sets: tuple[str, ...] = WORKER_QUEUES, *, sweep: bool = True) -> Iterator[None]:
+def background_work(queue_sets: tuple[str, ...], *, sweep: bool = True) -> Iterator[None]:
     """Run a Celery worker for each set of queues, and the sweeper."""
     declare_queues()
     stop = threading.Event()

@@ -14,7 +14,7 @@ from waitress.server import create_server
 from accounts import links
 from jobs.connections import release_connection
 from palate.management.base import DatabaseCommand, add_address_arguments, greeting
-from palate.operations.processes import background_work
+from palate.operations.processes import ONE_WORKER, WORKER_QUEUES, background_work
 
 
 class Command(DatabaseCommand):
@@ -22,8 +22,9 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
+        parser.add_argument("--one-worker", action="store_true", help="run all jobs in one process, to save memory")
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+    def handle(self, *args: Any, host: str, port: int, one_worker: bool, **options: Any) -> None:
         listener = _listen(host, port)
         links.remember_address(_address(listener))
         if not settings.PUBLIC_URL and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
@@ -40,7 +41,7 @@ class Command(DatabaseCommand):
         print(greeting(), flush=True)
         release_connection()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with background_work():
+        with background_work(ONE_WORKER if one_worker else WORKER_QUEUES):
             server.run()
 
 
