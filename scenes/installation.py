@@ -20,13 +20,16 @@ from scenes.services import Redis, create_database, free_port, wait_until
 class Installation:
     """On the embedded default; or, given a PostgreSQL server's URL, as in production, with gunicorn and Redis."""
 
-    def __init__(self, folder, *, postgres_url=None, command=(sys.executable, "-m", "palate"), env=None):
+    def __init__(
+        self, folder, *, postgres_url=None, command=(sys.executable, "-m", "palate"), env=None, one_worker=False
+    ):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.command, self.postgres_url = folder, list(command), postgres_url
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log_path = folder / "log"
         self.processes = {}
+        self.serve_options = ["--one-worker"] if one_worker else []
         self.headers = {}  # Sent with every request.
         ours = ("PALATE_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "CELERY_", "PYTHONPATH", "PYTHONDONTWRITE")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
@@ -78,7 +81,7 @@ class Installation:
             self.start("worker", "worker", "--queues", queues)
             self.start("scheduler", "scheduler")
         else:
-            self.start("web", "serve", "--port", self.port)
+            self.start("web", "serve", "--port", self.port, *self.serve_options)
         wait_until(self._is_up, seconds=120, what="the web server")
         return self
 
@@ -131,9 +134,10 @@ def _migrated_sqlite():
 
 
 @contextmanager
-def installation_under_test(folder, **options):
-    """On whichever database the suite is running on. Fails if any process logged a traceback."""
-    with Installation(folder, postgres_url=os.environ.get("PALATE_TEST_DATABASE_URL"), **options) as palate:
+def installation_under_test(folder, *, embedded=False):
+    """On the suite's database, unless `embedded`. Fails if any process logged a traceback."""
+    postgres_url = None if embedded else os.environ.get("PALATE_TEST_DATABASE_URL")
+    with Installation(folder, postgres_url=postgres_url, one_worker=True) as palate:
         if not palate.postgres_url:  # Migrating takes seconds, and the tests of a first start use `Installation`.
             (folder / "data").mkdir(mode=0o700)
             (folder / "data" / "palate.sqlite3").write_bytes(_migrated_sqlite())

@@ -14,12 +14,12 @@ def list_prompt_lines(count):
 
 
 def write_answer_files(folder):
-    """One file for each model, in AlpacaEval's shape. Returns their paths."""
+    """One file for each model. Returns their paths."""
     example = load_example()
     paths = []
     for model, answers in example.answers.items():
         records = [
-            {"instruction": prompt.turns[0], "output": answers[prompt.id][0], "generator": model}
+            {"prompt": prompt.turns[0], "topic": prompt.topic, "model": model, "answer": answers[prompt.id][0]}
             for prompt in example.prompts
         ]
         path = folder / f"{model}.json"

@@ -1,3 +1,4 @@
+import gc
 import random
 
 import pytest
@@ -7,6 +8,14 @@ from scenes.installation import installation_under_test
 from scenes.making import make_person, make_study
 from scenes.providers.llama import minilm_scorer, smollm_135m, smollm_360m  # noqa: F401
 from voting.ballots import pairing
+
+
+def pytest_configure():
+    gc.set_threshold(20_000)  # As in the `palate` command.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk all the imported code again.
 
 
 def pytest_make_parametrize_id(val, argname):

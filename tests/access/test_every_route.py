@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import pytest
 from django.db import transaction
 from django.test import Client
@@ -30,6 +32,8 @@ def replies(scene, role, routes):
     person = scene.people[role]
     parameters = dict(walk(get_resolver().url_patterns))
     script = Api(person).client if person else Client()
+    browser = signed_in(person) if person else Client()
+    cookies = browser.cookies
     for route in routes:
         url = reverse(route, kwargs={name: scene.argument(route, name) for name in parameters[route]})
         for method in METHODS if route.startswith("api:") else METHODS[:2]:
@@ -40,7 +44,8 @@ def replies(scene, role, routes):
                     )
                     reply = getattr(script, method)(url, **body)
                 else:
-                    reply = getattr(signed_in(person) if person else Client(), method)(url)
+                    browser.cookies = deepcopy(cookies)  # Some routes sign out, or leave a message.
+                    reply = getattr(browser, method)(url)
                 text = reply.getvalue().decode(errors="replace")
                 transaction.set_rollback(True)
             assert reply.status_code < 500, route

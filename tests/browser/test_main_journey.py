@@ -24,6 +24,7 @@ def ranking_on(page):
 
 
 def test_two_members_with_opposite_tastes_get_different_rankings_and_a_manager_sees_both(palate, new_page):
+    palate.serve_options = []  # As `make run` serves it, with a worker for each queue.
     files = write_answer_files(palate.folder)
     admin = join(new_page(), palate.serve().first_admin_link(), email="admin@example.org")
     admin.get_by_role("link", name="Create your own").click()

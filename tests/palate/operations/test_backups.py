@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from scenes.installation import Installation
+from scenes.installation import Installation, installation_under_test
 from scenes.providers.fake import FakeProvider
 from tests.smoke import import_answers, vote_and_rank
 
@@ -35,7 +35,10 @@ def shell(palate, script):
 
 def test_a_running_embedded_installation_moves_to_another_and_back_whole(palate, tmp_path):
     """The other is on PostgreSQL under `make test-postgres`, and has a secret key of its own."""
-    with FakeProvider(api_key="sk-planted") as provider, Installation(tmp_path / "old") as old:
+    with (
+        FakeProvider(api_key="sk-planted") as provider,
+        installation_under_test(tmp_path / "old", embedded=True) as old,
+    ):
         token = import_answers(old)
         shell(old, FILL.format(url=provider.base_url))
         vote_and_rank(old.serve(), token)

@@ -12,7 +12,7 @@ from tests.plans.instructions.conftest import BRIEF, obedient
 
 @pytest.mark.browser
 def test_a_member_who_always_picks_the_shorter_answer_is_offered_brevity_and_tests_it_blind(palate, new_page):  # noqa: F811
-    prompts = (json.dumps({"prompt": f"Is {number} a good number?"}) for number in range(12))
+    prompts = (json.dumps({"prompt": f"Is {number} a good number?", "topic": "Numbers"}) for number in range(12))
     (palate.folder / "prompts.jsonl").write_text("\n".join(prompts))
     palate.run("import", "prompts.jsonl", "--study", "s")
     with FakeProvider({"Zebulon": Behaviour(obedient), "Quixotic": Behaviour("On the other hand. " * 20)}) as provider:
