@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(shell command -v uv 2>/dev/null || echo $(BIN)/uv)
+PARALLEL := -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run test test-postgres lint setup lock
 
@@ -8,10 +9,10 @@ run: setup  ## Serve the app and its workers; pass options as ARGS="--port 9000"
 	$(BIN)/palate serve $(ARGS)
 
 test: setup
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 test-postgres: setup  ## The same tests, on a PostgreSQL and Redis that they start themselves.
-	$(BIN)/python -m tests.services $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(BIN)/python -m tests.services $(BIN)/pytest $(PARALLEL) $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

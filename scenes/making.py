@@ -7,7 +7,7 @@ from accounts.tokens import issue_token
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
 from jobs.models import Job
-from jobs.registry import sweeps
+from jobs.registry import Queue, sweeps
 from jobs.running import run_job
 from studies.contestants import add_contestant
 from studies.models import Endpoint, Study
@@ -59,11 +59,11 @@ def vote_for(person, study, favourites, *, times):
         cast_vote(ballot, "left" if left < right else "right")
 
 
-def run_jobs():
+def run_jobs(*, queues=tuple(Queue)):
     """Do here what the sweeper and a worker would, until nothing waits. A job that fails, fails the test."""
     for sweep in sweeps:
         sweep.action()
-    while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
+    while job := Job.objects.filter(state=Job.State.QUEUED, queue__in=queues).order_by("pk").first():
         run_job(job.pk)
         job.refresh_from_db()
         assert job.state != Job.State.QUEUED, "a running job with the same key blocks this one"

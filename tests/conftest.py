@@ -14,6 +14,13 @@ def pytest_configure():
     gc.set_threshold(20_000)  # As in the `palate` command.
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    # Begun last, a file that starts whole installations would leave the other worker idle.
+    slow_files = {item.path for item in items if {"palate", "site"} & set(item.fixturenames)}
+    items.sort(key=lambda item: item.path not in slow_files)
+
+
 def pytest_collection_finish():
     gc.freeze()  # Or every full collection would walk all the imported code again.
 

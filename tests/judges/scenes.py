@@ -1,5 +1,6 @@
 import json
 
+from jobs.registry import Queue
 from judges.editing import add_judge
 from judges.judging.planning import Scope
 from judges.judging.runs import start_run
@@ -25,7 +26,7 @@ def judge_at(study, provider, behaviour=None, *, name="referee", kind="language"
 
 def run(judge, *, retry=False, **scope):
     job = start_run(judge, Scope(**scope), retry=retry)
-    run_jobs()
+    run_jobs(queues=[Queue.BULK])
     job.refresh_from_db()
     return job
 

@@ -1,3 +1,4 @@
+from jobs.registry import Queue
 from scenes.making import run_jobs
 from studies.answering.runs import start_run
 from studies.live.endpoints import add_live_model
@@ -21,7 +22,7 @@ def serve(study, provider, name="fake", *, concurrency=4, **fields):
 
 def generate(study, **choices):
     job = start_run(study, **choices)
-    run_jobs()
+    run_jobs(queues=[Queue.BULK])
     job.refresh_from_db()
     return job
 
