@@ -22,9 +22,17 @@ def walk(patterns, prefix="", parameters=()):
             yield f"{prefix}{pattern.name}", own
 
 
+@pytest.fixture(scope="module")
+def shared_scene(django_db_setup, django_db_blocker):
+    """Set once, as it takes seconds. Each test's own changes are rolled back inside this transaction."""
+    with django_db_blocker.unblock(), transaction.atomic():
+        yield Scene()
+        transaction.set_rollback(True)
+
+
 @pytest.fixture
-def scene(db):
-    return Scene()
+def scene(shared_scene, db):
+    return shared_scene
 
 
 def replies(scene, role, routes):

@@ -30,6 +30,11 @@ def simulated_votes():
 
 
 @pytest.fixture(scope="module")
+def axe():
+    return (node_package("axe-core") / "axe.min.js").read_text()
+
+
+@pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with installation_under_test(tmp_path_factory.mktemp("site")) as palate:
         (palate.folder / "votes.json").write_text(json.dumps(simulated_votes()))
@@ -60,8 +65,8 @@ def tab_to(page, target):
     raise AssertionError(f"The Tab key never reaches {target}.")
 
 
-def test_voting_works_by_keyboard_alone_and_no_main_page_has_a_serious_violation(site, new_page):
-    axe, page = (node_package("axe-core") / "axe.min.js").read_text(), new_page()
+def test_voting_works_by_keyboard_alone_and_no_main_page_has_a_serious_violation(axe, site, new_page):
+    page = new_page()
     page.goto(f"{site.url}/accounts/login/")
     found = serious_violations(page, axe)
     join(page, site.first_admin_link(), email="admin@example.org")

@@ -16,6 +16,12 @@ import json; from studies.models import Reply
 rows = Reply.objects.values_list("answer__contestant__name", "answer__prompt__turns", "status", "text")
 print(json.dumps([[model, turns[0], status, text] for model, turns, status, text in rows]))
 """
+# The fault run waits the real 20 seconds for this.
+LAPSE_LEASES = """
+from django.utils import timezone
+from jobs.models import Job
+Job.objects.update(lease_until=timezone.now())
+"""
 QUEUE_A_RUN = """
 from palate.operations.database import prepare_database; prepare_database()
 from jobs.broker import declare_queues; declare_queues()
@@ -31,8 +37,8 @@ start_run(study)
 """
 
 
-def stored(palate):
-    return json.loads(palate.run("shell", "--verbosity", 0, "-c", STORED).stdout)
+def stored(palate, *, then=""):
+    return json.loads(palate.run("shell", "--verbosity", 0, "-c", STORED + then).stdout)
 
 
 def test_addmodel_creates_the_study_shares_the_endpoint_and_makes_no_call(db, provider):
@@ -77,7 +83,7 @@ def test_a_run_survives_the_killing_of_its_worker_and_asks_for_no_stored_answer_
         wait_until(lambda: len(provider.requests) >= 80, what="the middle of the run")
         worker.kill()
         worker.wait()
-        before = {(model, prompt) for model, prompt, _, _ in stored(palate)}
+        before = {(model, prompt) for model, prompt, _, _ in stored(palate, then=LAPSE_LEASES)}
         assert 60 < len(before) < 200
         if palate.postgres_url:  # On the embedded default, the command starts its own.
             palate.start("worker", "worker", "--queues", "bulk")
