@@ -11,7 +11,7 @@ from tqdm import tqdm
 from jobs.broker import is_embedded
 from jobs.leases import has_worker
 from jobs.models import Job
-from palate.operations.processes import background_work
+from palate.operations.processes import running_workers
 
 # A heartbeat outlives its worker, so a job that nobody has taken by now also counts as having none.
 PICKUP_S = 3.0
@@ -32,7 +32,7 @@ def wait_for(job: Job, *, unit: str, cancel: Callable[[], None] | None = None) -
     Ctrl-C calls `cancel`, and waits for the job to notice; a second one does not wait.
     """
     with ExitStack() as workers:
-        workers.enter_context(background_work(()))  # The sweeper alone, which brings the job back if its worker dies.
+        workers.enter_context(running_workers(()))  # The sweeper alone, which brings the job back if its worker dies.
         try:
             _follow(job, unit, workers)
         except KeyboardInterrupt:
@@ -62,7 +62,7 @@ def _follow(job: Job, unit: str, workers: ExitStack) -> None:
             if not alone and (not has_worker(job.queue) or time.monotonic() - running_at > PICKUP_S):
                 alone = True
                 if is_embedded():
-                    workers.enter_context(background_work((job.queue,), sweep=False))
+                    workers.enter_context(running_workers((job.queue,), sweep=False))
                 else:
                     bar.write("Waiting for a worker. If none runs, start one with `palate worker`.", file=sys.stderr)
             time.sleep(POLL_S)

@@ -20,7 +20,7 @@ ONE_WORKER = (",".join(WORKER_QUEUES),)
 
 
 @contextmanager
-def background_work(queue_sets: tuple[str, ...], *, sweep: bool = True) -> Iterator[None]:
+def running_workers(queue_sets: tuple[str, ...], *, sweep: bool = True) -> Iterator[None]:
     """Run a Celery worker for each set of queues, and the sweeper."""
     declare_queues()
     stop = threading.Event()

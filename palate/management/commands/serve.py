@@ -14,7 +14,7 @@ from waitress.server import create_server
 from accounts import links
 from jobs.connections import release_connection
 from palate.management.base import DatabaseCommand, add_address_arguments, greeting
-from palate.operations.processes import ONE_WORKER, WORKER_QUEUES, background_work
+from palate.operations.processes import ONE_WORKER, WORKER_QUEUES, running_workers
 
 
 class Command(DatabaseCommand):
@@ -41,7 +41,7 @@ class Command(DatabaseCommand):
         print(greeting(), flush=True)
         release_connection()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with background_work(ONE_WORKER if one_worker else WORKER_QUEUES):
+        with running_workers(ONE_WORKER if one_worker else WORKER_QUEUES):
             server.run()
 
 
