@@ -26,10 +26,12 @@ def sheets(person, path):
 
 def add_votes(study, person, favourites, *, count=12, **fields):
     """On every pair in turn and on both sides, always for the model that comes first in `favourites`."""
-    voter, random = voter_for(person, study), np.random.default_rng(person.pk)
+    voter = voter_for(person, study)
+    # Not by id: on PostgreSQL that depends on which tests ran before.
+    random = np.random.default_rng(list(person.email.encode()))
     models = [study.contestants.get(name=name) for name in favourites]
     pairs = [(a, b) for a in range(len(models)) for b in range(len(models)) if a != b]
-    prompts = list(study.prompts.filter(is_private=False))
+    prompts = list(study.prompts.filter(is_private=False).order_by("pk"))
     votes = [
         Vote(
             **{"choice": "left" if a < b else "right", "prompt": prompts[random.integers(len(prompts))]} | fields,

@@ -29,7 +29,8 @@ def test_the_heat_map_marks_who_really_differs_and_can_be_sorted_and_searched(st
 
 def test_the_heat_map_shows_no_difference_between_people_who_only_differ_by_luck(study, manager):
     add_group(study, "Sales", 40, MODELS, count=18)
-    votes, random = list(study.votes.all()), np.random.default_rng(0)
+    votes = list(study.votes.order_by("pk"))
+    random = np.random.default_rng(0)
     for vote in votes:
         vote.choice = vote.choice if random.random() < 0.75 else {"left": "right", "right": "left"}[vote.choice]
     Vote.objects.bulk_update(votes, ["choice"])
