@@ -65,22 +65,30 @@ def _addresses_in(entry: str) -> list[str]:
     return " ".join(parts).split() or [entry]
 
 
-class PersonForm(forms.ModelForm):
+class PersonForm(forms.Form):
+    name = forms.CharField(max_length=120, required=False)
     role = forms.ChoiceField(choices=Role.choices, help_text=ROLE_HELP)
+    group = forms.ModelChoiceField(Group.objects.all(), required=False, empty_label="No group")
+    managed_groups = forms.ModelMultipleChoiceField(
+        Group.objects.all(),
+        label="As a manager, reads the reports of",
+        required=False,
+        help_text="With no group ticked, a manager reads everyone's.",
+        widget=forms.CheckboxSelectMultiple,
+    )
     active = forms.BooleanField(
         label="Can sign in", required=False, help_text="Turn this off for someone who has left. Their votes stay."
     )
-    field_order = ["name", "role", "group", "managed_groups", "active"]
 
-    class Meta:
-        model = Person
-        fields = ["name", "group", "managed_groups"]
-        labels = {"managed_groups": "As a manager, reads the reports of"}
-        help_texts = {"managed_groups": "With no group ticked, a manager reads everyone's."}
-        widgets = {"managed_groups": forms.CheckboxSelectMultiple}
-
-    def __init__(self, data: Any, *, instance: Person) -> None:
-        super().__init__(data, instance=instance, initial={"role": instance.role, "active": instance.is_active})
+    def __init__(self, data: Any, *, person: Person) -> None:
+        initial = {
+            "name": person.name,
+            "role": person.role,
+            "group": person.group_id,
+            "managed_groups": list(person.managed_groups.all()),
+            "active": person.is_active,
+        }
+        super().__init__(data, initial=initial)
         if not Group.objects.exists():
             del self.fields["group"], self.fields["managed_groups"]
 

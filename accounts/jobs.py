@@ -1,5 +1,6 @@
 from django.core.management import call_command
 
+from accounts.repeats.copies import forget_old_forms
 from jobs.registry import Queue, register_kind, sweep
 
 MAIL_INVITATIONS = register_kind("mail.invitations", handler="accounts.mail.send_invitations", queue=Queue.BULK)
@@ -8,3 +9,6 @@ MAIL_INVITATIONS = register_kind("mail.invitations", handler="accounts.mail.send
 @sweep(every_seconds=6 * 3600)
 def clear_expired_sessions() -> None:
     call_command("clearsessions")
+
+
+sweep(every_seconds=3600)(forget_old_forms)

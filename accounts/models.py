@@ -100,3 +100,15 @@ class AuditEvent(models.Model):
 
     def __str__(self) -> str:
         return f"{self.action}: {self.detail}"
+
+
+class SentForm(models.Model):
+    """Lets `accounts.repeats` know a form that is sent again. Nothing in it can be read without that request."""
+
+    key = models.CharField(max_length=64, primary_key=True)  # A digest of the form with its values.
+    form = models.CharField(max_length=64, db_index=True)  # A digest of who sent it, from which page and to where.
+    busy_until = models.DateTimeField()  # In the future while a copy is being answered.
+    sealed_outcome = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Sent form {self.key[:8]}"

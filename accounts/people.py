@@ -1,5 +1,7 @@
 """Adding people and changing what they may do."""
 
+from collections.abc import Collection
+
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, validate_email
@@ -33,6 +35,17 @@ def add_person(
 
 
 @transaction.atomic
+def invite_person(*, email: str, role: str, group: Group | None, by: Person) -> tuple[Person, bool]:
+    """The person, and whether they are invited. Until they join, the latest invitation decides their role and group."""
+    person, _ = add_person(email=email, role=role, group=group, by=by)
+    if person.last_login or not person.is_active:
+        return person, False
+    change_role(person, role, by=by)
+    change_group(person, group, by=by)
+    return person, True
+
+
+@transaction.atomic
 def change_role(person: Person, role: str, *, by: Person | None) -> None:
     if role == person.role:
         return
@@ -40,6 +53,24 @@ def change_role(person: Person, role: str, *, by: Person | None) -> None:
     audit.record("role changed", by=by, person=person, detail=f"from {person.role} to {role}")
     person.role = role
     person.save(update_fields=["role"])
+
+
+def change_group(person: Person, group: Group | None, *, by: Person | None) -> None:
+    if group == person.group:
+        return
+    detail = f"from {person.group or 'no group'} to {group or 'no group'}"
+    audit.record("group changed", by=by, person=person, detail=detail)
+    person.group = group
+    person.save(update_fields=["group"])
+
+
+def limit_manager(person: Person, groups: Collection[Group], *, by: Person | None) -> None:
+    """To the reports of these groups; with none, they read everyone's. It counts only while they are a manager."""
+    if set(groups) == set(person.managed_groups.all()):
+        return
+    person.managed_groups.set(groups)
+    detail = f"as a manager, reads the reports of {', '.join(map(str, groups)) or 'everyone'}"
+    audit.record("manager’s groups changed", by=by, person=person, detail=detail)
 
 
 @transaction.atomic
@@ -57,6 +88,10 @@ def set_active(person: Person, active: bool, *, by: Person | None) -> None:
 
 
 def _keep_an_admin(*, without: Person) -> None:
-    admins = Person.objects.select_for_update().filter(role=Role.ADMIN, is_active=True)
-    if list(admins) == [without]:
+    """An invitee may never arrive, so they cannot take over from an admin who has."""
+    admins = list(Person.objects.select_for_update().filter(role=Role.ADMIN, is_active=True))
+    if admins == [without]:
         raise ValidationError("This is the only admin. Make someone else an admin first.")
+    working = [admin for admin in admins if admin.last_login]
+    if working == [without]:
+        raise ValidationError("This is the only admin who has signed in. Wait until another admin has.")

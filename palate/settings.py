@@ -93,7 +93,10 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "accounts.repeats.middleware.RepeatedFormMiddleware",
 ]
+# A ballot takes one vote under its own lock, and the vote's path has no time for further queries.
+SELF_GUARDED_ROUTES = {"cast", "undo"}
 
 ROOT_URLCONF = "palate.urls"
 WSGI_APPLICATION = "palate.wsgi.application"

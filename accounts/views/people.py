@@ -1,23 +1,26 @@
 """An admin's pages for people and groups."""
 
 import uuid
+from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.cache import never_cache
+from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_POST
 
-from accounts import audit, leavers
+from accounts import audit, groups, leavers
 from accounts.access import Request, admin_only
 from accounts.forms import GroupForm, InviteForm, PersonForm
 from accounts.jobs import MAIL_INVITATIONS
 from accounts.links import issue_link
-from accounts.models import Group, Person
-from accounts.people import add_person, change_role, set_active
+from accounts.models import Group, OneTimeLink, Person
+from accounts.people import change_group, change_role, invite_person, limit_manager, set_active
+from accounts.repeats import done_while
 from jobs.queueing import enqueue
 
 
@@ -31,7 +34,6 @@ def people(request: Request) -> HttpResponse:
 
 
 @admin_only
-@never_cache
 def invite(request: Request) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if not form.is_valid():
@@ -40,29 +42,39 @@ def invite(request: Request) -> HttpResponse:
     already_here = []
     with transaction.atomic():
         for email in form.cleaned_data["emails"]:
-            person, _ = add_person(
+            person, is_invited = invite_person(
                 email=email, role=form.cleaned_data["role"], group=form.cleaned_data["group"], by=request.user
             )
-            if person.last_login or not person.is_active:
-                already_here.append(person)
+            if is_invited:
+                links.append((person, issue_link(person, request, keep_others=True)))
             else:
-                links.append((person, issue_link(person, request)))
+                already_here.append(person)
         mailed = bool(links and form.cleaned_data.get("send_mail"))
         if mailed:
             enqueue(MAIL_INVITATIONS, uuid.uuid4(), person_ids=[person.pk for person, _ in links])
-    return render(request, "accounts/links.html", {"links": links, "already_here": already_here, "mailed": mailed})
+    return _links_page(request, links, already_here=already_here, mailed=mailed)
+
+
+def _links_page(request: Request, links: list[tuple[Person, str]], **context: object) -> HttpResponse:
+    """A reload shows the same links, for as long as one of them works."""
+    people = [person.pk for person, _ in links]
+    if settings.PASSWORDS:
+        newest = OneTimeLink.objects.filter(person__in=people).values("person").annotate(newest=Max("pk"))
+        done_while(request, OneTimeLink, binds_scripts=True, pk__in=list(newest.values_list("newest", flat=True)))
+    else:
+        done_while(request, Person, binds_scripts=True, pk__in=people, last_login=None)
+    response = render(request, "accounts/links.html", {"links": links, **context})
+    add_never_cache_headers(response)
+    return response
 
 
 @admin_only
 def edit_person(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=pk, anonymised_at=None)
-    form = PersonForm(request.POST or None, instance=person)
+    form = PersonForm(request.POST or None, person=person)
     if form.is_valid():
         try:
-            with transaction.atomic():
-                form.save()
-                change_role(person, form.cleaned_data["role"], by=request.user)
-                set_active(person, form.cleaned_data["active"], by=request.user)
+            _save_person(person, form.cleaned_data, by=request.user)
         except ValidationError as error:
             form.add_error(None, error)
         else:
@@ -71,13 +83,22 @@ def edit_person(request: Request, pk: int) -> HttpResponse:
     return render(request, "accounts/person.html", {"form": form, "person": person})
 
 
+@transaction.atomic
+def _save_person(person: Person, given: dict[str, Any], *, by: Person) -> None:
+    person.name = given["name"]
+    person.save(update_fields=["name"])
+    change_role(person, given["role"], by=by)
+    change_group(person, given.get("group"), by=by)
+    limit_manager(person, given.get("managed_groups", []), by=by)
+    set_active(person, given["active"], by=by)
+
+
 @admin_only
 @require_POST
-@never_cache
 def new_link(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=pk, is_active=True)
     audit.record("sign-in link made", by=request.user, person=person)
-    return render(request, "accounts/links.html", {"links": [(person, issue_link(person, request))]})
+    return _links_page(request, [(person, issue_link(person, request))])
 
 
 @admin_only
@@ -98,20 +119,24 @@ def edit_group(request: Request, pk: int | None = None) -> HttpResponse:
     group = get_object_or_404(Group, pk=pk) if pk else None
     form = GroupForm(request.POST or None, instance=group)
     if form.is_valid():
-        messages.success(request, f"Saved the group {form.save()}.")
+        saved = form.save()
+        done_while(request, Group, pk=saved.pk, name=saved.name)
+        messages.success(request, f"Saved the group {saved}.")
         return redirect("people")
-    return render(request, "accounts/group.html", {"form": form, "group": group})
+    studies = group.studies.filter(everyone=False) if group else []
+    return render(request, "accounts/group.html", {"form": form, "group": group, "studies": studies})
 
 
 @admin_only
 @require_POST
 def delete_group(request: Request, pk: int) -> HttpResponse:
     group = get_object_or_404(Group, pk=pk)
-    # A manager who lost their last group would read everyone's reports.
-    if manager := group.managers.first():
-        messages.error(request, f"{manager} manages {group}. Change that first.")
-    else:
-        audit.record("group deleted", by=request.user, detail=group.name)
-        group.delete()
-        messages.success(request, f"Deleted the group {group}. Its people stay.")
+    try:
+        studies = groups.delete_group(group, by=request.user)
+    except ValidationError as error:
+        messages.error(request, error.message)
+        return redirect("people")
+    messages.success(request, f"Deleted the group {group}. Its people stay.")
+    if studies:
+        messages.info(request, f"They still take part, now by name, in: {'; '.join(studies)}")
     return redirect("people")

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request, admin_only
+from accounts.repeats import done_while
 from studies import lifecycle
 from studies.access import get_study_to_manage
 from studies.answering.runs import latest_run
@@ -14,13 +15,16 @@ from studies.contestants import set_retired
 from studies.forms import StudyForm
 from studies.live.budget import spent
 from studies.live.health import health_by_contestant
+from studies.models import Study
 
 
 @admin_only
 def new_study(request: Request) -> HttpResponse:
     form = StudyForm(request.POST or None)
     if form.is_valid():
-        return redirect("setup", form.save().slug)
+        study = form.save()
+        done_while(request, Study, binds_scripts=True, pk=study.pk)
+        return redirect("setup", study.slug)
     return render(request, "studies/new.html", {"form": form})
 
 
