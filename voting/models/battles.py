@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from studies.models import Prompt
 from voting.models.ballots import Ballot
 from voting.models.voters import Voter
 
@@ -34,6 +35,8 @@ class Battle(models.Model):
     left_draft = models.TextField(blank=True)
     right_draft = models.TextField(blank=True)
     note = models.TextField(blank=True)  # The vote's comment, moved here when the task is shared.
+    # The shared task of which this ballot's prompt is a copy, and with which it is erased.
+    copied_from = models.ForeignKey(Prompt, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         indexes = [models.Index(fields=["asked_at"], condition=Q(state="writing"), name="battles_being_written")]

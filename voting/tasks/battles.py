@@ -42,10 +42,15 @@ def get_battle(person: Person, ballot_id: UUID) -> Battle:
 def locked(battle: Battle) -> Battle:
     """The battle as it stands once its voter's other requests have to wait."""
     lock(battle.ballot.voter)
-    battle = _BATTLES.get(pk=battle.pk)
-    if battle.ballot.prompt.erased_at:
+    _keep_from_erasure(battle.ballot.prompt)
+    return _BATTLES.get(pk=battle.pk)
+
+
+def _keep_from_erasure(prompt: Prompt) -> None:
+    """Until the transaction ends. The voter's lock is not enough, as a copy is erased by the original's author."""
+    standing = Prompt.objects.select_for_update(no_key=True).filter(pk=prompt.pk, erased_at=None)
+    if not standing.values_list("pk").first():
         raise Conflict("This task has been deleted.")
-    return battle
 
 
 @transaction.atomic
@@ -66,16 +71,23 @@ def start_task(
         sent_before = voter.task_messages.filter(fingerprint=fingerprint)
         if earlier := voter.ballots.filter(pk__in=sent_before.values("ballot")).first():
             return earlier
+    original = task if isinstance(task, Prompt) and task.author_id else None
+    if original:
+        _keep_from_erasure(original)
     prompt.study = voter.study
     prompt.author = voter.person
     prompt.is_private = True
     prompt.save()
     if trial:
-        return _open(voter, prompt, (trial[0].pk, trial[1].pk), Ballot.Kind.TRIAL, fingerprint)
-    candidates = unseen_contestants(prompt)
-    if len(candidates) < 2:
-        raise Conflict("Own tasks need two live models in the study. An admin can add them.")
-    return _open(voter, prompt, _choose(voter, candidates), Ballot.Kind.OWN_TASK, fingerprint)
+        ballot = _open(voter, prompt, (trial[0].pk, trial[1].pk), Ballot.Kind.TRIAL, fingerprint)
+    else:
+        candidates = unseen_contestants(prompt)
+        if len(candidates) < 2:
+            raise Conflict("Own tasks need two live models in the study. An admin can add them.")
+        ballot = _open(voter, prompt, _choose(voter, candidates), Ballot.Kind.OWN_TASK, fingerprint)
+    if original:
+        Battle.objects.filter(ballot=ballot).update(copied_from=original)
+    return ballot
 
 
 @transaction.atomic

@@ -1,12 +1,13 @@
 """Deleting a person's task, and sharing it with the study."""
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts import audit
 from accounts.models import Person
 from jobs.queueing import latest_job
-from studies.models import Prompt, Reply
+from studies.models import Answer, Prompt, Reply
 from studies.revisions import mark_changed, update_dealable_prompts
 from voting.ballots.casting import Conflict
 from voting.jobs import ANSWER_TASK, end_battle
@@ -17,10 +18,36 @@ from voting.voters import lock
 
 @transaction.atomic
 def erase_task(prompt: Prompt, *, by: Person | None = None) -> None:
-    """Remove a task's text, answers, reasoning and comments. Its votes and style features stay. Safe to repeat."""
+    """Remove the text, answers, reasoning and comments of a task and of every copy of it. Safe to repeat.
+
+    Votes and style features stay.
+    """
     assert prompt.author_id is not None
-    for voter in Voter.objects.filter(study=prompt.study_id, person=prompt.author_id):
+    for voter in _voters_with_it_open(prompt):
         lock(voter)
+    was_there = _erase(prompt)
+    # Looked for only now, when the original can be copied no more.
+    for copy in _copies_of(prompt):
+        _erase(copy)
+    if was_there:
+        audit.record("task deleted", by=by, detail=prompt.study.slug)
+
+
+def _copies_of(prompt: Prompt) -> QuerySet[Prompt]:
+    """Those made by tests of instructions that drew the task while it was shared."""
+    return Prompt.objects.filter(ballots__battle__copied_from=prompt).only("pk")
+
+
+def _voters_with_it_open(prompt: Prompt) -> QuerySet[Voter]:
+    """Its author, and whoever could be casting a vote with a comment on it. In one order, so that locks never cross."""
+    prompt_ids = [prompt.pk, *_copies_of(prompt).values_list("pk", flat=True)]
+    waiting = Ballot.objects.filter(prompt__in=prompt_ids, state=Ballot.State.OPEN)
+    is_concerned = Q(person=prompt.author_id) | Q(pk__in=waiting.values("voter"))
+    return Voter.objects.filter(is_concerned, study=prompt.study_id).order_by("pk")
+
+
+def _erase(prompt: Prompt) -> bool:
+    """False if it had been erased already."""
     # Private again if it was shared, which takes it out of the prompt set.
     erased = Prompt.objects.filter(pk=prompt.pk, erased_at=None).update(
         turns=[], context=[], digest="", is_private=True, is_dealable=False, erased_at=timezone.now()
@@ -33,8 +60,34 @@ def erase_task(prompt: Prompt, *, by: Person | None = None) -> None:
     prompt.votes.update(comment="")
     Reply.objects.filter(answer__prompt=prompt).update(text="", reasoning="", error="")
     TaskMessage.objects.filter(ballot__prompt=prompt).update(fingerprint="")
-    if erased:
-        audit.record("task deleted", by=by, detail=prompt.study.slug)
+    return bool(erased)
+
+
+def is_unvoted_rematch(ballot: Ballot) -> bool:
+    if ballot.kind != Ballot.Kind.OWN_TASK or ballot.state == Ballot.State.VOTED:
+        return False
+    return ballot.prompt.ballots.filter(state=Ballot.State.VOTED).exists()
+
+
+@transaction.atomic
+def discard_rematch(battle: Battle) -> None:
+    """Remove a further comparison's answers and follow-ups, and keep all that was voted on. Safe to repeat."""
+    battle = locked(battle)
+    ballot = battle.ballot
+    if not is_unvoted_rematch(ballot):
+        raise Conflict("You have voted on that comparison meanwhile, so nothing was deleted.")
+    if ballot.state == Ballot.State.WITHDRAWN:
+        return
+    end_battle(battle, Battle.State.STOPPED)
+    its_answers = [ballot.left_id, ballot.right_id]
+    # The answers' rows go, so that a call that is still under way has nowhere to store its text.
+    # The ballot stays for other tabs to find, and as it must name two answers, it takes a voted pair.
+    voted = ballot.prompt.ballots.filter(state=Ballot.State.VOTED).earliest("dealt_at")
+    Ballot.objects.filter(pk=ballot.pk).update(
+        state=Ballot.State.WITHDRAWN, turns=0, left=voted.left_id, right=voted.right_id
+    )
+    Answer.objects.filter(pk__in=its_answers).delete()
+    drop_unvoted_turns(ballot.prompt)
 
 
 @transaction.atomic
