@@ -5,7 +5,9 @@ from django.utils.safestring import SafeString, mark_safe
 from jobs.leases import has_worker
 from studies import access
 from studies.answering.estimates import dollars
+from studies.markdown.direction import direction_of
 from studies.markdown.rendering import render_markdown
+from studies.markdown.verbatim import render_as_typed
 from studies.models import Contestant, Study
 
 register = template.Library()
@@ -13,6 +15,7 @@ register.filter(access.sees_results)
 register.filter(access.takes_part)
 register.filter(dollars)
 register.filter(has_worker)
+register.filter("direction", direction_of)
 
 COLOURS = 10  # The classes c0 to c9 in palate.css.
 
@@ -20,6 +23,11 @@ COLOURS = 10  # The classes c0 to c9 in palate.css.
 @register.filter
 def markdown(text: str) -> SafeString:
     return mark_safe(render_markdown(text))
+
+
+@register.filter
+def as_typed(text: str) -> SafeString:
+    return mark_safe(render_as_typed(text))
 
 
 @register.filter
