@@ -15,6 +15,7 @@ from accounts.models import Group, Person
 from studies import lifecycle
 from studies.access import get_study, get_study_to_manage, studies_visible
 from studies.contestants import set_retired
+from studies.creating import add_study
 from studies.live.endpoints import add_live_model
 from studies.models import Contestant, Study
 from studies.schemas import NO_NUL, Pages
@@ -102,15 +103,15 @@ def create_study(request: Request, body: StudyIn) -> Status:
     people_by_email = {person.email: person for person in Person.objects.all()}
     groups = _find(body.groups, groups_by_name, "group")
     people = _find(body.people, people_by_email, "person")
-    slug = body.slug or lifecycle.free_slug(body.name)
+    fields = body.model_dump(exclude={"slug", "groups", "people"})
+    study = Study(slug=body.slug or "", everyone=not (groups or people), **fields)
     try:
         with transaction.atomic():
-            fields = body.model_dump(exclude={"slug", "groups", "people"})
-            study = Study.objects.create(slug=slug, everyone=not (groups or people), **fields)
+            add_study(study, by=request.user)
             study.groups.set(groups)
             study.people.set(people)
     except IntegrityError:
-        raise ValidationError(f"There is a study '{slug}' already.") from None
+        raise ValidationError(f"There is a study '{study.slug}' already.") from None
     return Status(201, study)
 
 
@@ -168,6 +169,5 @@ def restore_model(request: Request, slug: str, id: int) -> Contestant:
 def _retire(request: Request, slug: str, pk: int, *, retired: bool) -> Contestant:
     study = get_study_to_manage(request.user, slug)
     contestant = get_object_or_404(study.contestants.shared(), pk=pk)
-    if retired != bool(contestant.retired_at):
-        set_retired(contestant, retired)
+    set_retired(contestant, retired, by=request.user)
     return contestant

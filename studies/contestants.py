@@ -7,6 +7,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from accounts import audit
+from accounts.models import Person
 from studies.models import Contestant, Study, name_key
 from studies.revisions import mark_changed, update_dealable_prompts
 
@@ -37,9 +39,15 @@ def save_as(contestant: Contestant, name: str) -> None:
 
 
 @transaction.atomic
-def set_retired(contestant: Contestant, retired: bool) -> None:
+def set_retired(contestant: Contestant, retired: bool, *, by: Person | None = None) -> None:
     """A retired contestant keeps its votes and its place in the rankings, but is no longer dealt."""
-    contestant.retired_at = timezone.now() if retired else None
-    contestant.save(update_fields=["retired_at"])
+    retired_at = timezone.now() if retired else None
+    to_change = Contestant.objects.filter(pk=contestant.pk, retired_at__isnull=retired)
+    has_changed = to_change.update(retired_at=retired_at)
+    contestant.refresh_from_db(fields=["retired_at"])
+    if not has_changed:
+        return
+    action = "model retired" if retired else "model brought back"
+    audit.record(action, by=by, detail=f"{contestant} in {contestant.study.slug}")
     update_dealable_prompts(contestant.study_id)
     mark_changed(contestant.study_id)

@@ -1,9 +1,12 @@
+from copy import copy
 from typing import Any
 
 from django import forms
+from django.db import transaction
 
+from accounts import audit
 from accounts.models import Group, Person
-from studies.lifecycle import free_slug
+from studies.creating import add_study
 from studies.models import Study
 
 
@@ -74,17 +77,55 @@ class StudyForm(forms.ModelForm):
         if not Group.objects.exists():
             del self.fields["groups"]
             self.fields["people"].label = "Or only these people"
+        if self.instance.everyone:  # Ticks that are stored beside it have no effect.
+            self.initial |= {"groups": [], "people": []}
+        self._before = copy(self.instance)
 
     def clean_daily_limit(self) -> int:
         limit = self.cleaned_data["daily_limit"]
         return self.instance.daily_limit if limit is None else limit
 
-    def save(self, commit: bool = True) -> Study:
-        study = super().save(commit=False)
-        if study.pk:
-            study.save(update_fields=[name for name in self.fields if name not in ("groups", "people")])
-        else:
-            study.slug = free_slug(study.name)
-            study.save()
+    def clean(self) -> dict[str, Any]:
+        """Where everyone and some are both ticked, the one that was just ticked is meant."""
+        super().clean()
+        given = self.cleaned_data
+        if given.get("everyone") and (given.get("groups") or given.get("people")):
+            if self._before.everyone:
+                given["everyone"] = False
+            else:
+                self.add_error("everyone", "Untick either this, or the groups and people below.")
+        return given
+
+    @transaction.atomic
+    def store(self, *, by: Person) -> Study:
+        study = self.save(commit=False)
+        if not study.pk:
+            add_study(study, by=by)
+            self.save_m2m()
+            return study
+        participants = _participants(self._before)
+        study.save(update_fields=[name for name in self.fields if name not in ("groups", "people")])
         self.save_m2m()
+        if _participants(study) != participants:
+            audit.record("participants changed", by=by, detail=study.slug)
+        self._record_limits(by)
         return study
+
+    def _record_limits(self, by: Person) -> None:
+        before = self._before
+        after = self.instance
+        if after.spend_cap != before.spend_cap:
+            detail = f"{after.slug}, from {_cap_of(before)} to {_cap_of(after)}"
+            audit.record("spend cap changed", by=by, detail=detail)
+        if after.daily_limit != before.daily_limit:
+            detail = f"{after.slug}, from {before.daily_limit:,} to {after.daily_limit:,}"
+            audit.record("daily limit changed", by=by, detail=detail)
+
+
+def _participants(study: Study) -> set[Group | Person] | None:
+    """None stands for everyone."""
+    return None if study.everyone else {*study.groups.all(), *study.people.all()}
+
+
+def _cap_of(study: Study) -> str:
+    return "no cap" if study.spend_cap is None else f"${study.spend_cap:,.2f}"

@@ -13,7 +13,10 @@ from voting.voters import voter_for
 def link_voter(voter: Voter, person: Person | None, *, by: Person) -> None:
     """With no `person`, unlink them. The votes themselves stay put, so nothing is lost either way."""
     concerned = person or (voter.linked_to.person if voter.linked_to else None)
-    voter.linked_to = voter_for(person, voter.study) if person else None
+    linked_to = voter_for(person, voter.study) if person else None
+    if linked_to == voter.linked_to:
+        return
+    voter.linked_to = linked_to
     voter.save(update_fields=["linked_to"])
     audit.record("voter linked" if person else "voter unlinked", by=by, person=concerned, detail=voter.study.slug)
     mark_changed(voter.study_id)

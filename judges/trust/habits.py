@@ -12,6 +12,14 @@ from voting.models import Voter
 # A share for one place, and the fewest picks from which it counts: chance gives six alike once in 32 times.
 LEANS = {"always": (0.95, 6), "mostly": (0.7, 20)}
 
+_LENGTH_WISH = re.compile(
+    r"\b(?:(?P<shorter>concise\w*|brief|brevity|terse|succinct\w*|shorte(?:r|st)|short(?! sentences))"
+    r"|(?P<longer>thorough\w*|detailed|comprehensive|verbose|long|longe(?:r|st)))\b",
+    re.IGNORECASE,
+)
+# "Do not reward longer answers" asks for no lean at all.
+_WARNING = re.compile(r"\b(not|never|avoid|ignore|regardless|penali[sz]e)\b|n['’]t\b", re.IGNORECASE)
+
 _RELEASE = re.compile(r"[-@_](\d{4}-\d\d-\d\d|\d{8}|\d{4}|latest)$|:latest$|\.gguf$")
 _REMARK = re.compile(r" \([^()]*\)$")
 
@@ -33,6 +41,19 @@ def position_lean(share: float, picks: int) -> str:
     for lean, (least_share, fewest_picks) in LEANS.items():
         if larger_share >= least_share and picks >= fewest_picks:
             return lean
+    return ""
+
+
+def asked_length(voter: Voter, dimension: str) -> str:
+    """Either "shorter" or "longer", if the judge's criterion or its guidance asks for such answers, in English."""
+    told = [dimension.rpartition(": ")[2]]
+    if judge := Judge.objects.filter(voter=voter).select_related("profile").first():
+        wishes = judge.profile.wishes if judge.profile else {}
+        told += [wishes.get(dimension, ""), judge.system_prompt]
+    for clause in re.split(r"[.,;!\n]", "\n".join(told)):
+        wish = _LENGTH_WISH.search(clause)
+        if wish and not _WARNING.search(clause, endpos=wish.start()):
+            return wish.lastgroup or ""
     return ""
 
 

@@ -115,8 +115,14 @@ class Trust:
             both_orders=counts is not None,
         )
 
-    @property
+    @cached_property
     def length_lean(self) -> str:
+        """Its `length_gap`, unless it was told to prefer just those answers."""
+        gap = self.length_gap
+        return gap if gap and gap != habits.asked_length(self.judge, self.dimension) else ""
+
+    @property
+    def length_gap(self) -> str:
         """Either "longer" or "shorter", if it picks such answers clearly more than people who saw the same ones."""
         if not self.found:
             return ""

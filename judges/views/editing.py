@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.access import Request
+from accounts.repeats import done_while
 from judges import editing
 from judges.connections import try_scoring
 from judges.forms import JudgeForm
@@ -46,6 +47,8 @@ def _form_page(request: Request, study: Study, kind: str, judge: Judge | None) -
         try:
             if "test" not in request.POST:
                 saved = _save(study, form, judge)
+                if not judge:
+                    done_while(request, Judge, pk=saved.pk)
                 return leave_for(request, "run_judge", study.slug, saved.pk)
             findings = _test(form)
         except ValidationError as error:

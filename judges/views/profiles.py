@@ -6,11 +6,13 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db.models import Model
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request
+from accounts.repeats import done_while
 from judges import profiles
 from judges.forms import DimensionForm, ProfileForm, VariantForm
 from judges.models import Dimension, Profile
@@ -18,7 +20,7 @@ from studies.access import get_study_to_manage
 from studies.models import Contestant
 
 
-def _save_if_valid(request: Request, form: forms.Form, save: Callable[[], object], message: str) -> bool:
+def _save_if_valid(request: Request, form: forms.Form, save: Callable[[], Model], message: str) -> bool:
     """`message` is for the admin, with a place for what `save` returns."""
     if not form.is_valid():
         return False
@@ -27,6 +29,7 @@ def _save_if_valid(request: Request, form: forms.Form, save: Callable[[], object
     except ValidationError as error:
         form.add_error(None, error)
         return False
+    done_while(request, type(saved), pk=saved.pk)
     messages.success(request, message.format(saved))
     return True
 

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from accounts.access import Request
@@ -17,7 +18,7 @@ from judges.judging.planning import plan_verdicts
 from judges.models import Judge
 from judges.trust import habits
 from judges.views.editing import get_judge
-from studies.answering.previews import preview_spending, show_progress
+from studies.answering.previews import done_while_running, obstacles_of, preview_spending, show_progress
 
 
 def run_judge(request: Request, slug: str, pk: int) -> HttpResponse:
@@ -25,17 +26,21 @@ def run_judge(request: Request, slug: str, pk: int) -> HttpResponse:
     if request.method == "POST":
         try:
             scope = ScopeForm(request.POST, study=judge.study).scope()
-            runs.start_run(judge, scope, retry="retry" in request.POST)
+            started = runs.start_run(judge, scope, retry="retry" in request.POST)
+            done_while_running(request, started)
         except ValidationError as error:
             messages.error(request, error.message)
         except Refusal as refusal:
             messages.error(request, str(refusal))
-        return redirect("run_judge", slug, pk)
+        else:
+            return redirect("run_judge", slug, pk)
+        return redirect(reverse("run_judge", args=[slug, pk], query=_chosen(request)))
     job = runs.latest_run(judge)
     context = {
         "study": judge.study,
         "judge": judge,
         "job": job,
+        "obstacles": obstacles_of(job, judge.study),
         "verdicts": judge.voter.votes.count(),
         "ties": judge.voter.votes.filter(choice="tie").count(),
         "position_warning": runs.position_warning(judge),
@@ -45,6 +50,11 @@ def run_judge(request: Request, slug: str, pk: int) -> HttpResponse:
         choices = request.GET or _last_choices(judge, job)
         context |= _preview(judge, ScopeForm(choices, study=judge.study))
     return render(request, "judges/run.html", context)
+
+
+def _chosen(request: Request) -> dict[str, list[str]]:
+    """So that a run that is refused comes back with its choices."""
+    return {name: values for name, values in request.POST.lists() if name in ScopeForm.base_fields}
 
 
 def _last_choices(judge: Judge, job: Job | None) -> dict[str, Any]:

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from django.db import transaction
 
+from accounts.models import Person
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow, Winner
 from palate.example.texts import Example, ExampleModel, load_example
+from studies.creating import add_study
 from studies.lifecycle import free_slug
 from studies.models import Study
 from voting.models import Voter
@@ -31,15 +33,16 @@ CHARACTERS_A_TOKEN = 4
 
 
 @transaction.atomic
-def create_example_study() -> Study:
+def create_example_study(*, by: Person | None = None) -> Study:
     if study := Study.objects.filter(is_example=True).first():
         return study
-    study = Study.objects.create(
+    study = Study(
         slug=free_slug("example"),
         name="Example: which model for everyday work?",
         description="The four models and their prices are fictional, and the colleagues who have voted are simulated.",
         is_example=True,
     )
+    add_study(study, by=by)
     example = load_example()
     prompts = [PromptRow(prompt.id, prompt.turns, topic=prompt.topic) for prompt in example.prompts]
     answers = []
@@ -47,7 +50,7 @@ def create_example_study() -> Study:
         replies = example.answers[model.name]
         answers += [_answer(prompt, model, replies[prompt.prompt_id]) for prompt in prompts]
     bundle = Bundle(prompts=prompts, answers=answers, votes=list(_simulated_votes(example, prompts)))
-    store_bundle(study, bundle, name="Simulated example", voter_kind=Voter.Kind.SIMULATED)
+    store_bundle(study, bundle, name="Simulated example", by=by, voter_kind=Voter.Kind.SIMULATED)
     return study
 
 

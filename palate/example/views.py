@@ -9,4 +9,4 @@ from palate.example.study import create_example_study
 @admin_only
 @require_POST
 def add_example(request: Request) -> HttpResponse:
-    return redirect("vote", create_example_study().slug)
+    return redirect("vote", create_example_study(by=request.user).slug)

@@ -7,23 +7,30 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request
+from accounts.repeats import done_while
 from rankings.topics.placements import merge_topics, rename_topic, topic_sizes
 from studies.access import get_study_to_manage
+from studies.models import Study, Topic
 
 
 def topics(request: Request, slug: str) -> HttpResponse:
-    study = get_study_to_manage(request.user, slug)
-    return render(request, "rankings/topics/page.html", {"study": study, "topics": topic_sizes(study)})
+    return _page(request, get_study_to_manage(request.user, slug))
+
+
+def _page(request: Request, study: Study, **refused: object) -> HttpResponse:
+    return render(request, "rankings/topics/page.html", {"study": study, "topics": topic_sizes(study), **refused})
 
 
 @require_POST
 def rename(request: Request, slug: str, pk: int) -> HttpResponse:
     topic = get_object_or_404(get_study_to_manage(request.user, slug).topics, pk=pk)
+    name = request.POST.get("name", "")
     try:
-        rename_topic(topic, request.POST.get("name", ""))
+        rename_topic(topic, name)
         messages.success(request, f"The topic is now called '{topic}'.")
     except ValidationError as error:
         messages.error(request, error.message)
+        return _page(request, topic.study, renamed=pk, typed=name)
     return redirect("topics", slug)
 
 
@@ -37,7 +44,9 @@ def merge(request: Request, slug: str) -> HttpResponse:
         if not topic or not into:
             raise ValidationError("One of those topics no longer exists. Choose again.")
         merge_topics(topic, into=into)
+        done_while(request, Topic, pk=into.pk)
         messages.success(request, f"'{topic}' is now part of '{into}'.")
     except ValidationError as error:
         messages.error(request, error.message)
+        return _page(request, study, moved=topic, into=into)
     return redirect("topics", slug)

@@ -7,8 +7,9 @@ from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import Request
+from accounts.repeats import done_while
 from jobs.models import Job
-from studies.live.budget import spent
+from studies.live.budget import as_of_now, spent
 from studies.models import Study
 
 
@@ -31,6 +32,15 @@ class Spending:
 
 def preview_spending(study: Study, estimate: float | None) -> Spending:
     return Spending(spent(study), study.spend_cap, estimate or 0)
+
+
+def obstacles_of(job: Job | None, study: Study) -> str:
+    return as_of_now(job.message, study) if job else ""
+
+
+def done_while_running(request: Request, job: Job) -> None:
+    """A second click on Start is no error. Once the run has ended, it asks only for what is still missing."""
+    done_while(request, Job, pk=job.pk, finished_at=None)
 
 
 def show_progress(request: Request, job: Job | None, *, unit: str) -> HttpResponse:

@@ -10,7 +10,7 @@ from jobs.refusals import Refusal
 from studies.access import get_study_to_manage
 from studies.answering.estimates import counted
 from studies.answering.planning import FAILURES, answerable_prompts, plan_answers
-from studies.answering.previews import preview_spending, show_progress
+from studies.answering.previews import done_while_running, obstacles_of, preview_spending, show_progress
 from studies.answering.runs import cancel_run, latest_run, start_run
 from studies.live.health import recent_faults
 from studies.models import Study
@@ -21,13 +21,15 @@ def generate(request: Request, slug: str) -> HttpResponse:
     if request.method == "POST":
         retrying = "retry" in request.POST
         try:
-            start_run(study, missing=not retrying, retry=FAILURES if retrying else ())
+            started = start_run(study, missing=not retrying, retry=FAILURES if retrying else ())
+            done_while_running(request, started)
         except Refusal as refusal:
             messages.error(request, str(refusal))
         return redirect("generate", slug)
     job = latest_run(study)
     preview = {} if job and job.is_active else _preview(study)
-    return render(request, "studies/answering/generate.html", {"study": study, "job": job, **preview})
+    context = {"study": study, "job": job, "obstacles": obstacles_of(job, study)}
+    return render(request, "studies/answering/generate.html", context | preview)
 
 
 def _preview(study: Study) -> dict[str, object]:

@@ -5,6 +5,8 @@ from django.db.models import Sum
 from jobs.refusals import Refusal
 from studies.models import Study
 
+_AT_CAP = "This study has reached its spend cap of"
+
 
 class OverBudget(Refusal):
     """No new call may start. The message names no model, so a voter may read it."""
@@ -16,10 +18,22 @@ def spent(study: Study) -> float:
 
 def check_budget(study: Study) -> None:
     if study.spend_cap is not None and spent(study) >= study.spend_cap:
-        raise OverBudget(f"This study has reached its spend cap of ${study.spend_cap:,.2f}. An admin can raise it.")
+        raise OverBudget(f"{_AT_CAP} ${study.spend_cap:,.2f}. An admin can raise it.")
 
 
 def check_current_budget(study_id: int) -> None:
     """For long runs, in which an admin may change the cap."""
     if capped := Study.objects.filter(pk=study_id).exclude(spend_cap=None).first():
         check_budget(capped)
+
+
+def as_of_now(reasons: str, study: Study) -> str:
+    """Why a run stopped, a reason to a line, with the cap as it stands today: no reason at all once there is room."""
+    lines = reasons.splitlines()
+    current = [line for line in lines if not line.startswith(_AT_CAP)]
+    if current != lines:
+        try:
+            check_budget(study)
+        except OverBudget as error:
+            current.append(str(error))
+    return "\n".join(current)

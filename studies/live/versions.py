@@ -2,6 +2,7 @@
 
 import re
 from copy import copy
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -27,17 +28,37 @@ def has_answers(contestant: Contestant) -> bool:
 
 @transaction.atomic
 def edit_live_model(
-    contestant: Contestant, name: str, *, by: Person | None, keep_both: bool = False, **changes: Any
+    contestant: Contestant,
+    name: str,
+    *,
+    by: Person | None,
+    keep_both: bool = False,
+    newest_seen: int | None = None,
+    **changes: Any,
 ) -> Contestant:
-    """Returns the contestant as edited, or its new version. With `keep_both`, the two versions compete."""
+    """Returns the contestant as edited, or its new version. With `keep_both`, the two versions compete.
+
+    `newest_seen` is what `newest_version` gave when the form was drawn. A form from before a version was made, as
+    after Back, corrects that version: another one would be paid for too.
+    """
+    contestant.refresh_from_db(from_queryset=Contestant.objects.select_for_update())
     edited = copy(contestant)
     for field, value in changes.items():
         setattr(edited, field, value)
     check_live_model(edited.live_model)
     is_another = _behaviour(edited.live_model) != _behaviour(contestant.live_model)
+    new_name = name if name_key(name) != contestant.key else ""
+    meant = _version_meant(contestant, edited, keep_both=keep_both, newest_seen=newest_seen)
+    if meant and is_another:
+        set_retired(contestant, not keep_both, by=by)
+        return edit_live_model(meant, new_name or meant.name, by=by, **changes)
+    if meant:  # The change that made it has been taken back.
+        set_retired(meant, True, by=by)
+        set_retired(edited, False, by=by)
     if is_another and (keep_both or has_answers(contestant)):
-        renamed = name_key(name) != contestant.key
-        edited = add_version(contestant, name if renamed else "", keep_both=keep_both, **changes)
+        edited = add_version(contestant, new_name, keep_both=keep_both, by=by, **changes)
+    elif name == contestant.name and _plain(edited.live_model) == _plain(contestant.live_model):
+        return edited
     else:
         save_as(edited, name)
     action = "model changed" if edited.pk == contestant.pk else "model version added"
@@ -45,11 +66,46 @@ def edit_live_model(
     return edited
 
 
-def add_version(contestant: Contestant, name: str = "", *, keep_both: bool = False, **changes: Any) -> Contestant:
+def newest_version(contestant: Contestant) -> int:
+    """The id of the last version that was made from it, or else its own."""
+    return [contestant, *_later_versions(contestant)][-1].pk
+
+
+def _later_versions(contestant: Contestant) -> list[Contestant]:
+    """Oldest first."""
+    line = {contestant.pk: contestant}
+    for other in contestant.study.contestants.shared().filter(pk__gt=contestant.pk).order_by("pk"):
+        if other.previous_version_id in line:
+            line[other.pk] = other
+    del line[contestant.pk]
+    return list(line.values())
+
+
+def _version_meant(
+    contestant: Contestant, edited: Contestant, *, keep_both: bool, newest_seen: int | None
+) -> Contestant | None:
+    """The later version in play that this edit repeats or corrects, if there is one."""
+    wanted = _behaviour(edited.live_model)
+    is_another = wanted != _behaviour(contestant.live_model)
+    in_play = [version for version in _later_versions(contestant) if not version.retired_at]
+    for version in in_play:
+        if is_another and _behaviour(version.live_model) == wanted:
+            return version
+    if not contestant.retired_at:
+        return None  # It competes with its versions, and one more may join them.
+    if newest_seen is None and not is_another:
+        return None  # A script renames or prices the retired model.
+    unseen = [version for version in in_play if version.pk > (newest_seen or 0)]
+    return unseen[-1] if unseen else None
+
+
+def add_version(
+    contestant: Contestant, name: str = "", *, keep_both: bool = False, by: Person | None = None, **changes: Any
+) -> Contestant:
     fields = {field: getattr(contestant, field) for field in INHERITED} | changes
     version = add_contestant(contestant.study, name or next_name(contestant), previous_version=contestant, **fields)
     if not keep_both:
-        set_retired(contestant, True)
+        set_retired(contestant, True, by=by)
     return version
 
 
@@ -61,10 +117,19 @@ def next_name(contestant: Contestant) -> str:
 
 def _behaviour(model: LiveModel) -> list[Any]:
     """All that could change an answer. A header that carries a credential is a key like any other."""
-    try:
-        headers = headers_of(model)
-    except KeyUnavailable:
-        headers = {}
+    headers = _readable_headers(model)
     shaping_headers = {name.lower(): text for name, text in headers.items() if not CREDENTIAL.search(name)}
     shaping_fields = [getattr(model, field) for field in _SHAPING]
     return [model.endpoint.base_url.rstrip("/"), shaping_headers, *shaping_fields]
+
+
+def _plain(model: LiveModel) -> tuple[LiveModel, bool, dict[str, str]]:
+    """For comparing: the same headers never encrypt to the same text."""
+    return replace(model, encrypted_headers=""), bool(model.encrypted_headers), _readable_headers(model)
+
+
+def _readable_headers(model: LiveModel) -> dict[str, str]:
+    try:
+        return headers_of(model)
+    except KeyUnavailable:
+        return {}

@@ -1,6 +1,7 @@
 """An admin's pages for one study."""
 
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -22,7 +23,7 @@ from studies.models import Study
 def new_study(request: Request) -> HttpResponse:
     form = StudyForm(request.POST or None)
     if form.is_valid():
-        study = form.save()
+        study = form.store(by=request.user)
         done_while(request, Study, binds_scripts=True, pk=study.pk)
         return redirect("setup", study.slug)
     return render(request, "studies/new.html", {"form": form})
@@ -51,7 +52,7 @@ def edit_study(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
     form = StudyForm(request.POST or None, instance=study)
     if form.is_valid():
-        form.save()
+        form.store(by=request.user)
         messages.success(request, "Saved.")
         return redirect("setup", slug)
     return render(request, "studies/edit.html", {"study": study, "form": form})
@@ -75,13 +76,18 @@ def reopen_study(request: Request, slug: str) -> HttpResponse:
 
 def delete_study(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
+    typed = request.POST.get("confirm", "")
     if request.method == "POST":
-        if study.is_example or request.POST.get("confirm", "").strip() == study.slug:
+        try:
+            if not study.is_example and typed.strip() != study.slug:
+                raise ValidationError(f"Nothing was removed. Type “{study.slug}” to confirm.")
             lifecycle.delete_study(study, by=request.user)
+        except ValidationError as error:
+            messages.error(request, error.messages[0])
+        else:
             messages.success(request, f"Removed “{study}”.")
             return redirect("home")
-        messages.error(request, f"Nothing was removed. Type “{study.slug}” to confirm.")
-    return render(request, "studies/delete.html", {"study": study})
+    return render(request, "studies/delete.html", {"study": study, "typed": typed})
 
 
 @require_POST
@@ -89,6 +95,6 @@ def retire_model(request: Request, slug: str, pk: int) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
     contestant = get_object_or_404(study.contestants.shared(), pk=pk)
     retired = request.POST.get("retired") == "yes"
-    set_retired(contestant, retired)
+    set_retired(contestant, retired, by=request.user)
     messages.success(request, f"{contestant} is retired. Its votes stay." if retired else f"{contestant} is back.")
     return redirect("setup", slug)

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import Request
+from accounts.repeats import done_while
 from exchange.importing.remedies import ON_THE_PAGE
 from exchange.importing.uploads import processing
 from exchange.importing.uploads.files import discard, keep
@@ -32,6 +33,8 @@ def upload(request: Request, slug: str) -> HttpResponse:
             form.add_error(None, error)
         else:
             processing.start(kept, confirmed=False)
+            waiting_states = [Upload.State.READING, Upload.State.READY]
+            done_while(request, Upload, binds_scripts=True, pk=kept.pk, state__in=waiting_states)
             return redirect("preview", slug, kept.pk)
     waiting = Upload.objects.filter(study=study).exclude(state=Upload.State.DONE).defer("report")
     context = {"study": study, "form": form, "waiting": waiting.order_by("-created_at")}

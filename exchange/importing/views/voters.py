@@ -30,7 +30,10 @@ def imported_voters(request: Request, slug: str) -> HttpResponse:
     for person in people:
         likely[person.name.casefold()] = person.email
         likely[person.email.casefold()] = person.email
-    rows = [(voter, likely.get(voter.name.casefold(), "")) for voter in page]
+    rows = []
+    for voter in page:
+        guess = likely.get(voter.name.casefold(), "")
+        rows.append((voter, request.GET.get(f"typed-{voter.pk}", guess)))
     context = {"study": study, "page": page, "rows": rows, "people": people}
     return render(request, "exchange/importing/voters.html", context)
 
@@ -40,6 +43,7 @@ def link(request: Request, slug: str, pk: int) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
     voter = get_object_or_404(_named_in_files(study), pk=pk)
     email = request.POST.get("email", "").replace("\0", "").strip().lower()[:300]
+    query = {"page": request.POST.get("page", "1")}
     if "unlink" in request.POST:
         link_voter(voter, None, by=request.user)
         messages.success(request, f"{voter.name} is a voter of their own again.")
@@ -48,4 +52,5 @@ def link(request: Request, slug: str, pk: int) -> HttpResponse:
         messages.success(request, f"The votes of {voter.name} now count as those of {person}.")
     else:
         messages.error(request, f"Nobody here has the address “{email}”. Invite them first.")
-    return redirect(reverse("imported_voters", args=[slug], query={"page": request.POST.get("page", "1")}))
+        query[f"typed-{voter.pk}"] = email
+    return redirect(reverse("imported_voters", args=[slug], query=query))

@@ -39,7 +39,14 @@ def edit_endpoint(request: Request, pk: int) -> HttpResponse:
         except ValidationError as error:
             form.add_error(None, error)
     models = endpoint.contestants.shared().select_related("study").order_by("study", "position")
-    context = {"endpoint": endpoint, "form": form, "findings": findings, "models": models}
+    context = {
+        "endpoint": endpoint,
+        "form": form,
+        "findings": findings,
+        "models": models,
+        "judges": endpoint.judges.select_related("study", "voter"),
+        "serves_tests": endpoint.contestants.exclude(owner=None).exists(),
+    }
     return render(request, "studies/live/edit_endpoint.html", context)
 
 

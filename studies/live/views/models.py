@@ -11,13 +11,14 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.access import Request
+from accounts.repeats import done_while
 from providers.presets import PRESETS
 from studies.access import get_study_to_manage
 from studies.live import health
 from studies.live.connections import Findings, try_connection
 from studies.live.endpoints import add_model_at, keep_endpoint
 from studies.live.forms import LiveModelForm
-from studies.live.versions import edit_live_model, has_answers, next_name
+from studies.live.versions import edit_live_model, has_answers, newest_version, next_name
 from studies.models import Contestant, Study
 from studies.views.swapping import leave_for
 
@@ -47,13 +48,14 @@ def _form_page(
     posted = request.POST.copy() or None
     if contestant:
         form = LiveModelForm(posted, by=request.user, saved=contestant.live_model, name=contestant.name)
+        form.initial["newest_seen"] = newest_version(contestant)
     else:
         form = LiveModelForm(posted, by=request.user)
     findings = None
     if form.is_valid():
         try:
             if "test" not in request.POST:
-                messages.success(request, _save(study, form, contestant))
+                messages.success(request, _save(request, study, form, contestant))
                 return leave_for(request, "setup", study.slug)
             findings = _test(form)
         except ValidationError as error:
@@ -71,7 +73,7 @@ def _test(form: LiveModelForm) -> Findings:
 
 
 @transaction.atomic
-def _save(study: Study, form: LiveModelForm, before: Contestant | None) -> str:
+def _save(request: Request, study: Study, form: LiveModelForm, before: Contestant | None) -> str:
     given = form.cleaned_data
     endpoint = form.endpoint()
     if not given["model_id"]:
@@ -83,9 +85,12 @@ def _save(study: Study, form: LiveModelForm, before: Contestant | None) -> str:
     if not before:
         del fields["encrypted_headers"]
         added = add_model_at(endpoint, study, name, by=form.by, headers=given["headers"], **fields)
+        done_while(request, Contestant, pk=added.pk)
         return f"Added {added}."
-    after = edit_live_model(before, name, by=form.by, keep_both=given["keep_both"], endpoint=endpoint, **fields)
-    if after.pk == before.pk:
+    newest = newest_version(before)
+    choices = {"keep_both": given["keep_both"], "newest_seen": given["newest_seen"]}
+    after = edit_live_model(before, name, by=form.by, endpoint=endpoint, **choices, **fields)
+    if after.pk <= newest:
         return f"Saved {after}."
     if before.retired_at:
         return f"Added {after} as a new version. {before} is retired, and keeps its votes."
