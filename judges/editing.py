@@ -46,7 +46,9 @@ def edit_judge(judge: Judge, name: str, *, by: Person | None, **changes: Any) ->
     if is_another:
         judge.opinions.all().delete()
     _save(edited, name)
-    audit.record("judge changed", by=by, detail=_detail(edited))
+    has_changed = any(getattr(edited, field) != getattr(judge, field) for field in changes)
+    if has_changed or str(edited) != str(judge):
+        audit.record("judge changed", by=by, detail=_detail(edited))
     mark_changed(judge.study_id)
     return edited
 

@@ -10,7 +10,7 @@ from accounts.models import Person
 from providers.presets import PRESETS, preset_named
 from studies.live import checks
 from studies.live.endpoints import draft_endpoint, edited_endpoint, same_address
-from studies.live.keys import encrypt_headers
+from studies.live.keys import encrypt_headers, unless_same
 from studies.models import Endpoint, LiveModel
 
 # htmx keeps the element, with what was typed in it, when the form around it is drawn again.
@@ -159,7 +159,7 @@ class LiveModelForm(ConnectionForm):
 
     def _encrypted_headers(self, endpoint: Endpoint) -> str:
         if typed := self.cleaned_data["headers"]:
-            return encrypt_headers(typed)
+            return unless_same(encrypt_headers(typed), self.saved.encrypted_headers if self.saved else "")
         if not self.saved or self.cleaned_data["no_headers"]:
             return ""
         # Like a key, saved headers never go to another address.
@@ -199,4 +199,6 @@ class EndpointForm(ConnectionForm):
         self.fields["base_url"].required = True
 
     def endpoint(self) -> Endpoint:
-        return edited_endpoint(self.saved, by=self.by, **self.cleaned_data)
+        edited = edited_endpoint(self.saved, by=self.by, **self.cleaned_data)
+        edited.encrypted_key = unless_same(edited.encrypted_key, self.saved.encrypted_key)
+        return edited

@@ -41,6 +41,14 @@ def decrypt(token: str, *, secret: str = "") -> str:
         raise KeyUnavailable("Palate's secret key has changed since this key was saved. Enter it again.") from None
 
 
+def unless_same(new: str, saved: str) -> str:
+    """`saved`, if both hold the same text: it never encrypts alike twice, and would look like a change."""
+    try:
+        return saved if decrypt(new) == decrypt(saved) else new
+    except KeyUnavailable:
+        return new
+
+
 def key_of(endpoint: Endpoint) -> str:
     if not endpoint.key_env:
         return decrypt(endpoint.encrypted_key)

@@ -2,7 +2,6 @@
 
 import re
 from copy import copy
-from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -13,7 +12,7 @@ from accounts import audit
 from accounts.models import Person
 from studies.contestants import add_contestant, save_as, set_retired
 from studies.live.checks import CREDENTIAL, check_live_model
-from studies.live.keys import KeyUnavailable, headers_of
+from studies.live.keys import KeyUnavailable, headers_of, unless_same
 from studies.models import USABLE_STATUSES, Contestant, LiveModel, Status, name_key
 
 _SHAPING = ("model_id", "system_prompt", "settings", "extra_body")
@@ -45,6 +44,7 @@ def edit_live_model(
     edited = copy(contestant)
     for field, value in changes.items():
         setattr(edited, field, value)
+    edited.encrypted_headers = unless_same(edited.encrypted_headers, contestant.encrypted_headers)
     check_live_model(edited.live_model)
     is_another = _behaviour(edited.live_model) != _behaviour(contestant.live_model)
     new_name = name if name_key(name) != contestant.key else ""
@@ -57,7 +57,7 @@ def edit_live_model(
         set_retired(edited, False, by=by)
     if is_another and (keep_both or has_answers(contestant)):
         edited = add_version(contestant, new_name, keep_both=keep_both, by=by, **changes)
-    elif name == contestant.name and _plain(edited.live_model) == _plain(contestant.live_model):
+    elif name == contestant.name and edited.live_model == contestant.live_model:
         return edited
     else:
         save_as(edited, name)
@@ -117,19 +117,10 @@ def next_name(contestant: Contestant) -> str:
 
 def _behaviour(model: LiveModel) -> list[Any]:
     """All that could change an answer. A header that carries a credential is a key like any other."""
-    headers = _readable_headers(model)
+    try:
+        headers = headers_of(model)
+    except KeyUnavailable:
+        headers = {}
     shaping_headers = {name.lower(): text for name, text in headers.items() if not CREDENTIAL.search(name)}
     shaping_fields = [getattr(model, field) for field in _SHAPING]
     return [model.endpoint.base_url.rstrip("/"), shaping_headers, *shaping_fields]
-
-
-def _plain(model: LiveModel) -> tuple[LiveModel, bool, dict[str, str]]:
-    """For comparing: the same headers never encrypt to the same text."""
-    return replace(model, encrypted_headers=""), bool(model.encrypted_headers), _readable_headers(model)
-
-
-def _readable_headers(model: LiveModel) -> dict[str, str]:
-    try:
-        return headers_of(model)
-    except KeyUnavailable:
-        return {}

@@ -349,12 +349,12 @@ def include(scene):
 
 @sends("freeze_team")
 def freeze_team(scene):
-    return Send(meanwhile=finish_freezing)
+    return Send()
 
 
 @sends("freeze_person")
 def freeze_person(scene):
-    return Send({}, {"pk": scene.voter.pk}, meanwhile=finish_freezing)
+    return Send({}, {"pk": scene.voter.pk})
 
 
 def finish_freezing():

@@ -2,6 +2,7 @@ import inspect
 from copy import deepcopy
 
 import pytest
+from django.contrib.messages import get_messages
 from django.core.files import File
 from django.db import transaction
 from django.test import Client
@@ -16,8 +17,8 @@ from tests.forms.sending import everything_stored, from_a_page
 
 PARAMETERS = dict(walk(get_resolver().url_patterns))
 FORMS = sorted(route for route in SENDINGS if not route.startswith("api:"))
-# These act on the session or send mail, and store nothing else.
-STORE_NOTHING = {"account_login", "socialaccount_login_cancelled", "account_logout", "account_reset_password"}
+# These act on the session, and store nothing else.
+STORE_NOTHING = {"account_login", "socialaccount_login_cancelled", "account_logout"}
 
 
 def writing_methods():
@@ -27,7 +28,7 @@ def writing_methods():
         for view in router.path_operations.values():
             for operation in view.operations:
                 if operation.methods != ["GET"]:
-                    methods[f"api:{operation.url_name or operation.view_func.__name__}"] = operation.methods[0]
+                    methods[f"api:{view.url_name or operation.view_func.__name__}"] = operation.methods[0]
     return methods
 
 
@@ -107,7 +108,8 @@ def test_a_form_that_is_sent_twice_is_stored_once(scene, route, sender):
     first, second = send_twice(route, send, lambda: client.post(address, rewound(fields)), meanwhile=meanwhile)
 
     if sender == "page" and send.is_signed_in and not route.startswith("account_"):
-        assert (second.status_code, second.get("Location")) == (first.status_code, first.get("Location"))
+        assert second.status_code == first.status_code
+        assert not [note for note in get_messages(second.wsgi_request) if note.level_tag == "error"]
 
 
 @pytest.mark.parametrize("route", sorted(set(SENDINGS) - set(FORMS)))

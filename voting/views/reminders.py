@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from accounts.access import Request
+from accounts.repeats import done_while
 from jobs.models import Job
 from jobs.queueing import enqueue, latest_job
 from studies.access import get_study_to_manage
@@ -23,7 +24,8 @@ def remind(request: Request, slug: str) -> HttpResponse:
     too_soon = last is not None and _holds_back_the_next(last)
     can_send = settings.MAIL_ENABLED and study.is_open and people and not too_soon
     if request.method == "POST" and can_send:
-        enqueue(MAIL_REMINDERS, study.pk, study_id=study.pk, person_ids=[person.pk for person in people])
+        job = enqueue(MAIL_REMINDERS, study.pk, study_id=study.pk, person_ids=[person.pk for person in people])
+        done_while(request, Job, pk=job.pk, finished_at=None)
         messages.success(request, "The reminders are on their way.")
         return redirect("remind", slug)
     context = {"study": study, "people": people, "last": last, "too_soon": too_soon, "can_send": can_send}
