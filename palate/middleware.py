@@ -3,7 +3,10 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from palate.operations.logs import route_of
 
@@ -37,10 +40,28 @@ def refuse_large_requests(get_response: View) -> View:
         is_upload = request.content_type == "multipart/form-data"
         limit = settings.MAX_REQUEST_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if size.isdecimal() and int(size) > limit:
-            message = f"This request is too large. The limit is {limit // 2**20} MB."
-            if request.path.startswith("/api/"):
-                return JsonResponse({"detail": message}, status=413)
-            return HttpResponse(message, status=413, content_type="text/plain")
+            return _refuse(request, f"This request is too large. The limit is {limit // 2**20} MB.", status=413)
         return get_response(request)
 
     return middleware
+
+
+class LostRaceMiddleware(MiddlewareMixin):
+    """A request may be overtaken by a deletion, or kept waiting by a restore. Neither is a fault of the server's."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, ObjectDoesNotExist):
+            logger.warning("%s lost a row that it had read (%s).", route_of(request), type(error).__qualname__)
+            return _refuse(request, "Part of what you asked for has just been removed. Reload the page.", status=404)
+        if isinstance(error, OperationalError):
+            logger.warning("%s waits for the database (%s).", route_of(request), type(error.__cause__).__name__)
+            response = _refuse(request, "The database is busy or cannot be reached. Try again shortly.", status=503)
+            response["Retry-After"] = "5"
+            return response
+        return None
+
+
+def _refuse(request: HttpRequest, message: str, *, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(message, status=status, content_type="text/plain")

@@ -83,6 +83,7 @@ MIDDLEWARE = [
     "palate.middleware.log_requests",
     "csp.middleware.CSPMiddleware",
     "palate.middleware.refuse_large_requests",
+    "palate.middleware.LostRaceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

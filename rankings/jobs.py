@@ -6,14 +6,17 @@ from django.db.models import F, Max, QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
+from accounts.models import Person
 from jobs.pacing import enqueue_after_rest, enqueue_if_idle
 from jobs.queueing import enqueue
 from jobs.registry import Queue, register_kind, sweep
 from rankings.models import Snapshot
 from rankings.part_registry import list_parts
 from rankings.topics.placements import unsorted_prompts
+from studies.access import results_opened
 from studies.models import Study
 from studies.revisions import study_changed
+from voting.ballots.finality import make_last_vote_final
 from voting.models import PairPriorities, Voter
 
 REFRESH = register_kind("rankings.refresh", handler="rankings.refresh.refresh", queue=Queue.RANKINGS)
@@ -39,6 +42,12 @@ def give_first_pairs(instance: Voter, created: bool, raw: bool, **_: Any) -> Non
         weights = latest.values_list("first_pairs", flat=True).first()
         if weights:
             PairPriorities.objects.bulk_create([PairPriorities(voter=instance, weights=weights)], ignore_conflicts=True)
+
+
+@receiver(results_opened)
+def end_undoing(study: Study, person: Person, **_: Any) -> None:
+    ranked_at = study.snapshots.aggregate(last=Max("created_at"))["last"]
+    make_last_vote_final(person, study, ranked_at=ranked_at)
 
 
 def analysis_recipe() -> str:

@@ -2,11 +2,14 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 from django.http import Http404
 
 from accounts.access import require_admin
 from accounts.models import Person
 from studies.models import Study
+
+results_opened = Signal()  # With `study` and `person`, before they are shown anything.
 
 
 def studies_joined(person: Person) -> QuerySet[Study]:
@@ -61,6 +64,7 @@ def get_study_results(person: Person, slug: str) -> Study:
     study = get_study(person, slug)
     if not sees_results(person, study):
         raise PermissionDenied("This study's results are hidden until it closes, so that they sway nobody's votes.")
+    results_opened.send(Study, study=study, person=person)
     return study
 
 

@@ -1,10 +1,11 @@
 """Creating, closing, reopening and deleting a study."""
 
+from contextlib import suppress
 from itertools import count
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_slug
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.text import slugify
@@ -12,7 +13,10 @@ from django.utils.text import slugify
 from accounts import audit
 from accounts.models import Person
 from studies.answering.runs import cancel_run
+from studies.locks import take_study
 from studies.models import Study
+
+DELETE_ATTEMPTS = 5
 
 study_closed = Signal()  # With `study`.
 
@@ -38,7 +42,10 @@ def find_or_create_study(slug: str) -> Study:
     return Study.objects.get_or_create(slug=slug, defaults={"name": slug})[0]
 
 
+@transaction.atomic
 def close_study(study: Study, *, by: Person | None) -> None:
+    """Votes under way are stored first, and later ones are refused."""
+    take_study(study)
     if study.is_open:
         study.closed_at = timezone.now()
         study.save(update_fields=["closed_at"])
@@ -46,7 +53,9 @@ def close_study(study: Study, *, by: Person | None) -> None:
         study_closed.send(Study, study=study)
 
 
+@transaction.atomic
 def reopen_study(study: Study, *, by: Person | None) -> None:
+    take_study(study)
     if not study.is_open:
         study.closed_at = None
         study.opened_at = timezone.now()
@@ -54,8 +63,13 @@ def reopen_study(study: Study, *, by: Person | None) -> None:
         audit.record("study reopened", by=by, detail=study.slug)
 
 
-@transaction.atomic
 def delete_study(study: Study, *, by: Person | None) -> None:
-    audit.record("study deleted", by=by, detail=study.slug)
-    cancel_run(study)
-    study.delete()
+    for _ in range(DELETE_ATTEMPTS):
+        # Rare writers, such as an admin who adds a model, do not wait for the study's lock.
+        with suppress(IntegrityError), transaction.atomic():
+            take_study(study)
+            audit.record("study deleted", by=by, detail=study.slug)
+            cancel_run(study)
+            Study.objects.filter(pk=study.pk).delete()
+            return
+    raise ValidationError("The study kept changing, so nothing was removed. Close it, and try again.")

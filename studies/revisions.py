@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Count, F
+from django.db.models import Count, F, Max
 from django.dispatch import Signal
 
 from studies.models import Answer, Prompt, Study
@@ -16,6 +16,24 @@ def mark_changed(study_id: int) -> None:
     """Mark the rankings as behind. Call it last in a transaction: it locks a row that every voter needs."""
     Study.objects.filter(pk=study_id).update(revision=F("revision") + 1)
     announce_change(study_id)
+
+
+def mark_votes_removed(study_id: int) -> None:
+    """As `mark_changed`, and a job that read the votes earlier will not store its results."""
+    following = F("revision") + 1
+    Study.objects.filter(pk=study_id).update(revision=following, oldest_valid_revision=following)
+    announce_change(study_id)
+
+
+def highest_revision() -> int | None:
+    """Of all studies; None if there is none."""
+    return Study.objects.aggregate(highest=Max("revision"))["highest"]
+
+
+def mark_restored(*, highest_before: int) -> None:
+    """Move every study past the revisions of before a restore, so that nothing computed then passes for current."""
+    following = F("revision") + highest_before + 1
+    Study.objects.update(revision=following, oldest_valid_revision=following)
 
 
 def announce_change(study_id: int) -> None:

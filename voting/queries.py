@@ -9,7 +9,7 @@ Write what both SQLite and PostgreSQL accept, and pass values as parameters. A w
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
@@ -26,6 +26,13 @@ from voting.models import Ballot, Vote, Voter
 M = TypeVar("M", bound=Model)
 Row = tuple[Any, ...]
 Statement = tuple[str, Sequence[Any]]  # The SQL, and its parameters.
+
+
+class VoterNow(NamedTuple):
+    votes_cast: int
+    last_final_vote: int | None
+    study_closed_at: datetime | None
+    study_opened_at: datetime
 
 
 class BallotNow(NamedTuple):
@@ -67,15 +74,26 @@ def find_own_ballot(person: Person, ballot_id: UUID) -> Ballot | None:
     return ballot
 
 
-def lock_and_count_votes(voter: Voter) -> int:
-    """Runs twice for each vote: once to cast it, and once to deal the next pair."""
-    sql = "SELECT votes_cast FROM voting_voter WHERE id = %s"
+def lock_and_read_voter(voter: Voter) -> VoterNow | None:
+    """Runs twice for each vote: once to cast it, and once to deal the next pair.
+
+    It asks for the person and the study too, since a restored backup may have given the voter's id to someone else.
+    """
+    sql = """
+        SELECT v.votes_cast, v.last_final_vote, s.closed_at, s.opened_at
+        FROM voting_voter v
+        JOIN studies_study s ON s.id = v.study_id
+        WHERE v.id = %s AND v.person_id = %s AND v.study_id = %s"""
     if connection.vendor == "postgresql":  # On SQLite a transaction already has the database to itself.
-        sql += " FOR NO KEY UPDATE"
-    return _run(sql, [voter.pk])[0][0]
+        sql += " FOR NO KEY UPDATE OF v"
+    rows = _run(sql, [voter.pk, voter.person_id, voter.study_id])
+    if not rows:
+        return None
+    votes_cast, last_final_vote, closed_at, opened_at = rows[0]
+    return VoterNow(votes_cast, last_final_vote, closed_at and _in_utc(closed_at), _in_utc(opened_at))
 
 
-def read_ballot_now(ballot: Ballot) -> BallotNow:
+def read_ballot_now(ballot: Ballot) -> BallotNow | None:
     """What may have changed while the request waited for the lock. Its two joins are dear in the ORM."""
     sql = """
         SELECT b.state, b.turns, b.left_id, b.right_id, l.contestant_id, r.contestant_id,
@@ -84,7 +102,8 @@ def read_ballot_now(ballot: Ballot) -> BallotNow:
         JOIN studies_answer l ON l.id = b.left_id
         JOIN studies_answer r ON r.id = b.right_id
         WHERE b.id = %s"""
-    return BallotNow(*_run(sql, [ballot.pk])[0])
+    rows = _run(sql, [ballot.pk])
+    return BallotNow(*rows[0]) if rows else None
 
 
 def store_vote(vote: Vote, ballot: Ballot, *, changes_rankings: bool) -> None:
@@ -132,8 +151,8 @@ def find_undoable_vote(voter: Voter) -> Row | None:
         FROM voting_vote v
         JOIN voting_ballot b ON b.id = v.ballot_id
         WHERE v.id = (SELECT id FROM voting_vote WHERE voter_id = %s ORDER BY voter_id DESC, id DESC LIMIT 1)
-          AND v.retracted_at IS NULL AND b.revealed_at IS NULL AND v.cast_at > %s"""
-    rows = _run(sql, [voter.pk, voter.study.opened_at])
+          AND v.retracted_at IS NULL AND b.revealed_at IS NULL AND v.cast_at > %s AND v.id > %s"""
+    rows = _run(sql, [voter.pk, voter.study.opened_at, voter.last_final_vote or 0])
     return rows[0] if rows else None
 
 
@@ -310,6 +329,11 @@ def _converters(model: type[Model]) -> list[tuple[Col, list[Callable[..., Any]]]
 
 def _marks(count: int) -> str:
     return ", ".join(["%s"] * count)
+
+
+def _in_utc(moment: datetime) -> datetime:
+    """SQLite stores no zone."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _for_sqlite(value: Any) -> Any:

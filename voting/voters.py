@@ -2,22 +2,47 @@
 
 from dataclasses import dataclass
 
+from django.db import IntegrityError, transaction
+from django.http import Http404
+
 from accounts.models import Person
+from studies.locks import share_study
 from studies.models import Study
 from voting import queries
 from voting.models import Voter
 
+STUDY_GONE = "This study has just been deleted, or replaced by a backup."
+
 
 def voter_for(person: Person, study: Study) -> Voter:
-    voter, _ = Voter.objects.get_or_create(study=study, person=person, defaults={"kind": Voter.Kind.MEMBER})
+    voter = Voter.objects.filter(study=study, person=person).first() or _add_voter(person, study)
     voter.study = study
     voter.person = person
     return voter
 
 
+def _add_voter(person: Person, study: Study) -> Voter:
+    try:
+        with transaction.atomic():
+            share_study(study.pk)
+            return Voter.objects.get_or_create(study=study, person=person, defaults={"kind": Voter.Kind.MEMBER})[0]
+    except IntegrityError:
+        raise Http404(STUDY_GONE) from None
+
+
 def lock(voter: Voter) -> None:
-    """Make this voter's other requests (a double click, a second tab) wait until the transaction ends."""
-    voter.votes_cast = queries.lock_and_count_votes(voter)
+    """Until the transaction ends, the study stays open or closed, and the voter's other requests wait.
+
+    Whatever changed while this one waited is read again into `voter` and its study.
+    """
+    share_study(voter.study_id)
+    current = queries.lock_and_read_voter(voter)
+    if not current:
+        raise Http404(STUDY_GONE)
+    voter.votes_cast = current.votes_cast
+    voter.last_final_vote = current.last_final_vote
+    voter.study.closed_at = current.study_closed_at
+    voter.study.opened_at = current.study_opened_at
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from exchange.exports.standings import rankings_table
 from exchange.exports.tables import Table
 from exchange.exports.texts import answers_table, prompts_table
 from exchange.exports.votes import votes_table
-from studies.access import sees_results
+from studies.access import results_opened, sees_results
 from studies.models import Study
-from voting.visibility import Exporter, exporter_for
+from voting.visibility import Exporter, FullRecord, exporter_for
 
 EXPORTS_A_MINUTE = 120
 
@@ -46,7 +46,10 @@ def export(study: Study, kind: Kind, format: Format, *, reader: Person | None, s
     """`source` is "people" or "judges" to have only their votes."""
     if reason := refusal(study, kind, reader):
         raise PermissionDenied(reason)
-    table = _table(exporter_for(study, reader), kind, source)
+    exporter = exporter_for(study, reader)
+    if reader and (kind is Kind.RANKINGS or isinstance(exporter, FullRecord)):
+        results_opened.send(Study, study=study, person=reader)
+    table = _table(exporter, kind, source)
     return export_table(study, table, format, reader=reader)
 
 

@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
@@ -14,16 +15,18 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.core.management.color import no_style
-from django.db import connection, connections, transaction
+from django.db import OperationalError, connection, connections, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
 
 from studies.live.keys import KeyUnavailable, decrypt, encrypt
+from studies.revisions import highest_revision, mark_restored
 
 FILE = "backup"  # The database alias of the file in hand.
 ROWS_AT_ONCE = 500
 KEEP_BEFORE_UPGRADE = 3
+LOCK_ATTEMPTS = 120
 
 
 def write_backup(path: Path, *, with_secret: bool = True) -> None:
@@ -56,7 +59,12 @@ def restore_backup(path: Path) -> None:
             _migrate_file()
             if secret and secret != settings.SECRET_KEY:
                 _reencrypt_keys(secret)
-            _replace_rows(source=FILE, target="default")
+            with transaction.atomic():
+                _lock_tables()
+                highest = highest_revision()
+                _replace_rows(source=FILE, target="default")
+                if highest is not None:
+                    mark_restored(highest_before=highest)
 
 
 def back_up_before_migrating(using: str, plan: list[Any], **_: Any) -> None:
@@ -116,6 +124,23 @@ def _reencrypt_keys(old_secret: str) -> None:
             for pk, token in list(rows.values_list("pk", field)):
                 with suppress(KeyUnavailable):  # It was unreadable before the backup, too.
                     rows.filter(pk=pk).update(**{field: encrypt(decrypt(token, secret=old_secret))})
+
+
+def _lock_tables() -> None:
+    """Wait for a moment when no table is in use. In a deadlock with a vote, PostgreSQL would end one of the two."""
+    if connection.vendor != "postgresql":  # On SQLite a transaction already has the database to itself.
+        return
+    tables = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in _tables())
+    for _ in range(LOCK_ATTEMPTS):
+        try:
+            with transaction.atomic(), connection.cursor() as cursor:
+                cursor.execute("SET LOCAL statement_timeout = '300ms'")  # A deadlock is declared after a second.
+                cursor.execute(f"LOCK TABLE {tables} IN ACCESS EXCLUSIVE MODE")
+                cursor.execute("SET LOCAL statement_timeout TO DEFAULT")
+            return
+        except OperationalError:
+            time.sleep(0.2)  # So that those who waited can finish.
+    raise CommandError("The database was busy for a minute. Stop Palate, and try again. Nothing was changed.")
 
 
 def _replace_rows(*, source: str, target: str) -> None:

@@ -30,6 +30,7 @@ class Study(models.Model):
     # Counters that move only through studies.revisions, so always save a study with `update_fields`.
     revision = models.PositiveBigIntegerField(default=0)  # Anything that could change a ranking.
     pairs_revision = models.PositiveBigIntegerField(default=0)  # Anything that could add a pair to deal.
+    oldest_valid_revision = models.PositiveBigIntegerField(default=0)  # Results of earlier ones hold votes now gone.
 
     class Meta:
         ordering = ["-created_at"]

@@ -18,6 +18,8 @@ from voting.models import Ballot, Battle, Choice, Vote, Voter
 from voting.voters import lock
 
 MAX_COMMENT = 2000
+WITHDRAWN = "That pair was withdrawn, so your choice was not counted."
+TOO_LATE_TO_UNDO = "Only your last vote can be undone, and only until its models are revealed or you open the results."
 
 
 class LastVote(NamedTuple):
@@ -46,6 +48,8 @@ def cast_vote(ballot: Ballot, choice: str, *, reasons: Sequence[str] = (), comme
     if ballot.kind != Ballot.Kind.PROMPT_SET and Battle.objects.filter(pk=ballot.pk, state="writing").exists():
         raise Conflict("The answers are not ready yet.")
     current = queries.read_ballot_now(ballot)
+    if not current:  # Its import has been undone.
+        raise Conflict(WITHDRAWN)
     ballot.state = current.state
     ballot.turns = current.turns
     ballot.left_id = current.left_answer_id
@@ -53,7 +57,7 @@ def cast_vote(ballot: Ballot, choice: str, *, reasons: Sequence[str] = (), comme
     if ballot.state == Ballot.State.VOTED:
         return _earlier_vote(ballot, choice)
     if ballot.state == Ballot.State.WITHDRAWN:
-        raise Conflict("That pair was withdrawn, so your choice was not counted.")
+        raise Conflict(WITHDRAWN)
     if not voter.study.is_open:
         raise Conflict("This study has closed, so your choice was not counted.")
     if not current.is_ready:
@@ -106,7 +110,7 @@ def _reveals(ballot: Ballot, choice: str) -> bool:
 
 
 def undoable_vote(voter: Voter) -> LastVote | None:
-    """The voter's last vote, if it is still standing and its models have not been revealed."""
+    """The voter's last vote, if it is still standing, and neither a reveal nor results have shown its models."""
     found = queries.find_undoable_vote(voter) if voter.study.is_open else None
     if not found:
         return None
@@ -122,7 +126,7 @@ def undo_vote(ballot: Ballot) -> None:
         return
     vote = undoable_vote(ballot.voter)
     if not vote or vote.ballot_id != ballot.pk:
-        raise Conflict("Only your last vote can be undone, and only until its models are revealed.")
+        raise Conflict(TOO_LATE_TO_UNDO)
     Vote.objects.filter(ballot=ballot).update(retracted_at=timezone.now())
     if vote.choice != Choice.SKIP:
         ballot.voter.votes_cast -= 1

@@ -21,9 +21,9 @@ Offers = dict[Pair, tuple[queries.UsableAnswer, queries.UsableAnswer]]
 @transaction.atomic
 def deal_ballot(voter: Voter) -> Ballot | None:
     """The ballot that waits for this voter, else a new one; None when they have seen every pair or voting is over."""
+    lock(voter)
     if not voter.study.is_open:
         return None
-    lock(voter)
     if waiting := _waiting_ballot(voter):
         return waiting
     while prompt_ids := _unseen_prompts(voter) or _least_seen_prompts(voter):

@@ -22,6 +22,7 @@ class Voter(models.Model):
     linked_to = models.ForeignKey("self", models.SET_NULL, null=True, related_name="aliases")
     votes_cast = models.IntegerField(default=0)  # A member's ranked votes, so that no ballot has to count them.
     saw_all_at_pairs_revision = models.PositiveBigIntegerField(null=True)  # The study's, when no prompt was new.
+    last_final_vote = models.PositiveBigIntegerField(null=True)  # The id of their last one when they saw results.
     excluded_at = models.DateTimeField(null=True)  # From the team's result; their own ranking stays.
     excluded_reason = models.CharField(max_length=200, blank=True)
 

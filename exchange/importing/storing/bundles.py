@@ -10,6 +10,7 @@ from exchange.importing.storing.planning import ImportPlan, batches_of
 from exchange.importing.storing.writing import Outdated, write
 from exchange.readers.problems import Notice, ReadError
 from exchange.readers.records import Bundle
+from studies.locks import share_study
 from studies.models import Study
 from studies.revisions import mark_changed, update_dealable_prompts
 from voting.models import Voter
@@ -90,6 +91,7 @@ def lock_imports(study: Study) -> None:
 
 def _carry_out(plan: ImportPlan, study: Study, name: str, by: Person | None) -> Stored:
     lock_imports(study)
+    share_study(study.pk)
     if batches_of(study.pk) != plan.batches:
         raise Outdated
     if not Stored.foreseen(plan).changes_anything:

@@ -9,8 +9,9 @@ from accounts.models import Person
 from exchange.importing.storing.bulk import delete
 from exchange.importing.storing.bundles import counted, lock_imports
 from judges.models import Judge, Opinion
+from studies.locks import take_study
 from studies.models import Answer, Batch
-from studies.revisions import mark_changed, update_dealable_prompts
+from studies.revisions import mark_votes_removed, update_dealable_prompts
 from voting.models import Ballot, Vote, Voter
 from voting.models.votes import VoteQuerySet
 
@@ -61,12 +62,15 @@ def undo_import(batch: Batch, *, by: Person | None) -> None:
     try:
         with transaction.atomic():
             lock_imports(batch.study)
+            take_study(batch.study)  # Or a vote cast after the check below would be deleted with the rest.
+            if not Batch.objects.filter(pk=batch.pk).exists():
+                return
             if reason := obstacle(batch):
                 raise ValidationError(f"This import cannot be undone. {reason}")
             _remove(batch)
             audit.record("import undone", by=by, detail=f"{counted(batch.added)} from {batch.study.slug}")
             update_dealable_prompts(batch.study_id)
-            mark_changed(batch.study_id)
+            mark_votes_removed(batch.study_id)
     except (IntegrityError, RestrictedError):
         raise ValidationError("This import cannot be undone: something in the study has just used it.") from None
 

@@ -1,0 +1,92 @@
+import pytest
+
+from scenes.making import Api, next_ballot, run_jobs, signed_in
+from voting.ballots.casting import cast_vote, undo_vote
+from voting.models import Vote
+
+RESULTS = [
+    "/studies/demo/me/",
+    "/studies/demo/team/",
+    "/studies/demo/team/decision/",
+    "/studies/demo/export/rankings.csv",
+    "/api/v1/studies/demo/rankings/me",
+    "/api/v1/studies/demo/rankings/team",
+    "/api/v1/studies/demo/reports/member@example.org",
+    "/api/v1/studies/demo/exports/rankings",
+]
+
+
+def fetch(person, path):
+    client = Api(person).client if path.startswith("/api/") else signed_in(person)
+    reply = client.get(path)
+    assert reply.status_code == 200
+    return reply
+
+
+def vote(person, study, choice="left"):
+    ballot = next_ballot(person, study)
+    cast_vote(ballot, choice)
+    return ballot
+
+
+def undo(person, ballot):
+    return Api(person).post(f"/ballots/{ballot.pk}/undo")
+
+
+@pytest.mark.parametrize("path", RESULTS)
+def test_a_vote_is_final_once_its_voter_has_been_shown_results(member, study, path):
+    ballot = vote(member, study)
+    run_jobs()
+    assert "/undo/" in fetch(member, "/studies/demo/vote/").text
+
+    fetch(member, path)
+
+    assert "/undo/" not in fetch(member, "/studies/demo/vote/").text
+    refusal = undo(member, ballot)
+    assert (refusal.status_code, "you open the results" in refusal.json()["detail"]) == (409, True)
+    assert Vote.objects.ranked().count() == 1
+
+
+def test_an_admins_export_of_votes_names_models_and_so_makes_their_own_final(admin, study):
+    ballot = vote(admin, study)
+    fetch(admin, "/api/v1/studies/demo/exports/votes")
+    assert undo(admin, ballot).status_code == 409
+
+
+def test_a_later_vote_a_skip_and_a_colleagues_vote_can_still_be_undone(member, colleague, study):
+    vote(member, study)
+    theirs = vote(colleague, study)
+    fetch(member, RESULTS[0])
+    assert undo(colleague, theirs).status_code == 204
+    assert undo(member, vote(member, study)).status_code == 204
+
+    skipped = vote(member, study, "skip")
+    fetch(member, RESULTS[0])
+    assert undo(member, skipped).status_code == 204
+
+
+def test_results_that_are_hidden_or_name_no_model_leave_the_vote_open(member, study):
+    study.hide_results = True
+    study.save(update_fields=["hide_results"])
+    ballot = vote(member, study)
+    assert signed_in(member).get(RESULTS[0]).status_code == 403
+    fetch(member, "/api/v1/studies/demo/exports/votes")
+    assert undo(member, ballot).status_code == 204
+
+
+@pytest.mark.parametrize(("has_caught_up", "is_dealt_again"), [(False, False), (True, True)])
+def test_a_pair_is_skipped_for_someone_who_sees_results_that_still_hold_their_undone_vote(
+    member, study, has_caught_up, is_dealt_again
+):
+    ballot = vote(member, study)
+    run_jobs()
+    undo_vote(ballot)
+    if has_caught_up:
+        run_jobs()
+
+    fetch(member, RESULTS[0])
+    fetch(member, RESULTS[0])
+
+    following = next_ballot(member, study)
+    assert ({following.left, following.right} == {ballot.left, ballot.right}) == is_dealt_again
+    assert not Vote.objects.ranked().exists()
