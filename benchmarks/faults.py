@@ -1,4 +1,7 @@
-"""Break each part of a production set-up while people vote. Run: python -m benchmarks.faults [--short]"""
+"""Break each part of a production set-up while people vote, then race admins against them.
+
+Run: python -m benchmarks.faults [--short]
+"""
 
 import argparse
 import os
@@ -13,6 +16,7 @@ from itertools import pairwise
 import psycopg
 
 from benchmarks.crowd import Site, Tally, crowded_site, voting
+from benchmarks.races import run_races
 from scenes.services import Service, wait_until
 
 Restart = Callable[[], object]
@@ -110,5 +114,9 @@ if __name__ == "__main__":
     parser.add_argument("--short", action="store_true", help="fewer people and votes, as in CI")
     if parser.parse_args().short:
         run(people=10, votes=1000, every=1, seconds=3)
+        run_races(production=True, rounds=4, restores=1)
+        run_races(production=False, rounds=4, restores=1)
     else:
         run(people=200, votes=100_000, every=5, seconds=10)
+        run_races(production=True, rounds=30, restores=5)
+        run_races(production=False, rounds=30, restores=5)
