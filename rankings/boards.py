@@ -10,7 +10,7 @@ from rankings.models import Analysis, PersonAnalysis, Standing
 from rankings.part_registry import Part
 from rankings.parts import OnTopic
 from rankings.stats.figures import Classic, Estimate, PersonResult, Ranking
-from rankings.stats.verdict import is_split
+from rankings.stats.verdict import find_leader, is_split
 from rankings.stored import Json, PersonStanding, RankedSlice, TeamStanding, read_stored
 from studies.access import people_in
 from studies.models import Contestant, Study, Topic
@@ -86,6 +86,10 @@ class Board:
     def is_split(self) -> bool:
         return is_split(self.ranking)
 
+    @property
+    def leader(self) -> Entry | None:
+        return find_leader(self.ranking)
+
     @cached_property
     def unrated(self) -> list[Contestant]:
         rated = {entry.contestant for entry in self.ranking}
@@ -155,6 +159,10 @@ class Results:
     def everyone(self, among: Iterable[int] | None = None) -> dict[int, Board]:
         """By voter's id, for those who have voted, without the classic figures."""
         return {voter_id: self._read_board(result) for voter_id, result in self._stored_results(among)}
+
+    def has_part(self, part: Part[Any, Any]) -> bool:
+        """False before the first analysis, and while the stored one is from a version that lacked the part."""
+        return part.key in self._team_parts
 
     def team_part(self, part: Part[T, Any]) -> T | None:
         """What this part of the analysis found about the team; None before it has run."""

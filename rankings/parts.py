@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rankings.part_registry import declare_part
 from rankings.stats.agreement import Share
 from rankings.stats.figures import EloHistory, NewcomerTrust, Ranking, Spread
+from rankings.stats.taste import Picks
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ DIFFERING = declare_part("differing", finder="rankings.analysis.basics.differing
 ELO_HISTORY = declare_part(
     "elo_history", finder="rankings.analysis.basics.elo_over_time", team=NoneType, person=EloHistory
 )
+
+PICKS = declare_part("picks", finder="rankings.analysis.picks.find_picks", team=NoneType, person=Picks)
 
 
 class PairTally(NamedTuple):

@@ -2,16 +2,10 @@
 
 from dataclasses import dataclass
 
-from scipy.special import bdtr
-
 from rankings.boards import Board, Entry
-from rankings.stats.verdict import MODEL, Call, is_clear, make_call, write_sentence
+from rankings.stats.taste import Picks, clear_likings, leans_left
+from rankings.stats.verdict import MODEL, Call, find_leader, is_clear, make_call, write_sentence
 from studies.models import Contestant
-
-LEAST_VOTES_FOR_TASTE = 10
-# In rating points. Many votes make even a trifle clear.
-LEAST_TASTE = 5.0
-LEAST_SIDE_BIAS = 20.0
 
 # What liking less, and more, of each style feature is called.
 TASTES = {
@@ -32,7 +26,7 @@ class Verdict:
     before: str
     leader: Contestant | None = None
     after: str = ""
-    pick: Contestant | None = None  # The leader, if it is sure enough to recommend.
+    pick: Contestant | None = None  # The leader, if it is sure enough to recommend and still in use.
     advice: str = ""
 
     @property
@@ -40,43 +34,49 @@ class Verdict:
         return f"{self.before}{self.leader or ''}{self.after} {self.advice}".strip()
 
 
-def is_lopsided(one: int, other: int) -> bool:
-    """A two-sided sign test at 5%. Six to none is the least that passes."""
-    if one == other:
-        return False
-    p_value = 2 * bdtr(min(one, other), one + other, 0.5)
-    return bool(p_value < 0.05)
-
-
 def verdict(ranking: list[Entry], *, votes: int, whose: str, votes_needed: int | None = None) -> Verdict:
     """`whose` is "your", "their" or "the team's"."""
     sentence = write_sentence(ranking, votes=votes, whose=whose, votes_needed=votes_needed)
+    advice = _advise(ranking, votes, votes_needed)
     if MODEL not in sentence:
-        return Verdict(sentence)
+        return Verdict(sentence, advice=advice)
     before, after = sentence.split(MODEL)
-    leader = ranking[0].contestant
-    pick = leader if is_clear(ranking, votes) else None
-    return Verdict(before, leader, after, pick, _advise(ranking, votes, votes_needed))
+    return Verdict(before, ranking[0].contestant, after, recommend(ranking, votes), advice)
+
+
+def recommend(ranking: list[Entry], votes: int) -> Contestant | None:
+    """The leader, if it is sure enough and still in use."""
+    if not is_clear(ranking, votes) or ranking[0].contestant.retired_at:
+        return None
+    return ranking[0].contestant
+
+
+def still_in_use(ranking: list[Entry]) -> list[Entry]:
+    return [entry for entry in ranking if not entry.contestant.retired_at]
+
+
+def leader_in_use(ranking: list[Entry]) -> Contestant | None:
+    leader = find_leader(still_in_use(ranking))
+    return leader.contestant if leader else None
 
 
 def _advise(ranking: list[Entry], votes: int, votes_needed: int | None) -> str:
-    in_use = [entry.contestant for entry in ranking if not entry.contestant.retired_at]
-    if ranking[0].contestant.retired_at and in_use:
-        return f"It is retired; of the models still in use, {in_use[0]} leads."
+    leader = find_leader(ranking)
+    in_use = leader_in_use(ranking)
+    if leader and leader.contestant.retired_at:
+        return f"It is retired; of the models still in use, {in_use} leads." if in_use else "It is retired."
+    if in_use and not leader:
+        return f"Of the models still in use, {in_use} leads."
     if votes_needed == 0 and make_call(ranking, votes) is Call.TOO_CLOSE:
         return "The leaders are so close that little is lost by choosing it."
     return ""
 
 
-def taste_in_words(board: Board) -> list[str]:
-    if board.votes < LEAST_VOTES_FOR_TASTE:
-        return []
-    words = [
-        f"Prefers {TASTES[feature][estimate.value > 0]}"
-        for feature, estimate in board.taste.items()
-        if estimate.clear and abs(estimate.value) >= LEAST_TASTE
-    ]
-    side = board.side_bias
-    if side and side.clear and abs(side.value) >= LEAST_SIDE_BIAS:
-        words.append(LEANS_TO_FIRST if side.value > 0 else LEANS_TO_SECOND)
+def taste_in_words(board: Board, picks: Picks | None = None) -> list[str]:
+    """Only a person has `picks`."""
+    likings = clear_likings(board.taste, votes=board.votes, picks=picks)
+    words = [f"Prefers {TASTES[feature][liking.more]}" for feature, liking in likings.items()]
+    is_left = leans_left(board.side_bias, votes=board.votes)
+    if is_left is not None:
+        words.append(LEANS_TO_FIRST if is_left else LEANS_TO_SECOND)
     return words

@@ -7,7 +7,7 @@ from ninja import Field, Router, Schema
 from accounts.access import Request
 from accounts.models import Person
 from rankings.boards import Board, Entry, Results, TopicRanking
-from rankings.parts import NEWCOMERS, TOPICS
+from rankings.parts import NEWCOMERS, PICKS, TOPICS
 from rankings.wording import taste_in_words, verdict
 from studies.access import get_study_results, takes_part
 from voting.models import Voter
@@ -38,6 +38,11 @@ class RankingOut(Schema):
     elo: dict[str, float]
 
 
+class TeamRankingOut(RankingOut):
+    summary: str = Field(description="The sentence that opens the team's page.")
+    recommended: str | None = Field(description="Null while it is too close to call, or a retired model leads.")
+
+
 class PersonRankingOut(RankingOut):
     differs: bool = Field(description="From the team, by more than chance explains.")
     votes_needed: int | None = Field(description="To settle the top pick: 0 if settled, null if over 500 or unknown.")
@@ -54,10 +59,10 @@ class TopicOut(Schema):
 class ReportOut(PersonRankingOut):
     email: str
     summary: str = Field(description="The sentence that opens the report's page.")
-    recommended: str | None = Field(description="Null while it is too close to call.")
+    recommended: str | None = Field(description="Null while it is too close to call, or a retired model leads.")
     taste: list[str] = Field(description="Only what the votes clearly show.")
     topics: list[TopicOut]
-    team: RankingOut
+    team: TeamRankingOut
 
 
 def _entries_out(ranking: list[Entry]) -> list[EntryOut]:
@@ -83,6 +88,13 @@ def _ranking_out(board: Board) -> RankingOut:
     )
 
 
+def _team_out(results: Results) -> TeamRankingOut:
+    board = results.team()
+    call = verdict(board.ranking, votes=board.votes, whose="the team’s")
+    recommended = call.pick.name if call.pick else None
+    return TeamRankingOut(summary=call.sentence, recommended=recommended, **dict(_ranking_out(board)))
+
+
 def _person_out(results: Results, voter: Voter | None, board: Board) -> PersonRankingOut:
     prediction = None if board.votes else results.person_part(voter, NEWCOMERS)
     predicted = results.entries(prediction.ranking) if prediction else []
@@ -106,9 +118,9 @@ def my_ranking(request: Request, slug: str) -> PersonRankingOut:
     return _person_out(results, voter, results.of(voter))
 
 
-@router.get("/studies/{slug}/rankings/team", response=RankingOut, summary="The team's ranking")
-def team_ranking(request: Request, slug: str) -> RankingOut:
-    return _ranking_out(Results(get_study_results(request.user, slug)).team())
+@router.get("/studies/{slug}/rankings/team", response=TeamRankingOut, summary="The team's ranking")
+def team_ranking(request: Request, slug: str) -> TeamRankingOut:
+    return _team_out(Results(get_study_results(request.user, slug)))
 
 
 @router.get("/studies/{slug}/reports/{email}", response=ReportOut, summary="A person's report")
@@ -129,8 +141,8 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
         email=person.email,
         summary=call.sentence,
         recommended=call.pick.name if call.pick else None,
-        taste=taste_in_words(board),
+        taste=taste_in_words(board, results.person_part(voter, PICKS)),
         topics=[_topic_out(found) for found in topics],
-        team=_ranking_out(results.team()),
+        team=_team_out(results),
         **dict(_person_out(results, voter, board)),
     )

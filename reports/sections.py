@@ -6,7 +6,7 @@ from accounts.access import Request
 from rankings.boards import Context, Entry, Results, TopicRanking
 from rankings.parts import DIVERGENCE
 from rankings.stats.figures import Spread
-from rankings.stats.verdict import LEAST_VOTES, is_clear
+from rankings.stats.verdict import LEAST_VOTES, find_leader, is_clear
 from voting.models import Voter
 
 VIEWS = ("style", "classic")  # The tabs after the first.
@@ -15,7 +15,7 @@ VIEWS = ("style", "classic")  # The tabs after the first.
 @dataclass(frozen=True)
 class TopicPick:
     found: TopicRanking
-    best: Entry
+    best: Entry | None  # None if no model leads.
     runner_up: Entry | None
     is_clear: bool
 
@@ -37,8 +37,8 @@ class Correlation:
 def pick_by_topic(rankings: list[TopicRanking]) -> list[TopicPick]:
     picks = []
     for found in rankings:
-        best, *others = found.ranking
-        runner_up = others[0] if others else None
+        best = find_leader(found.ranking)
+        runner_up = found.ranking[1] if best and len(found.ranking) > 1 else None
         picks.append(TopicPick(found, best, runner_up, is_clear(found.ranking, found.votes)))
     return picks
 

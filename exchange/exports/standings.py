@@ -6,7 +6,10 @@ from exchange.exports.tables import Row, Table, voter_name
 from rankings.boards import Board, Results
 from voting.visibility import Exporter
 
-COLUMNS = ("scope", "voter", "rank", "model", "rating", "low", "high", "p_best", "votes", "bradley_terry", "elo")
+COLUMNS = (
+    *("scope", "voter", "rank", "model", "rating", "low", "high", "p_best", "votes", "bradley_terry", "elo"),
+    "comparable",
+)
 
 
 def rankings_table(exporter: Exporter) -> Table:
@@ -40,4 +43,5 @@ def _board_rows(board: Board, scope: str, voter: str | None, *, is_blind: bool) 
             "votes": None if is_blind else entry.votes,
             "bradley_terry": bradley_terry.get(entry.contestant),
             "elo": elo.get(entry.contestant),
+            "comparable": not entry.group,
         }

@@ -6,14 +6,14 @@ from django.db.models import QuerySet
 
 from exchange.exports.tables import Row, Table, Turns, pages, prompt_cells, replies_of, voter_name
 from exchange.readers.records import Winner
-from studies.models import Reply, Study
+from studies.models import Prompt, Reply, Study
 from voting.models import Choice, Vote, Voter
 from voting.visibility import Exporter, VisibleParts
 
 COLUMNS = (
     *("ballot_id", "voter", "source", "time", "model_a", "model_b", "winner", "prompt_id", "topic", "turn"),
     *("context", "prompt", "answer_a", "answer_b", "status_a", "status_b", "reasons", "comment", "dimension"),
-    "excluded",
+    *("excluded", "found_topic"),
 )
 WINNERS: dict[str, str] = {
     Choice.LEFT: Winner.MODEL_A.value,
@@ -41,7 +41,7 @@ def vote_rows(
     names = dict(study.contestants.values_list("pk", "name"))
     if len(owners) <= 1:  # With several, the database might sort all their votes again for every page.
         votes = votes.filter(voter__in=owners)
-    for page in pages(votes.select_related("ballot", "prompt__topic")):
+    for page in pages(votes.select_related("ballot", "prompt__topic", "prompt__placement__topic")):
         wanted = [vote for vote in page if vote.voter_id in owners]
         answer_ids = {vote.left_answer_id for vote in wanted} | {vote.right_answer_id for vote in wanted}
         replies = replies_of(pk for pk in answer_ids if pk)
@@ -74,6 +74,7 @@ def _text_cells(vote: Vote, visible: VisibleParts) -> Row:
     cells: Row = {}
     if vote.prompt:
         cells |= prompt_cells(vote.prompt, with_text=visible.prompt, turns=vote.turns)
+        cells["found_topic"] = _found_topic(vote.prompt)
     if not visible.prompt_id:
         cells["prompt_id"] = None
     if visible.reasons and vote.reasons:
@@ -81,6 +82,12 @@ def _text_cells(vote: Vote, visible: VisibleParts) -> Row:
     if visible.comment and vote.comment:
         cells["comment"] = vote.comment
     return cells
+
+
+def _found_topic(prompt: Prompt) -> str | None:
+    """Where Palate placed a prompt that has no label. It is kept out of `topic`, which an import takes for a label."""
+    placement = None if prompt.topic else getattr(prompt, "placement", None)
+    return placement.topic.name if placement and placement.topic else None
 
 
 def _answer_cells(vote: Vote, replies: dict[int, list[Reply]]) -> Row:

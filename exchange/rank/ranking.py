@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from exchange.rank import tables as rank_input
 from exchange.rank import text as rank_text
 from exchange.readers import Code, Options, ReadError, Remedies, VoteLog, read_vote_log
-from rankings.stats.by_topic import people_by_topic, team_by_topic
+from rankings.stats.by_topic import leaders_of, people_by_topic, team_by_topic
 from rankings.stats.classic import DEFAULT_ELO_K, classic, classic_by_voter
 from rankings.stats.divergence import divergence
 from rankings.stats.figures import Classic
@@ -23,10 +23,10 @@ from rankings.stats.pooling import PooledFit, fit_pooled
 from rankings.stats.prediction import predict as predict_votes
 from rankings.stats.results import each_person, team_result
 from rankings.stats.table import VoteTable
+from rankings.stats.taste import count_picks
 
 # A person's topics are listed from this many votes, and cut to the leaders, so that output grows only with the votes.
 TOPIC_VOTES = 5
-TOPIC_LEADERS = 3
 REMEDIES: Remedies = {
     Code.ENCODING_UNKNOWN: "If it is text, name its encoding with --encoding, or save it as UTF-8.",
     Code.ENCODING_GUESSED: "If letters look wrong, name another encoding with --encoding.",
@@ -41,7 +41,7 @@ def run(
     """The command's output. Warnings go to standard error, and a file that cannot be ranked raises ReadError."""
     analysis = _analyse(path, elo_k, predict, encoding, lambda warning: print(warning, file=sys.stderr))
     if not as_json:
-        return rank_text.render(analysis.summary, analysis.people())
+        return rank_text.render(analysis.summary, analysis.people(), count_picks(analysis.table))
     # Encoded a person at a time: as objects, thousands of rankings take several times the memory of their text.
     people = sorted(f"{to_json(voter)}: {to_json(person)}" for voter, person in analysis.people())
     unclosed_summary = to_json(analysis.summary).removesuffix("}")
@@ -61,6 +61,7 @@ def rank_file(
 @dataclass(frozen=True)
 class _Analysis:
     summary: dict[str, Any]
+    table: VoteTable  # With the votes of excluded voters, which the fit's table lacks.
     fit: PooledFit
     classics: dict[str, Classic]  # Of the voters who have names.
 
@@ -68,7 +69,7 @@ class _Analysis:
         needed = votes_needed(self.fit, self.classics)
         topics = people_by_topic(self.fit, self.classics, least_votes=TOPIC_VOTES)
         for voter, person in each_person(self.fit, self.classics):
-            leaders = {topic: ranking[:TOPIC_LEADERS] for topic, ranking in topics.pop(voter).items()}
+            leaders = {topic: leaders_of(ranking) for topic, ranking in topics.pop(voter).items()}
             extras = {"votes_needed": needed[voter], "topics": leaders}
             yield voter, fields_of(person) | _classic_fields(self.classics[voter]) | extras
 
@@ -86,17 +87,18 @@ def _analyse(path: Path, elo_k: float, predict: Path | None, encoding: str, warn
     for warning in warnings:
         warn(warning)
 
-    fit = fit_pooled(table)
-    team = classic(table, elo_k=elo_k)
+    fit = fit_pooled(table, excluded=log.excluded)
+    team = classic(fit.table, elo_k=elo_k)
     classics = {voter: result for voter, result in classic_by_voter(table, elo_k=elo_k).items() if voter}
+    counted = {voter: result for voter, result in classics.items() if voter not in log.excluded}
     summary = {
         "team": fields_of(team_result(fit)) | _classic_fields(team) | {"topics": team_by_topic(fit)},
-        "divergence": divergence(table, elo_k=elo_k, team=team, people=classics),
+        "divergence": divergence(fit.table, elo_k=elo_k, team=team, people=counted),
         "warnings": warnings,
     }
     if unseen is not None:
         summary |= _predictions(fit, log, unseen)
-    return _Analysis(summary, fit, classics)
+    return _Analysis(summary, table, fit, classics)
 
 
 def _classic_fields(result: Classic) -> dict[str, Any]:

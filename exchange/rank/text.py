@@ -1,12 +1,13 @@
 """The result of `palate rank` as text for a terminal: a sentence first, then the tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from exchange.terminal import draw_table, printable
 from rankings.stats.divergence import LEAST_VOTES, Divergence
-from rankings.stats.figures import Entry, Estimate, Ranking
-from rankings.stats.verdict import MODEL, chance, write_sentence
+from rankings.stats.figures import Entry, Ranking
+from rankings.stats.taste import Picks, clear_likings, leans_left
+from rankings.stats.verdict import MODEL, chance, find_leader, is_split, write_sentence
 
 Fields = dict[str, Any]  # Of the team or a person, as in the JSON.
 
@@ -19,15 +20,14 @@ TASTES = {
     "lists": ("lists", "no lists"),
     "bold": ("bold text", "no bold text"),
     "code": ("code blocks", "no code blocks"),
-    "side": ("the left side", "the right side"),
 }
 
 
-def render(summary: Fields, people: Iterable[tuple[str, Fields]]) -> str:
+def render(summary: Fields, people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks]) -> str:
     sections = [
         _team(summary["team"]),
         _topics(summary["team"]["topics"]),
-        _people(people),
+        _people(people, picks),
         _divergence(summary["divergence"]),
         _predictions(summary.get("predictions", [])),
     ]
@@ -58,21 +58,22 @@ def _ranking_table(team: Fields) -> str:
     if team["style_controlled"]:
         other_ratings["Style-controlled"] = {entry.model: entry.rating for entry in team["style_controlled"]}
     header = ["Model", "Rank", "Rating", "95% interval", "Best", "Votes", *other_ratings]
+    are_comparable = not is_split(team["ranking"])
     rows = []
     for entry in team["ranking"]:
         others = [f"{ratings[entry.model]:.0f}" for ratings in other_ratings.values()]
-        rows.append(_entry_cells(entry) + others)
+        rows.append(_entry_cells(entry, are_comparable) + others)
     return draw_table(header, rows, left={"Model"})
 
 
-def _entry_cells(entry: Entry) -> list[str]:
+def _entry_cells(entry: Entry, are_comparable: bool) -> list[str]:
     is_one_rank = entry.rank_low == entry.rank_high
     return [
         _name(entry.model),
         str(entry.rank_low) if is_one_rank else f"{entry.rank_low}-{entry.rank_high}",
         f"{entry.rating:.0f}",
         f"{entry.low:.0f} to {entry.high:.0f}",
-        chance(entry.p_best),
+        chance(entry.p_best) if are_comparable else "unknown",
         f"{entry.votes:,}",
     ]
 
@@ -83,25 +84,27 @@ def _topics(topics: dict[str, Ranking]) -> list[str]:
     rows = []
     for topic, ranking in topics.items():
         votes = sum(entry.votes for entry in ranking) // 2  # Each is counted for both of its models.
-        leader = ranking[0]
-        rows.append([_name(topic), f"{votes:,}", _name(leader.model), chance(leader.p_best)])
+        rows.append([_name(topic), f"{votes:,}", *_leader_cells(ranking)])
     return [draw_table(["Topic", "Votes", "Top pick", "Best"], rows, left={"Topic", "Top pick"})]
 
 
-def _people(people: Iterable[tuple[str, Fields]]) -> list[str]:
+def _people(people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks]) -> list[str]:
     """Those who differ first, then the busiest."""
     found = []
+    counted = 0
     differing = 0
     for voter, person in people:
         place = (not person["differs"], -person["votes"], voter)
-        found.append((place, _person_cells(voter, person)))
-        differing += person["differs"]
+        found.append((place, _person_cells(voter, person, picks[voter])))
+        if not person["excluded"]:
+            counted += 1
+            differing += person["differs"]
     if not found:
         return []
     lines = []
-    if len(found) > 1:
+    if counted > 1:
         lines.append(
-            f"People whose votes differ from the team's: {differing:,} of {len(found):,}. "
+            f"People whose votes differ from the team's: {differing:,} of {counted:,}. "
             "Chance alone flags about 3 in 100."
         )
         lines.append("")
@@ -113,17 +116,21 @@ def _people(people: Iterable[tuple[str, Fields]]) -> list[str]:
     return lines
 
 
-def _person_cells(voter: str, person: Fields) -> list[str]:
-    leader = person["ranking"][0]
+def _person_cells(voter: str, person: Fields, picks: Picks) -> list[str]:
     return [
-        _name(voter),
+        f"{_name(voter)} (excluded)" if person["excluded"] else _name(voter),
         f"{person['votes']:,}",
-        _name(leader.model),
-        chance(leader.p_best),
+        *_leader_cells(person["ranking"]),
         _votes_to_settle(person["votes_needed"]),
         "yes" if person["differs"] else "no",
-        _liking(person),
+        _liking(person, picks),
     ]
+
+
+def _leader_cells(ranking: Ranking) -> list[str]:
+    if leader := find_leader(ranking):
+        return [_name(leader.model), chance(leader.p_best)]
+    return ["(unknown)" if is_split(ranking) else "(none ahead)", ""]
 
 
 def _votes_to_settle(needed: int | None) -> str:
@@ -132,13 +139,15 @@ def _votes_to_settle(needed: int | None) -> str:
     return f"about {needed}" if needed else "settled"
 
 
-def _liking(fields: Fields) -> str:
-    estimates: dict[str, Estimate] = fields["taste"] | {"side": fields["side_bias"]}
+def _liking(fields: Fields, picks: Picks | None = None) -> str:
+    votes = fields["votes"]
     liked = []
-    for feature, estimate in estimates.items():
+    for feature, liking in clear_likings(fields["taste"], votes=votes, picks=picks).items():
         more, less = TASTES[feature]
-        if estimate.clear:
-            liked.append(less if estimate.value < 0 else more)
+        liked.append(more if liking.more else less)
+    is_left = leans_left(fields["side_bias"], votes=votes)
+    if is_left is not None:
+        liked.append("the left side" if is_left else "the right side")
     return ", ".join(liked)
 
 

@@ -18,6 +18,7 @@ class Options:
     people: bool = False  # The votes are people's, whatever they look like.
     columns: Mapping[str, str] = field(default_factory=dict)  # Column name to a value of `Role`.
     encoding: str = ""  # Overrides the detected text encoding.
+    keep_exclusions: bool = False  # Voters whom the file marks as excluded are excluded here too.
     files: Mapping[str, "Options"] = field(default_factory=dict)  # By source name; these win over the above.
     progress: Callable[[int, int], None] | None = None  # Called with the rows read and the rows in all.
 
@@ -33,4 +34,5 @@ class Options:
             people=voters.people,
             columns={**self.columns, **own.columns},
             encoding=own.encoding or self.encoding,
+            keep_exclusions=own.keep_exclusions or self.keep_exclusions,
         )

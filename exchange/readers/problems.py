@@ -15,6 +15,7 @@ class Code(StrEnum):
     COLUMNS_UNCLEAR = "columns_unclear"
     MODEL_UNNAMED = "model_unnamed"
     VOTERS_UNNAMED = "voters_unnamed"
+    EXCLUSIONS_DROPPED = "exclusions_dropped"
 
 
 Remedies = Mapping[Code, str]  # A whole sentence for each code.

@@ -8,12 +8,14 @@ from typing import Any
 
 from exchange.readers import limits
 from exchange.readers.cells.values import cell_text, is_number, quote, shorten, to_name
+from exchange.readers.columns.layout import Layout
 from exchange.readers.columns.matching import columns_called
 from exchange.readers.columns.shapes import find_layout
 from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
+from exchange.readers.own_exports import list_left_behind, note_on_results, warn_of_lost_profiles
 from exchange.readers.problems import BadValue, Code, Notice, ReadError
-from exchange.readers.records import Bundle
+from exchange.readers.records import Bundle, Exclusion
 from exchange.readers.report import Column, FileReport, Role, Shape
 from exchange.readers.rows.authors import name_after_option, name_after_sheets
 from exchange.readers.rows.collecting import TableInProgress, collect_rows
@@ -34,7 +36,9 @@ def read_files(sources: Sequence[Source], options: Options = Options()) -> Bundl
             own_options = _checked(options.for_file(source.name))
             tables = stack.enter_context(open_tables(source, own_options, limits.IMPORT_ROWS))
             surveyed = [_survey(table, own_options) for table in tables]
-            parts += _usable_tables(surveyed, bundle)
+            parts += _usable_tables(_without_results(surveyed, bundle), bundle)
+        if bundle.files and not parts:
+            raise ReadError(f"{bundle.warnings[0].text} Send the export of votes instead.", report=bundle.files[0])
         _check_mapping(parts, options)
         count_row = _row_counter(options, total=sum(part.report.rows for part in parts))
         for part in parts:
@@ -75,6 +79,10 @@ def _survey(table: Table, options: Options) -> TableInProgress:
     part = TableInProgress(table, options, report)
     with _reporting(report):
         report.rows = sum(1 for _ in table.rows())
+        if notice := note_on_results(table):
+            part.layout = Layout(Shape.RESULTS, problem=notice)
+            report.shape = Shape.RESULTS
+            return part
         if not report.rows:
             table.raise_problems()
             part.layout.problem = Notice(table.with_last_warning(f"{table.title}: holds no prompts, answers or votes."))
@@ -98,6 +106,15 @@ def _excerpt(cell: Any) -> str:
     return shorten(cell[0] if is_one_turn else cell, 200)
 
 
+def _without_results(parts: list[TableInProgress], bundle: Bundle) -> list[TableInProgress]:
+    """Someone who moves a study may well send every export of it at once."""
+    for part in parts:
+        if part.layout.shape is Shape.RESULTS and part.layout.problem:
+            bundle.warnings.append(part.layout.problem)
+            bundle.files.append(part.report)
+    return [part for part in parts if part.layout.shape is not Shape.RESULTS]
+
+
 def _usable_tables(parts: list[TableInProgress], bundle: Bundle) -> list[TableInProgress]:
     """Those of one file. A workbook may have sheets of notes or totals beside its data."""
     known = [part for part in parts if not part.layout.problem]
@@ -106,7 +123,7 @@ def _usable_tables(parts: list[TableInProgress], bundle: Bundle) -> list[TableIn
         for part in extras:
             part.layout.problem = Notice(f"{part.table.title}: looks like notes or scores.")
     problems = [part.layout.problem for part in parts if part.layout.problem]
-    if len(problems) == len(parts):
+    if parts and len(problems) == len(parts):
         raise ReadError(problems[0].text, problems[0].code, parts[0].report)
     bundle.warnings += [Notice(f"{problem.text} The sheet is left out.") for problem in problems]
     for part in parts:
@@ -161,6 +178,11 @@ def _hand_over(part: TableInProgress, bundle: Bundle) -> None:
         is_answered = part.options.judge or part.options.people
         if not is_answered and not any(vote.voter for vote in found.votes):
             part.table.warn("no voter is named, so the votes count as people's.", code=Code.VOTERS_UNNAMED)
+    report.left_behind = list_left_behind(part.table)
+    warn_of_lost_profiles(part.table, found)
+    excluded = dict.fromkeys(vote.voter for vote in found.votes if vote.is_excluded)
+    report.excluded_voters = len(excluded)
+    bundle.exclusions += [Exclusion(voter, part.options.keep_exclusions) for voter in excluded]
     bundle.prompts += found.prompts
     bundle.answers += found.answers
     bundle.votes += found.votes

@@ -57,6 +57,15 @@ class VoteRow:
     reasons: tuple[str, ...] = ()
     comment: str = ""
     dimension: str = ""  # The criterion that a judge applied.
+    is_excluded: bool = False  # Its voter was left out of the team's result.
+
+
+@dataclass(frozen=True, slots=True)
+class Exclusion:
+    """A voter whom a file marks as left out of the team's result."""
+
+    voter: str
+    is_kept: bool  # Whether the importer asked for the same here.
 
 
 @dataclass(slots=True)
@@ -68,6 +77,7 @@ class Bundle:
     votes: list[VoteRow] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     files: list[FileReport] = field(default_factory=list)  # One for each file, or each sheet of a workbook.
+    exclusions: list[Exclusion] = field(default_factory=list)
 
     def prompts_mentioned(self) -> list[PromptRow]:
         """With repeats."""
@@ -91,6 +101,7 @@ class VoteLog:
     answer_b: list[str | None] = field(default_factory=list)
     time: list[datetime | None] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
+    excluded: set[str] = field(default_factory=set)  # Voters who are left out of the team's result.
 
     def __len__(self) -> int:
         return len(self.model_a)

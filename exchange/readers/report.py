@@ -39,6 +39,7 @@ class Role(StrEnum):
     COMMENT = "comment"
     SOURCE = "source"
     DIMENSION = "dimension"
+    EXCLUDED = "excluded"
 
     @property
     def label(self) -> str:
@@ -62,6 +63,7 @@ _LABELS = {
     Role.TIED: "1 if tied",
     Role.SOURCE: "Source (person, import or judge)",
     Role.DIMENSION: "Judge's criterion",
+    Role.EXCLUDED: "True if the voter is excluded",
 }
 
 
@@ -72,6 +74,7 @@ class Shape(StrEnum):
     WIDE = "a column per model"
     PAIRS = "two answers per row"
     VOTES = "a row per vote"
+    RESULTS = "results that are left out"
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,3 +100,5 @@ class FileReport:
     encoding_unclear: bool = False  # The encoding is a guess, or the text could not be read in it.
     needs_model: bool = False  # It holds answers without saying which model wrote them.
     voters_unclear: bool = False  # It does not say whether people or a model cast its votes.
+    excluded_voters: int = 0  # How many it marks as left out of the team's result.
+    left_behind: list[str] = field(default_factory=list)  # What does not travel in this export of Palate's.

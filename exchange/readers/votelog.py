@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from exchange.readers import limits
+from exchange.readers.cells.values import to_name
+from exchange.readers.columns.matching import columns_called
 from exchange.readers.columns.shapes import find_layout
 from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
+from exchange.readers.own_exports import holds_own_votes
 from exchange.readers.problems import BadValue, Notice, ReadError
 from exchange.readers.records import VoteLog
 from exchange.readers.report import Role, Shape
@@ -30,6 +33,7 @@ def read_vote_log(path: Path, *, need_winner: bool = True, options: Options = Op
     """Read the votes of one file. Without `need_winner`, every row is kept and every winner is None."""
     log = VoteLog()
     by_judge = []
+    is_excluded = []
     first_problem = ""
     with open_tables(Source(path.name, path), options, limits.RANK_ROWS) as tables:
         for table in tables:
@@ -41,13 +45,23 @@ def read_vote_log(path: Path, *, need_winner: bool = True, options: Options = Op
             for name in _FIELDS:
                 getattr(log, name).extend(columns.pop(name))
             by_judge += columns["by_judge"]
+            is_excluded += columns["is_excluded"]
             log.warnings += table.warnings
     if first_problem and not log:
         raise ReadError(first_problem)
+    excluded_names = {voter.casefold() for voter in compress(log.voter, is_excluded)}
     if need_winner and any(by_judge) and not all(by_judge):
         _leave_out_judges(log, by_judge, path.name)
     _unify_letter_case(log)
+    if need_winner and excluded_names:
+        _note_exclusions(log, excluded_names, path.name)
     return log
+
+
+def _note_exclusions(log: VoteLog, folded_names: set[str], file_name: str) -> None:
+    log.excluded = {voter for voter in set(log.voter) if voter.casefold() in folded_names}
+    warning = f"{file_name}: excluded voters ({len(log.excluded):,} in all) are left out of the team's ranking."
+    log.warnings.append(Notice(warning))
 
 
 def _leave_out_judges(log: VoteLog, by_judge: list[bool], file_name: str) -> None:
@@ -86,13 +100,18 @@ class _Collector:
         self.reader = reader
         self.need_winner = need_winner
         self.share: Callable[[str], str] = cache(lambda text: text)  # Equal texts become one object.
-        self.columns: dict[str, list[Any]] = {name: [] for name in (*_FIELDS, "by_judge")}
+        self.columns: dict[str, list[Any]] = {name: [] for name in (*_FIELDS, "by_judge", "is_excluded")}
         texts = self._indexes(*_PROMPT, Role.ANSWER_A, Role.ANSWER_B) + reader.layout.answer_columns
         texts += reader.status_columns
         if reader.layout.has(Role.LOSER):  # These decide which answer is on which side.
             texts += self._indexes(Role.WINNER, Role.LOSER)
+        # Palate's own exports say enough to rank their votes exactly as its pages do.
+        self.is_own_export = holds_own_votes(reader.table)
+        self.found_topic = columns_called(reader.table.columns, "found_topic") if self.is_own_export else []
+        texts += self.found_topic
+        of_voter = self._indexes(Role.VOTER, Role.SOURCE, Role.EXCLUDED)
         self.parts = {
-            ("voter", "by_judge"): self._remembering(reader.voter, self._indexes(Role.VOTER, Role.SOURCE)),
+            ("voter", "by_judge", "is_excluded"): self._remembering(self._voter, of_voter),
             ("model_a", "model_b", "winner"): self._remembering(self._contest, self._indexes(*_CONTEST)),
             ("prompt_key", "topic", "prompt", "answer_a", "answer_b"): self._remembering(self._texts, texts),
         }
@@ -156,6 +175,10 @@ class _Collector:
 
         return part
 
+    def _voter(self, cells: Cells) -> Values:
+        voter, by_judge = self.reader.voter(cells)
+        return voter, by_judge, not by_judge and self.reader.is_excluded(cells)
+
     def _contest(self, cells: Cells) -> Values:
         model_a, model_b = map(self.share, self.reader.models(cells))
         if not self.need_winner:
@@ -170,7 +193,12 @@ class _Collector:
         text = self._joined(prompt.turns[:turn])
         answers = [self._joined(replies[:turn]) if replies else None for replies in self.reader.shown(cells, prompt)]
         prompt_key = self.share(prompt.prompt_id) or text
-        return prompt_key, self.share(prompt.topic), text, *answers
+        if self.is_own_export and prompt_key and turn and turn > 1:  # A later turn's answers have a luck of their own.
+            prompt_key = self.share(f"{prompt_key}, turn {turn}")
+        topic = prompt.topic
+        if self.found_topic and not topic:
+            topic = to_name(cells[self.found_topic[0]], "topic")
+        return prompt_key, self.share(topic), text, *answers
 
     def _joined(self, turns: tuple[str, ...]) -> str:
         return self.share("\n\n".join(turns))

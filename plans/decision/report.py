@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from plans.decision.obstacles import Obstacle, find_obstacle
 from plans.decision.options import Option, SetOption, list_options, list_sets
 from plans.decision.tradeoffs import MEASURES, Tradeoff, tradeoff
 from plans.decision.wording import Advice, advise, count_people, win_rate
@@ -47,14 +48,14 @@ class DecisionReport:
     voters: str
     has_few_votes_each: bool
     left_out: list[Contestant]
-    sets: list[SetOption]
+    sets: list[SetOption]  # Empty if no model can be recommended, and then nobody is listed either.
     people: list[PersonRow]
     unnamed_people: int
     everyone: Option  # The X in "if everyone gets X".
     losers: list[PersonRow]
     options: list[Option]
     margin: int  # How many points behind the best is still good enough.
-    tradeoffs: list[Tradeoff]
+    tradeoffs: list[Tradeoff]  # Empty if no model can be called good enough.
     margins: tuple[int, ...] = MARGINS
 
     @property
@@ -104,7 +105,10 @@ def decision_report(
         return None
     options = list_options(found, contestants)
     everyone = next((option for option in options if option.contestant.pk == model), options[0])
-    people = _list_people(results, viewer, len(found.sets), everyone.model, reader_first=is_page)
+    team = results.team()
+    obstacle = find_obstacle(found, team)
+    people = [] if obstacle else _list_people(results, viewer, len(found.sets), everyone.model, reader_first=is_page)
+    measures = () if obstacle in (Obstacle.SPLIT, Obstacle.ALL_BAD) else MEASURES
     losers = [person for person in people if person.loss]
     losers.sort(key=lambda person: -person.points_lost)
     if is_page:
@@ -112,20 +116,20 @@ def decision_report(
         losers = losers[:MOST_NAMES]
     return DecisionReport(
         has_choices=is_page,
-        advice=advise(found, contestants),
+        advice=advise(found, team),
         outcome=found.outcome,
         votes=found.votes,
         voters=count_people(found.people),
         has_few_votes_each=found.median_votes < FEW_VOTES_EACH,
         left_out=[each for key, each in contestants.items() if key not in compared],
-        sets=list_sets(found, contestants),
+        sets=[] if obstacle else list_sets(found, contestants),
         people=people,
         unnamed_people=found.people - len(people),
         everyone=everyone,
         losers=losers,
         options=options,
         margin=margin,
-        tradeoffs=[tradeoff(options, measure, margin) for measure in MEASURES],
+        tradeoffs=[tradeoff(options, measure, margin) for measure in measures],
     )
 
 

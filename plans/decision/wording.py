@@ -7,14 +7,20 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 from scipy.special import expit
 
+from plans.decision.obstacles import Obstacle, find_obstacle
 from plans.parts import ModelFinding, TeamDecision
+from rankings.boards import Board, Entry
 from rankings.stats.figures import Estimate
 from rankings.stats.scale import POINTS_PER_LOGIT
 from rankings.stats.verdict import PROBABLY, chance, count_votes
+from rankings.wording import still_in_use
 from studies.models import Contestant
 
 NUMBERS = ("one", "two", "three")
 ORDINALS = ("first", "second", "third")
+MOSTLY_BAD = 50  # In percent of a model's votes.
+TOO_FEW_VOTES = "Too few votes to decide."
+ASK_FOR_VOTES = "Ask for more votes, on as many prompts as you can."
 
 
 @dataclass(frozen=True)
@@ -23,27 +29,50 @@ class Advice:
     reason: str
 
 
-def advise(found: TeamDecision, contestants: Mapping[str, Contestant]) -> Advice:
-    leader = found.models[0]
-    name = contestants[leader.model]
-    if found.outcome == "too_few_votes":
-        return Advice("Too few votes to decide.", _explain_too_few(leader, name, found.votes))
+def advise(found: TeamDecision, team: Board) -> Advice:
+    contestants = team.contestants
+    in_use = still_in_use(team.ranking)
+    obstacle = find_obstacle(found, team)
+    if obstacle is Obstacle.SPLIT:
+        return Advice("No best model can be named.", _explain_split(in_use))
+    if obstacle is Obstacle.ALL_BAD:
+        reason = "Every vote on these models called both answers bad. Try other models, or check the prompts."
+        return Advice("No model can be recommended.", reason)
+    if obstacle is Obstacle.LEVEL:
+        return _advise_on_dead_heat(found, in_use)
     if found.outcome == "several":
         return _advise_several(found, contestants)
-    reason = f"{_describe_lead(found, contestants)} {_describe_second_model(found)}"
+    name = contestants[found.models[0].model]
+    lead = _describe_lead(found.models[0], name, has_retired=len(in_use) < len(team.ranking))
+    if found.outcome == "too_few_votes":
+        reason = f"{lead} After only {count_votes(found.votes)}, that can change. {ASK_FOR_VOTES}"
+        return Advice(TOO_FEW_VOTES, reason)
+    sentences = [lead, _describe_rival(found, contestants), _describe_second_model(found), _warn_of_bad_answers(found)]
+    reason = " ".join(filter(None, sentences))
     if found.outcome == "maybe_several":
         return Advice(f"Start with {name}. More votes will show whether a second model pays.", reason)
     return Advice(f"One model is enough: give everyone {name}.", reason)
 
 
-def _explain_too_few(leader: ModelFinding, name: Contestant, votes: int) -> str:
-    likely = chance(leader.p_best)
-    if leader.at_most_behind >= 1:
-        behind = count_points(leader.at_most_behind)
-        risk = f"It is {likely} likely to be the team’s best, and could trail the true best by up to {behind}."
-    else:
-        risk = f"It is {likely} likely to be the team’s best, but on so few votes that can change."
-    return f"{name} leads after {count_votes(votes)}. {risk} Ask for more votes, on as many prompts as you can."
+def _explain_split(in_use: list[Entry]) -> str:
+    first = in_use[0]
+    stranger = next(entry for entry in in_use if entry.group != first.group)
+    return (
+        f"Some models have never been compared with the rest, such as {stranger.contestant} with {first.contestant}. "
+        "Ask for votes between them, or retire the models that you are not considering."
+    )
+
+
+def _advise_on_dead_heat(found: TeamDecision, in_use: list[Entry]) -> Advice:
+    first, second = (entry.contestant for entry in in_use[:2])
+    level = f"{first} and {second} are level after {count_votes(found.votes)}."
+    if found.outcome == "too_few_votes":
+        return Advice(TOO_FEW_VOTES, f"{level} {ASK_FOR_VOTES}")
+    sentences = [level, "Choose by cost or speed."]
+    if found.outcome == "maybe_several":
+        sentences.append("More votes will show whether a second model pays.")
+    sentences.append(_warn_of_bad_answers(found))
+    return Advice("Too close to call: no model in use is ahead.", " ".join(filter(None, sentences)))
 
 
 def _advise_several(found: TeamDecision, contestants: Mapping[str, Contestant]) -> Advice:
@@ -56,19 +85,30 @@ def _advise_several(found: TeamDecision, contestants: Mapping[str, Contestant]) 
     return Advice(f"Get {NUMBERS[size - 1]}: {get_text_list(list(shares), 'and')}.", " ".join(gains))
 
 
-def _describe_lead(found: TeamDecision, contestants: Mapping[str, Contestant]) -> str:
-    leader, *others = found.models
-    name = contestants[leader.model]
+def _describe_lead(leader: ModelFinding, name: Contestant, *, has_retired: bool) -> str:
     likely = chance(leader.p_best)
-    if leader.at_most_behind >= 1:
-        behind = count_points(leader.at_most_behind)
-        lead = f"{name} is {likely} likely to be the team’s best, and is unlikely to trail by more than {behind}."
+    if has_retired:
+        lead = f"{name} is {likely} likely to be the best of the models still in use."
     else:
         lead = f"{name} is {likely} likely to be the team’s best."
-    if leader.p_best >= PROBABLY:
+    if leader.at_most_behind < 1:
         return lead
-    rival = max(others, key=lambda other: other.p_best)
-    return f"The lead is narrow. {lead} Its nearest rival is {contestants[rival.model]}."
+    return f"{lead} It is unlikely to trail by more than {count_points(leader.at_most_behind)}."
+
+
+def _describe_rival(found: TeamDecision, contestants: Mapping[str, Contestant]) -> str:
+    """Why the plan names a model where the ranking does not."""
+    leader, *others = found.models
+    if leader.p_best >= PROBABLY:
+        return ""
+    rival = contestants[max(others, key=lambda other: other.p_best).model]
+    return f"Its lead over {rival} is too close to call, but little is lost by choosing it."
+
+
+def _warn_of_bad_answers(found: TeamDecision) -> str:
+    if found.models[0].both_bad.value <= MOSTLY_BAD:
+        return ""
+    return "Most of the votes at the top called both answers bad, so consider other models too."
 
 
 def _describe_second_model(found: TeamDecision) -> str:

@@ -7,12 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from plans.instructions.drafting import Line, draft, picks_of
+from plans.instructions.drafting import Line, draft
 from plans.instructions.models import Instructions, Trial
-from rankings.boards import Board, Entry, Results
-from rankings.stats.verdict import is_clear
+from rankings.boards import Board, Results
+from rankings.picks import picks_of
+from rankings.stats.taste import Picks
 from rankings.stats.win_rates import WinRate, tally_of, win_rate
 from rankings.vote_rows import score_for_left
+from rankings.wording import leader_in_use, recommend
 from studies.models import Contestant, Study
 
 Status = Literal["none", "draft", "untested", "unclear", "better", "worse"]
@@ -34,11 +36,11 @@ class Advice:
 
     @property
     def model(self) -> Contestant | None:
-        return leader(self.board.ranking)
+        return leader_in_use(self.board.ranking)
 
     @property
     def is_clear(self) -> bool:
-        return is_settled(self.board.ranking, self.board.votes)
+        return recommend(self.board.ranking, self.board.votes) is not None
 
     @property
     def live_model(self) -> Contestant | None:
@@ -72,18 +74,10 @@ class Advice:
         return "draft" if self.saved is None else "untested"
 
 
-def leader(ranking: list[Entry]) -> Contestant | None:
-    return next((entry.contestant for entry in ranking if not entry.contestant.retired_at), None)
-
-
-def is_settled(ranking: list[Entry], votes: int) -> bool:
-    return is_clear(ranking, votes) and leader(ranking) == ranking[0].contestant
-
-
 def advise(results: Results, voter_ids: Collection[int]) -> dict[int, Advice]:
     """By voter's id, in a fixed number of steps however many they are."""
     boards = results.everyone(voter_ids)
-    picks = picks_of(results.study, voter_ids)
+    picks = picks_of(results, voter_ids)
     saved = dict(Instructions.objects.filter(pk__in=voter_ids).values_list("pk", "text"))
     outcomes: dict[int, list[Outcome]] = defaultdict(list)
     trials = Trial.objects.filter(voter__in=voter_ids).select_related("base")
@@ -92,7 +86,8 @@ def advise(results: Results, voter_ids: Collection[int]) -> dict[int, Advice]:
     found = {}
     for pk in voter_ids:
         board = boards.get(pk) or Board(results.contestants)
-        found[pk] = Advice(board, draft(board, picks[pk]), saved.get(pk), outcomes[pk])
+        lines = draft(board, picks.get(pk, Picks()))
+        found[pk] = Advice(board, lines, saved.get(pk), outcomes[pk])
     return found
 
 

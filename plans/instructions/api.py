@@ -3,9 +3,10 @@
 from ninja import Field, Query, Router, Schema
 
 from accounts.access import Request
-from plans.instructions.advice import Advice, Outcome, Status, advise, is_settled, leader
+from plans.instructions.advice import Advice, Outcome, Status, advise
 from rankings.boards import Entry, Results, TopicRanking
 from rankings.parts import TOPICS
+from rankings.wording import leader_in_use, recommend
 from studies.access import get_study_results
 from voting.visibility import Viewer
 
@@ -19,9 +20,9 @@ class RecommendationsIn(Schema):
 
 
 class ChoiceOut(Schema):
-    model: str | None = Field(description="The leader among the models still in use. Null before their first vote.")
+    model: str | None = Field(description="The leader among the models still in use. Null while none leads.")
     model_id: str | None = Field(description="What its endpoint calls it. Null unless it is a live model.")
-    clear: bool = Field(description="False while it is too early or too close to call.")
+    clear: bool = Field(description="False while it is too early or too close to call, or a retired model leads.")
     votes: int
 
 
@@ -98,10 +99,10 @@ def _topic_choice(found: TopicRanking) -> TopicChoiceOut:
 
 
 def _choice(ranking: list[Entry], votes: int) -> ChoiceOut:
-    model = leader(ranking)
+    model = leader_in_use(ranking)
     return ChoiceOut(
         model=model.name if model else None,
         model_id=model.model_id if model and model.endpoint_id else None,
-        clear=is_settled(ranking, votes),
+        clear=recommend(ranking, votes) is not None,
         votes=votes,
     )

@@ -6,20 +6,19 @@ from scipy.special import bdtrc
 
 from rankings.analysis.evidence import Evidence, Findings
 from rankings.parts import Differing, OnTopic, Spreads, TeamDivergence
-from rankings.stats.by_topic import people_by_topic, team_by_topic
+from rankings.stats.by_topic import leaders_of, people_by_topic, team_by_topic
 from rankings.stats.classic import elo_history
 from rankings.stats.differing import LEAST_VOTES, LEVEL, p_values
 from rankings.stats.divergence import divergence
 from rankings.stats.figures import EloHistory, Ranking
 
-LEADERS_KEPT = 3  # Of a person's ranking on each topic.
 LINES = 6  # More cannot be told apart in a chart.
 
 
 def by_topic(evidence: Evidence) -> Findings[dict[str, OnTopic], dict[str, OnTopic]]:
     people = {}
     for voter, rankings in people_by_topic(evidence.fit, evidence.voted, least_votes=1).items():
-        people[voter] = {topic: _on_topic(ranking, LEADERS_KEPT) for topic, ranking in rankings.items()}
+        people[voter] = {topic: _on_topic(ranking, only_leaders=True) for topic, ranking in rankings.items()}
     team = {topic: _on_topic(ranking) for topic, ranking in team_by_topic(evidence.fit).items()}
     return Findings(team, people)
 
@@ -61,6 +60,6 @@ def elo_over_time(evidence: Evidence) -> Findings[None, EloHistory]:
     return Findings(people=people)
 
 
-def _on_topic(ranking: Ranking, most_models: int | None = None) -> OnTopic:
+def _on_topic(ranking: Ranking, *, only_leaders: bool = False) -> OnTopic:
     votes = sum(entry.votes for entry in ranking) // 2  # Each vote involves two models.
-    return OnTopic(votes, ranking[:most_models])
+    return OnTopic(votes, leaders_of(ranking) if only_leaders else ranking)

@@ -11,11 +11,11 @@ from rankings.analysis.evidence import Evidence, gather_evidence
 from rankings.analysis.slicing import FittedSlice, fit_slices, single_filters, store_slices
 from rankings.jobs import analysis_recipe, unanalysed_studies
 from rankings.loading import is_heavy
-from rankings.models import Analysis, PersonAnalysis, Standing
+from rankings.models import Analysis, PersonAnalysis, Snapshot, Standing
 from rankings.part_registry import list_parts
-from rankings.standings import chosen_pairs, pooled_results, store_priorities, store_rows
+from rankings.standings import chosen_pairs, pooled_results, store_priorities, store_rows, team_standing
 from rankings.stats.plain import to_plain
-from rankings.stored import Json, PersonStanding
+from rankings.stored import Json, PersonStanding, TeamStanding
 from studies.models import Study
 
 
@@ -30,6 +30,7 @@ class FoundParts:
 @dataclass(frozen=True)
 class Found:
     revision: int
+    team: TeamStanding
     standings: dict[str, PersonStanding]
     priorities: dict[str, Json]
     slices: dict[str, FittedSlice]
@@ -45,6 +46,8 @@ def analyse(run: Run, study_id: int) -> None:
         return
     standings = {voter: {"result": to_plain(standing)} for voter, standing in found.standings.items()}
     store_rows(Standing, found.revision, standings, add=False)
+    # The quick job starts from its last fit, and so may end a point away from the decision and from `palate rank`.
+    Snapshot.objects.filter(study=study, revision=found.revision).update(team=to_plain(found.team))
     store_priorities(found.revision, found.priorities)
     analyses = {voter: {"parts": parts} for voter, parts in found.parts.people.items()}
     store_rows(PersonAnalysis, found.revision, analyses)
@@ -62,7 +65,7 @@ def find_all(study_id: int) -> Found | None:
     standings = pooled_results(evidence.fit, evidence.voted)
     priorities, _ = chosen_pairs(study, evidence.fit, votes.members)
     slices = fit_slices(study, votes, single_filters(study, votes), evidence.fit)
-    return Found(study.revision, standings, priorities, slices, parts)
+    return Found(study.revision, team_standing(evidence.fit), standings, priorities, slices, parts)
 
 
 def run_parts(evidence: Evidence) -> FoundParts:

@@ -9,6 +9,9 @@ from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
 from rankings.stats.ranking import rank_all
 from rankings.stats.table import Floats, Ints
+from rankings.stats.verdict import is_split
+
+LEADERS_KEPT = 3  # Of a person's ranking on each topic.
 
 
 def team_by_topic(fit: PooledFit) -> dict[str, Ranking]:
@@ -35,6 +38,15 @@ def people_by_topic(
                 mix = source.topics.mix[voter]
                 result[names[voter]] = _rank_topics(source, Belief(mean, covariance), mix, rows[voter], least_votes)
     return result
+
+
+def leaders_of(ranking: Ranking) -> Ranking:
+    """The first few. If some models never met them, the last place goes to the best of those, which shows it."""
+    leaders = ranking[:LEADERS_KEPT]
+    if is_split(ranking) and not is_split(leaders):
+        stranger = next(entry for entry in ranking if entry.group != leaders[0].group)
+        return (*leaders[:-1], stranger)
+    return leaders
 
 
 def _rank_topics(fit: PooledFit, overall: Belief, mix: Floats, rows: Ints, least_votes: int) -> dict[str, Ranking]:

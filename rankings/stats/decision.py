@@ -12,6 +12,7 @@ import numpy as np
 
 from rankings.stats.figures import Estimate, Outcome
 from rankings.stats.pooling import PooledFit
+from rankings.stats.ranking import chances_among
 from rankings.stats.table import Floats, Ints
 
 LARGEST_SET = 3
@@ -40,7 +41,7 @@ class ForEveryone:
     """What follows if everyone gets this model."""
 
     model: str
-    p_best: float
+    p_best: float  # Among the models on offer. If that is all of them, it is the team ranking's figure.
     behind_best: Estimate  # The team's rating of its true best model, less its rating of this one.
     at_most_behind: float  # With 95% certainty.
     loss: Estimate  # For the average person, against the model that suits them most.
@@ -88,7 +89,8 @@ def decide(fit: PooledFit, *, models: Collection[str] | None = None) -> Decision
         [fit.table.voters[n] for n in rows],
         [fit.table.models[n] for n in columns],
     )
-    for_everyone = tuple(team.for_everyone(model) for model in range(len(columns)))
+    chances = chances_among(fit.team(), columns)
+    for_everyone = tuple(team.for_everyone(model, p_best) for model, p_best in enumerate(chances))
     sets = team.best_sets()
     recommended, outcome = _advise(len(fit.table), for_everyone[0], sets)
     return Decision(len(rows), for_everyone, sets, recommended, outcome)
@@ -138,7 +140,7 @@ class _Team:
         """(draws, people): how each person rates the model that they are given."""
         return self.draws[:, np.arange(len(given)), given]
 
-    def for_everyone(self, model: int) -> ForEveryone:
+    def for_everyone(self, model: int, p_best: float) -> ForEveryone:
         losses = self.with_favourite - self.draws[:, :, model]
         behind = self.team_ratings.max(axis=1) - self.team_ratings[:, model]
         losing = np.flatnonzero((losses > 0).mean(axis=0) >= CLEAR_CHANCE)
@@ -148,7 +150,7 @@ class _Team:
         ]
         return ForEveryone(
             model=self.models[model],
-            p_best=round(float((behind == 0).mean()), 3),
+            p_best=p_best,
             behind_best=_estimate(behind),
             at_most_behind=round(float(np.quantile(behind, 0.95)), 2),
             loss=_estimate(losses.mean(axis=1)),

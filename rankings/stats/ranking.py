@@ -46,6 +46,16 @@ def rank_all(fit: PooledFit, beliefs: Belief, votes: Ints) -> list[Ranking]:
     return [tuple(map(Entry, *fields)) for fields in zip(*listed, strict=True)]
 
 
+def chances_among(belief: Belief, models: Ints) -> list[float]:
+    """Each model's chance of being the best of these, by the same draws as in a ranking of them."""
+    in_order = np.sort(models)
+    stack = Belief(belief.mean[None], belief.covariance[None])
+    order, ranked = best_first(restrict(stack, in_order))
+    chances = np.zeros(len(belief.mean))
+    chances[in_order[order[0]]] = chance_of_best(ranked)[0].round(6)
+    return chances[models].tolist()
+
+
 def restrict(beliefs: Belief, models: Ints) -> Belief:
     if len(models) == beliefs.mean.shape[-1]:
         return beliefs

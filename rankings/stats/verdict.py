@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 PROBABLY = 0.6
 ALMOST_CERTAINLY = 0.95
 LEAST_VOTES = 5  # Before that, a ranking is all prior and team, however sure it looks.
+LEVEL_POINTS = 3.5  # With a smaller lead, a model is preferred 50 times in 100.
 
 MODEL = "{model}"  # Stands for the leader's name, which a page stresses and a terminal must make harmless.
 
@@ -15,16 +16,24 @@ class Ranked(Protocol):
     """One model's place in a ranking."""
 
     @property
+    def rating(self) -> float: ...
+
+    @property
     def p_best(self) -> float: ...
 
     @property
     def group(self) -> int: ...
 
 
+R = TypeVar("R", bound=Ranked)
+
+
 class Call(Enum):
     NO_VOTES = auto()
     SPLIT = auto()
+    LEVEL_EARLY = auto()
     TOO_EARLY = auto()
+    LEVEL = auto()
     TOO_CLOSE = auto()
     PROBABLY = auto()
     ALMOST_CERTAINLY = auto()
@@ -33,6 +42,8 @@ class Call(Enum):
 SENTENCES = {
     Call.NO_VOTES: "There are no votes yet.",
     Call.SPLIT: "No best model can be named after {votes}. Some models have never been compared with the rest.",
+    Call.LEVEL_EARLY: "Too early to call. No model is ahead after {votes}.",
+    Call.LEVEL: "Too close to call. No model is ahead after {votes}.",
     Call.TOO_EARLY: "Too early to call. {model} leads for now, after {votes}.",
     Call.TOO_CLOSE: (
         "Too close to call. {model} leads for now, and is {chance} likely to be {whose} best, after {votes}."
@@ -41,6 +52,8 @@ SENTENCES = {
     Call.ALMOST_CERTAINLY: "{model} is almost certainly {whose} best model: {chance} likely, after {votes}.",
 }
 SENTENCES_WITH_FORECAST = {
+    Call.LEVEL_EARLY: "Too early to call: about {more_votes} should settle it. No model is ahead after {votes}.",
+    Call.LEVEL: "Too close to call: about {more_votes} should settle it. No model is ahead after {votes}.",
     Call.TOO_EARLY: (
         "Too early to call: about {more_votes} should settle it. "
         "{model} leads for now, and is {chance} likely to be {whose} best, after {votes}."
@@ -59,7 +72,9 @@ def make_call(ranking: Sequence[Ranked], votes: int) -> Call:
     if is_split(ranking):
         return Call.SPLIT
     if votes < LEAST_VOTES:
-        return Call.TOO_EARLY
+        return Call.LEVEL_EARLY if is_level(ranking) else Call.TOO_EARLY
+    if is_level(ranking):
+        return Call.LEVEL
     p_best = ranking[0].p_best
     if p_best < PROBABLY:
         return Call.TOO_CLOSE
@@ -75,7 +90,22 @@ def is_clear(ranking: Sequence[Ranked], votes: int) -> bool:
 
 def is_split(ranking: Sequence[Ranked]) -> bool:
     """Whether some models never met the rest, so that no chance of being best means anything."""
-    return any(entry.group for entry in ranking)
+    return len({entry.group for entry in ranking}) > 1
+
+
+def is_level(ranking: Sequence[Ranked]) -> bool:
+    """Whether the first two are in a dead heat, so that their order means nothing."""
+    if len(ranking) < 2:
+        return False
+    first, second = ranking[:2]
+    return first.rating - second.rating < LEVEL_POINTS and first.p_best < PROBABLY
+
+
+def find_leader(ranking: Sequence[R]) -> R | None:
+    """The model that may be said to lead, however narrowly. None in a dead heat, or if some never met the rest."""
+    if not ranking or is_split(ranking) or is_level(ranking):
+        return None
+    return ranking[0]
 
 
 def write_sentence(ranking: Sequence[Ranked], *, votes: int, whose: str, votes_needed: int | None = None) -> str:

@@ -1,8 +1,9 @@
 """What a person's report shows. Nothing here knows of requests, so a frozen report can use it too."""
 
 from rankings.boards import Board, Context, Results
-from rankings.parts import ELO_HISTORY, NEWCOMERS, TOPICS
-from rankings.wording import LEAST_VOTES_FOR_TASTE, taste_in_words, verdict
+from rankings.parts import ELO_HISTORY, NEWCOMERS, PICKS, TOPICS
+from rankings.stats.taste import LEAST_VOTES_FOR_TASTE
+from rankings.wording import taste_in_words, verdict
 from reports.charts import elo_chart, in_strides, interval_rows
 from reports.sections import list_correlations, pick_by_topic
 from voting.models import Voter
@@ -32,7 +33,7 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
         "rows": interval_rows(board.ranking, team.ranking),
         "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
         "topics": pick_by_topic(topics),
-        "taste": taste_in_words(board),
+        "taste": taste_in_words(board, results.person_part(voter, PICKS)),
         "has_enough_votes": board.votes >= LEAST_VOTES_FOR_TASTE,
         "has_colleagues": colleagues > 0,
         "correlations": list_correlations(results, voter),

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from rankings.boards import Context, Results
 from rankings.parts import HEAD_TO_HEAD, HeadToHead, PairTally
-from rankings.wording import is_lopsided
+from rankings.stats.taste import is_lopsided
 from studies.models import Contestant
 from voting.visibility import Viewer
 

@@ -96,9 +96,12 @@ def heat_report(
     is_dense = len(columns) > LEADERS
     _fill_cells(team, shown, columns, is_dense)
     differing = results.team_part(DIFFERING)
+    counted = [row for row in everyone if not row.is_excluded]
     return {
-        "people": len(everyone),
-        "differing": sum(row.differs for row in everyone),
+        "rows": len(everyone),
+        "people": len(counted),
+        "excluded": len(everyone) - len(counted),
+        "differing": sum(row.differs for row in counted),
         "beyond_chance": differing and differing.beyond_chance,
         "can_tell": differing and differing.people,
         "columns": [model for _, model in columns],

@@ -13,8 +13,11 @@ from tests.rankings.scenes import add_votes, text_of
 PAIR = MODELS[:2]
 
 
-def ranking(p_best, *, rivals_group=0):
-    return [SimpleNamespace(p_best=p_best, group=0), SimpleNamespace(p_best=1 - p_best, group=rivals_group)]
+def ranking(p_best, *, rivals_group=0, lead=20):
+    return [
+        SimpleNamespace(rating=1000 + lead, p_best=p_best, group=0),
+        SimpleNamespace(rating=1000, p_best=1 - p_best, group=rivals_group),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -48,6 +51,9 @@ def test_page_api_and_command_agree(db, member, tmp_path, wins, losses, opening)
         ([], 0, Call.NO_VOTES),
         (ranking(0.99, rivals_group=1), 100, Call.SPLIT),
         (ranking(0.99), 4, Call.TOO_EARLY),
+        (ranking(0.5, lead=0), 4, Call.LEVEL_EARLY),
+        (ranking(0.52, lead=3), 5, Call.LEVEL),
+        (ranking(0.9, lead=3), 100_000, Call.PROBABLY),
         (ranking(0.599), 5, Call.TOO_CLOSE),
         (ranking(0.6), 5, Call.PROBABLY),
         (ranking(0.944), 5, Call.PROBABLY),

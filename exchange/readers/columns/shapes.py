@@ -9,6 +9,7 @@ from exchange.readers.columns.layout import Layout
 from exchange.readers.columns.matching import OF_PAIRS, Matcher
 from exchange.readers.columns.sides import check_sides
 from exchange.readers.columns.wide import find_answer_columns, find_measures, warn_of_unused_column
+from exchange.readers.own_exports import holds_own_votes
 from exchange.readers.problems import Code, Notice, ReadError
 from exchange.readers.report import Role, Shape
 from exchange.readers.table import SAMPLE_ROWS, Table
@@ -45,6 +46,8 @@ class _ShapeFinder(Matcher):
             self._take(Role.VOTER, ["name", "yourname", "fullname"])
             self._take(Role.ANSWER_A, ["left", "a"])
             self._take(Role.ANSWER_B, ["right", "b"])
+            if holds_own_votes(self.table):  # In another tool's file the word may be about anything.
+                self._take(Role.EXCLUDED, ["excluded"])
             check_sides(self)
         self._take(Role.TOPIC, ["dataset"])
         if layout.shape not in (Shape.VOTES, Shape.UNKNOWN):

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from exchange.readers.cells.messages import as_messages, reply_in, to_conversation, to_messages
-from exchange.readers.cells.outcomes import from_flags, says_tied, to_winner
+from exchange.readers.cells.outcomes import from_flags, is_ticked, says_tied, to_winner
 from exchange.readers.cells.values import (
     cell_text,
     quote,
@@ -154,6 +154,9 @@ class RowReader:
             self.table.warn(f"took {voter} for a model, so its votes count as a judge's verdicts.")
             return voter, True
         return voter, False
+
+    def is_excluded(self, cells: Cells) -> bool:
+        return Role.EXCLUDED in self.index and is_ticked(self.cell(cells, Role.EXCLUDED))
 
     def shown(self, cells: Cells, prompt: PromptRow) -> list[tuple[str, ...] | None]:
         """The two answers of a vote; None for one that the row does not give."""

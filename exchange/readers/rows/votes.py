@@ -45,6 +45,7 @@ class VoteReader(RowReader):
             reasons=to_reasons(self.cell(cells, Role.REASONS)),
             comment=to_text(self.cell(cells, Role.COMMENT)),
             dimension=to_name(self.cell(cells, Role.DIMENSION), "dimension"),
+            is_excluded=not by_judge and self.is_excluded(cells),
         )
 
     def _digest(self, cells: Cells, voter: str, time: datetime | None) -> str:

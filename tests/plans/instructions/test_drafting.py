@@ -2,10 +2,12 @@ from collections import Counter
 
 import pytest
 
-from plans.instructions.drafting import Picks, draft, picks_of
-from rankings.boards import Board
+from plans.instructions.drafting import draft
+from rankings.boards import Board, Results
+from rankings.picks import picks_of
 from rankings.stats.figures import Estimate
-from scenes.making import make_study, next_ballot
+from rankings.stats.taste import Picks
+from scenes.making import make_study, next_ballot, run_jobs
 from tests.judges.verdicts import RIVAL, add_votes
 from voting.ballots.casting import cast_vote
 from voting.voters import voter_for
@@ -54,4 +56,7 @@ def test_picks_come_from_a_persons_own_and_linked_votes_that_had_a_winner(member
     ballot = next_ballot(member, study)
     longer = "left" if ballot.left.contestant.position > ballot.right.contestant.position else "right"
     cast_vote(ballot, longer, reasons=["thorough"])
-    assert picks_of(study, [voter.pk]) == {voter.pk: Picks(2, 1, Counter(thorough=1), 1)}
+    expected = Picks(2, 1, Counter(thorough=1), 1)
+    assert picks_of(Results(study), [voter.pk])[voter.pk] == expected
+    run_jobs()
+    assert picks_of(Results(study), [voter.pk]) == {voter.pk: expected}

@@ -1,0 +1,54 @@
+"""Palate's own exports: which hold only results, and what the others leave behind in the study that they came from."""
+
+from exchange.readers.problems import Notice
+from exchange.readers.records import Bundle
+from exchange.readers.table import Table
+
+# Each is known by columns that every release has written.
+_RANKINGS = {"scope", "voter", "rank", "model", "rating", "low", "high", "p_best"}
+_WIN_RATES = {"model", "wins", "ties", "losses", "win_rate", "low", "high", "baseline"}
+_VOTES = {"ballot_id", "source"}
+_ANSWERS = {"prompt_id", "model", "answer", "status", "input_tokens", "output_tokens", "latency_ms", "cost"}
+
+_MODEL_SETTINGS = "each model’s endpoint, settings and prices, and whether it is retired"
+_PROFILES = "the profile of a prompted variant"
+_LEFT_BY_VOTES = (
+    "people’s accounts and groups, so every voter arrives as an imported one",
+    "the texts of private tasks, and how long each vote took",
+    _MODEL_SETTINGS,
+    _PROFILES,
+)
+_LEFT_BY_ANSWERS = ("token counts", _MODEL_SETTINGS, _PROFILES)
+_PROFILES_LOST = (
+    "the judges’ verdicts travel, but a prompted variant’s profile does not. "
+    "Its win rate here is the mean over every dimension, so name a dimension to see the figure that it had."
+)
+
+
+def holds_own_votes(table: Table) -> bool:
+    return set(table.columns) >= _VOTES
+
+
+def note_on_results(table: Table) -> Notice | None:
+    """Why the table cannot be imported, if it holds figures that Palate worked out."""
+    columns = set(table.columns)
+    if columns >= _RANKINGS:
+        return Notice(f"{table.title}: left out, because it holds rankings, which Palate works out from votes.")
+    if columns >= _WIN_RATES:
+        return Notice(f"{table.title}: left out, because it holds win rates, which Palate works out from votes.")
+    return None
+
+
+def list_left_behind(table: Table) -> list[str]:
+    """Empty unless Palate wrote the table."""
+    if holds_own_votes(table):
+        return list(_LEFT_BY_VOTES)
+    if set(table.columns) >= _ANSWERS:
+        return list(_LEFT_BY_ANSWERS)
+    return []
+
+
+def warn_of_lost_profiles(table: Table, found: Bundle) -> None:
+    """Only verdicts on a dimension give a win rate that depends on a profile."""
+    if holds_own_votes(table) and any(vote.by_judge and vote.dimension for vote in found.votes):
+        table.warn(_PROFILES_LOST)
