@@ -1,5 +1,6 @@
 """Saving instructions, and blind battles of one model with and without them."""
 
+import hashlib
 from uuid import uuid4
 
 from django.core.exceptions import ValidationError
@@ -17,13 +18,50 @@ from voting.voters import lock
 MAX_CHARACTERS = 4000
 
 
-def save_instructions(voter: Voter, text: str) -> str:
-    """Returns the text as it was stored."""
-    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+class SavedMeanwhile(Conflict):
+    """The page that asks for a change did not show the instructions that are saved now."""
+
+
+def version_of(saved: str | None) -> str:
+    return "draft" if saved is None else hashlib.sha256(saved.encode()).hexdigest()[:16]
+
+
+def tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\0", "").strip()
+
+
+@transaction.atomic
+def save_instructions(voter: Voter, text: str, *, based_on: str = "") -> str:
+    """Returns the text as it was stored. `based_on` is the `version_of` what the person means to replace."""
+    text = tidy(text)
     if len(text) > MAX_CHARACTERS:
         raise ValidationError(f"These instructions have {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
+    _require_version(voter, based_on, unless_saved=text)
     Instructions.objects.update_or_create(voter=voter, defaults={"text": text})
     return text
+
+
+@transaction.atomic
+def reset_instructions(voter: Voter, *, based_on: str = "") -> None:
+    """Go back to the draft."""
+    _require_version(voter, based_on)
+    Instructions.objects.filter(voter=voter).delete()
+
+
+def _require_version(voter: Voter, version: str, *, unless_saved: str | None = None) -> None:
+    lock(voter)
+    saved = Instructions.objects.filter(voter=voter).values_list("text", flat=True).first()
+    is_at_stake = saved and saved != unless_saved
+    if version and is_at_stake and version != version_of(saved):
+        raise SavedMeanwhile(
+            "Nothing was changed, because you have saved other instructions since you opened this page. "
+            "They are shown below. Press the button again to replace them."
+        )
+
+
+def require_some(text: str) -> None:
+    if not tidy(text):
+        raise ValidationError("Write some instructions first.")
 
 
 @transaction.atomic
@@ -31,8 +69,7 @@ def start_battle(voter: Voter, model: Contestant | None, text: str, *, task: str
     """On their own `task`, or else on a prompt from the set. A battle of the latter kind is finished first."""
     if not model:
         raise Conflict("A test needs a live model, and this study has none. An admin can add one.")
-    if not text:
-        raise ValidationError("Write some instructions first.")
+    require_some(text)
     lock(voter)
     trial = _find_or_add_trial(voter, model, text)
     ballots = voter.ballots.filter(Q(left__contestant=trial.variant) | Q(right__contestant=trial.variant))

@@ -5,12 +5,20 @@ from uuid import uuid4
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request
 from plans.instructions.advice import Advice, advise
-from plans.instructions.models import Instructions
-from plans.instructions.trials import MAX_CHARACTERS, save_instructions, start_battle
+from plans.instructions.trials import (
+    MAX_CHARACTERS,
+    SavedMeanwhile,
+    require_some,
+    reset_instructions,
+    save_instructions,
+    start_battle,
+    version_of,
+)
 from rankings.boards import Results
 from studies.access import get_study_results, require_part
 from voting.models import Voter
@@ -20,26 +28,37 @@ from voting.tasks.views.composing import REFUSALS, reason_for
 from voting.voters import voter_for
 
 
+@never_cache
 def instructions(request: Request, slug: str) -> HttpResponse:
     voter, advice = _own(request, slug)
     action = request.POST.get("action")
-    task = request.POST.get("task", "")
     if not action:
         return _page(request, voter, advice)
+    text = request.POST.get("text", "")
+    task = request.POST.get("task", "")
+    based_on = request.POST.get("based_on", "")
+    if action in ("ask_reset", "keep"):
+        is_asking = action == "ask_reset"
+        return _page(request, voter, advice, text=text, task=task, based_on=based_on, is_asking_to_reset=is_asking)
     try:
-        if action == "reset":
-            Instructions.objects.filter(voter=voter).delete()
-            return redirect("instructions", slug)
-        text = save_instructions(voter, request.POST.get("text", ""))
         if action == "test":
+            require_some(text)  # Or a refused test would have emptied what was saved.
+            text = save_instructions(voter, text, based_on=based_on)
             key = request.POST.get("key", "")
             ballot = start_battle(voter, advice.live_model, text, task=task.strip(), key=key)
             return redirect("ballot", ballot.pk)
+        if action == "reset":
+            reset_instructions(voter, based_on=based_on)
+            messages.success(request, "Your instructions follow your votes again.")
+        else:
+            save_instructions(voter, text, based_on=based_on)
+            messages.success(request, "Your instructions are saved.")
     except REFUSALS as refusal:
-        typed = {"text": request.POST.get("text", ""), "task": task, "refused": reason_for(refusal)}
         voter, advice = _own(request, slug)  # The text may have been saved.
-        return _page(request, voter, advice, **typed)
-    messages.success(request, "Your instructions are saved.")
+        shows_saved = isinstance(refusal, SavedMeanwhile)
+        return _page(request, voter, advice, text=text, task=task, refused=reason_for(refusal), shows_saved=shows_saved)
+    if task:  # A redirect would empty its box.
+        return _page(request, *_own(request, slug), task=task)
     return redirect("instructions", slug)
 
 
@@ -62,7 +81,7 @@ def _own(request: Request, slug: str) -> tuple[Voter, Advice]:
     return voter, advise(Results(study), [voter.pk])[voter.pk]
 
 
-def _page(request: Request, voter: Voter, advice: Advice, **typed: str) -> HttpResponse:
+def _page(request: Request, voter: Voter, advice: Advice, **typed: str | bool) -> HttpResponse:
     try:
         check_allowance(voter)
         obstacle = ""
@@ -72,6 +91,7 @@ def _page(request: Request, voter: Voter, advice: Advice, **typed: str) -> HttpR
         "study": voter.study,
         "advice": advice,
         "text": advice.text,
+        "based_on": version_of(advice.saved),
         "obstacle": obstacle,
         "provider": advice.live_model and advice.live_model.endpoint,
         "earlier": [each for each in advice.outcomes if each != advice.outcome],

@@ -8,12 +8,9 @@
     const { prompt: box, file: picker } = form.elements;
     const alert = form.querySelector("[role=alert]");
     const chip = form.querySelector(".attached");
-    const draftKey = form.dataset.draft;
     let sent = "";
 
     const warn = (text) => Object.assign(alert, { textContent: text, hidden: !text });
-    // For this tab only, so that a reload or a new sign-in loses nothing.
-    const remember = () => (box.value ? sessionStorage.setItem(draftKey, box.value) : sessionStorage.removeItem(draftKey));
 
     function showFile() {
       const [file] = picker.files;
@@ -26,14 +23,12 @@
       chip.ariaLabel = `Remove ${chip.textContent}`;
     }
 
-    box.value ||= sessionStorage.getItem(draftKey) ?? "";
     if (navigator.platform.startsWith("Mac")) form.querySelector("kbd").textContent = "⌘+Enter";
 
-    box.addEventListener("input", remember);
     box.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
       event.preventDefault();
-      form.requestSubmit();
+      if (!event.repeat) form.requestSubmit();
     });
 
     picker.addEventListener("change", () => (warn(""), showFile()));
@@ -57,7 +52,7 @@
     document.addEventListener("click", ({ target }) => {
       if (!target.matches("[data-edit]")) return;
       if (!box.value.includes(target.dataset.edit)) box.value = [target.dataset.edit, box.value].join("\n\n").trimEnd();
-      remember();
+      drafts.keep(box);
       box.focus();
     });
 
@@ -71,7 +66,7 @@
       if (box.value.startsWith(sent)) box.value = box.value.slice(sent.length);
       picker.value = "";
       showFile();
-      remember();
+      drafts.keep(box);
     });
 
     for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) {

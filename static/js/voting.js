@@ -1,23 +1,4 @@
-// Keys, and what happens when a vote cannot be sent. The page works without this file, with page loads.
-
-const TYPING = "textarea, select, input:not([type=checkbox], [type=radio]), [contenteditable]";
-
-document.addEventListener("keydown", (event) => {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.closest(TYPING)) {
-    if (event.key === "Escape") event.target.blur();
-    return;
-  }
-  // Arrows belong to a code block or table that scrolls sideways.
-  if (event.key.startsWith("Arrow") && event.target.scrollWidth > event.target.clientWidth) return;
-  const control = [...document.querySelectorAll("#booth [aria-keyshortcuts]")].find((candidate) =>
-    candidate.getAttribute("aria-keyshortcuts").toLowerCase().split(" ").includes(event.key.toLowerCase()),
-  );
-  if (control) {
-    event.preventDefault();
-    control.click();
-  }
-});
+// Sending a vote, and what happens when that fails. The page works without this file, with page loads.
 
 document.addEventListener(
   "click",
@@ -49,8 +30,24 @@ for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) 
     trouble.querySelector("span").textContent = `${outcome} ${explain(detail.xhr)}`;
     trouble.querySelector("button").hidden = !choice;
     trouble.hidden = false;
+    // The vote may have arrived all the same, and what is typed from now on is then meant to replace its comment.
+    const mayHaveArrived = detail.xhr.status === 0 || detail.xhr.status >= 500;
+    if (choice && mayHaveArrived) detail.elt.elements.is_correction.value = "true";
   });
 }
+
+// Nothing can be typed while a vote is on its way, as the reply would take it away.
+document.addEventListener("htmx:beforeSend", ({ detail }) => {
+  if (detail.elt.matches(".verdict")) detail.elt.elements.comment.readOnly = true;
+});
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.elt.matches(".verdict")) detail.elt.elements.comment.readOnly = false;
+});
+
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+  if (!detail.elt.matches(".verdict") || detail.xhr.status >= 400) return;
+  detail.elt.querySelectorAll("details [name]").forEach(drafts.forget);
+});
 
 // Signing in again in another tab replaces the token that this page was given.
 document.addEventListener("htmx:configRequest", ({ detail }) => {

@@ -76,6 +76,8 @@ def discard_rematch(battle: Battle) -> None:
     ballot = battle.ballot
     if not is_unvoted_rematch(ballot):
         raise Conflict("You have voted on that comparison meanwhile, so nothing was deleted.")
+    if not ballot.prompt.is_private:
+        raise Conflict("You have shared that task meanwhile, so nothing was deleted.")
     if ballot.state == Ballot.State.WITHDRAWN:
         return
     end_battle(battle, Battle.State.STOPPED)

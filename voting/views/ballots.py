@@ -15,8 +15,9 @@ from accounts.limits import throttle
 from studies.access import get_study_to_vote
 from voting.ballots.casting import MAX_COMMENT, Conflict, LastVote, cast_vote, get_ballot, undo_vote, undoable_vote
 from voting.ballots.dealing import deal_ballot
+from voting.ballots.explanations import Explanation, add_explanation, explanation_of, undone_explanation
 from voting.blinding.ballots import blind, reveal
-from voting.models import Ballot, Choice, Reason, Vote, Voter
+from voting.models import Ballot, Choice, Reason, Voter
 from voting.tasks.battles import get_battle
 from voting.tasks.views.battles import battle_page
 from voting.voters import progress_of, voter_for
@@ -25,8 +26,18 @@ from voting.voters import progress_of, voter_for
 class VoteForm(forms.Form):
     choice = forms.ChoiceField(choices=Choice.choices)
     reasons = forms.MultipleChoiceField(choices=Reason.choices, required=False)
-    # A browser counts a line break as one character, and sends two.
-    comment = forms.CharField(required=False, max_length=2 * MAX_COMMENT)
+    comment = forms.CharField(required=False)
+    is_correction = forms.BooleanField(required=False)  # Of an earlier try from this page, whose reply was lost.
+
+    def clean_comment(self) -> str:
+        comment = self.cleaned_data["comment"].replace("\r\n", "\n")
+        if len(comment) > MAX_COMMENT:
+            raise forms.ValidationError(f"It has {len(comment):,} characters, and the limit is {MAX_COMMENT:,}.")
+        return comment
+
+    @property
+    def explanation(self) -> Explanation:
+        return Explanation(list(dict.fromkeys(self.cleaned_data["reasons"])), self.cleaned_data["comment"])
 
 
 @never_cache
@@ -55,12 +66,17 @@ def cast(request: Request, ballot_id: UUID) -> HttpResponse:
         return HttpResponse(problems, status=400, content_type="text/plain")
     was_open = ballot.state == Ballot.State.OPEN
     just_cast = None
+    given = form.explanation
     try:
-        stored = cast_vote(ballot, **form.cleaned_data)
+        stored = cast_vote(ballot, form.cleaned_data["choice"], reasons=given.reasons, comment=given.comment)
         if was_open:
             just_cast = LastVote(ballot.pk, Choice(stored.choice))
+        if given != Explanation(stored.reasons, stored.comment):
+            add_explanation(ballot, given, is_correction=form.cleaned_data["is_correction"])
+            _hand_back_what_is_unsaved(request, ballot, given)
     except Conflict as conflict:
         messages.warning(request, str(conflict))
+        _hand_back_what_is_unsaved(request, ballot, given)
     stay = ballot.kind != Ballot.Kind.PROMPT_SET or ballot.revealed_at is not None
     return _after(request, ballot, stay=stay, just_cast=just_cast)
 
@@ -75,6 +91,16 @@ def undo(request: Request, ballot_id: UUID) -> HttpResponse:
     except Conflict as conflict:
         messages.warning(request, str(conflict))
     return _after(request, ballot, stay=False)
+
+
+def _hand_back_what_is_unsaved(request: Request, ballot: Ballot, given: Explanation) -> None:
+    """The form is about to leave the page."""
+    now = Ballot.objects.select_related("vote", "battle").filter(pk=ballot.pk).first()
+    unsaved = given.beyond(explanation_of(now)) if now else given
+    if unsaved.reasons:
+        messages.warning(request, f"These reasons were not saved: {', '.join(unsaved.labels)}.")
+    if unsaved.comment:
+        messages.warning(request, f"This comment was not saved:\n{unsaved.comment}")
 
 
 def _after(request: Request, ballot: Ballot, *, stay: bool, just_cast: LastVote | None = None) -> HttpResponse:
@@ -94,13 +120,14 @@ def _booth(request: Request, voter: Voter, ballot: Ballot | None, *, undoable: L
         "study": voter.study,
         "progress": progress_of(voter),
         "reasons": Reason.choices,
-        "max_comment": MAX_COMMENT,
     }
     if last := undoable or undoable_vote(voter):
         context["undo"] = {"id": last.ballot_id, "choice": last.choice.label}
     if ballot:
         context |= {"ballot": blind(ballot), "reveal": reveal(ballot)}
         if context["reveal"]:
-            context["choice"] = Vote.objects.values_list("choice", flat=True).get(ballot=ballot)
+            context |= {"choice": Choice(ballot.vote.choice), "explanation": explanation_of(ballot)}
+        elif not undoable:  # The pair that follows a vote was not undone.
+            context["undone"] = undone_explanation(ballot)
     template = "voting/ballots/booth.html" if request.htmx else "voting/ballots/vote.html"
     return render(request, template, context)

@@ -13,8 +13,10 @@ from django.shortcuts import render
 from accounts.access import Request
 from studies.access import get_study_to_vote
 from studies.models import Study
+from voting.ballots.explanations import Explanation, explanation_of
 from voting.blinding.ballots import Reveal
 from voting.models import Ballot, Choice
+from voting.tasks.deletions import Deletion, deletion_of
 from voting.visibility import is_revealed
 
 ENTRIES_A_PAGE = 50
@@ -27,10 +29,13 @@ class Entry:
     at: datetime
     prompt: str
     is_task: bool
+    is_trial: bool
     is_shared: bool
     is_erased: bool
     choice: Choice | None
+    explanation: Explanation
     reveal: Reveal | None
+    deletion: Deletion | None
 
 
 def history(request: Request, slug: str) -> HttpResponse:
@@ -41,7 +46,7 @@ def history(request: Request, slug: str) -> HttpResponse:
     ballots = Ballot.objects.filter(is_voted | is_open_task, voter__study=study, voter__person=request.user)
     only_tasks = request.GET.get("show") == "tasks"
     listed = ballots.filter(is_task) if only_tasks else ballots
-    listed = listed.select_related("prompt", "vote__left", "vote__right")
+    listed = listed.select_related("prompt", "battle", "vote__left", "vote__right")
     newest_first = listed.order_by(Coalesce("vote__cast_at", "dealt_at").desc())
     page = Paginator(newest_first, ENTRIES_A_PAGE).get_page(request.GET.get("page"))
     context = {
@@ -57,13 +62,18 @@ def history(request: Request, slug: str) -> HttpResponse:
 def _entry(ballot: Ballot, study: Study) -> Entry:
     vote = ballot.vote if ballot.state == Ballot.State.VOTED else None
     first_turn = ballot.prompt.turns[0] if ballot.prompt.turns else ""
+    is_task = ballot.kind != Ballot.Kind.PROMPT_SET
+    is_erased = ballot.prompt.erased_at is not None
     return Entry(
         ballot_id=ballot.pk,
         at=vote.cast_at if vote and vote.cast_at else ballot.dealt_at,
         prompt=first_turn[:PROMPT_CHARACTERS],
-        is_task=ballot.kind != Ballot.Kind.PROMPT_SET,
+        is_task=is_task,
+        is_trial=ballot.kind == Ballot.Kind.TRIAL,
         is_shared=not ballot.prompt.is_private,
-        is_erased=ballot.prompt.erased_at is not None,
+        is_erased=is_erased,
         choice=Choice(vote.choice) if vote else None,
+        explanation=explanation_of(ballot),
         reveal=Reveal(vote.left, vote.right) if vote and is_revealed(ballot, study) else None,
+        deletion=deletion_of(ballot) if is_task and not is_erased else None,
     )

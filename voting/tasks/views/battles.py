@@ -12,12 +12,13 @@ from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRefresh
 
 from accounts.access import Request
 from studies.models import Prompt
-from voting.ballots.casting import MAX_COMMENT
+from voting.ballots.explanations import explanation_of
 from voting.blinding.ballots import reveal
 from voting.blinding.battles import blind_battle, revealed_turns
-from voting.models import Ballot, Battle, Reason, Vote
+from voting.models import Ballot, Battle, Choice, Reason
 from voting.tasks import battles
 from voting.tasks.battles import get_battle
+from voting.tasks.deletions import deletion_of
 from voting.tasks.forms import MessageForm
 from voting.tasks.views.composing import REFUSALS, composer_context, reason_for, refuse_in_place
 from voting.voters import progress_of
@@ -26,12 +27,14 @@ from voting.voters import progress_of
 def battle_page(request: Request, battle: Battle, **extra: str) -> HttpResponse:
     ballot = battle.ballot
     context = _context(battle) | extra | {"progress": progress_of(ballot.voter)}
-    if ballot.prompt.erased_at or ballot.state == Ballot.State.WITHDRAWN:
-        context["gone"] = "deleted" if ballot.prompt.erased_at else "shared"
+    if gone := _why_it_is_gone(ballot):
+        context["gone"] = gone
     elif ballot.state == Ballot.State.VOTED:
         context |= _after_the_vote(battle)
     else:
         context |= composer_context(ballot.voter.study)
+    if not gone:
+        context["deletion"] = deletion_of(ballot)
     return render(request, "voting/tasks/booth.html" if request.htmx else "voting/tasks/page.html", context)
 
 
@@ -82,6 +85,14 @@ def retry(request: Request, ballot_id: UUID) -> HttpResponse:
     return _stay(request, ballot_id)
 
 
+def _why_it_is_gone(ballot: Ballot) -> str:
+    if ballot.prompt.erased_at:
+        return "This test has been deleted" if ballot.kind == Ballot.Kind.TRIAL else "This task has been deleted"
+    if ballot.state != Ballot.State.WITHDRAWN:
+        return ""
+    return "This comparison has been deleted" if ballot.prompt.is_private else "This task has been shared"
+
+
 def _stay(request: Request, ballot_id: UUID) -> HttpResponse:
     if request.htmx:
         return battle_page(request, get_battle(request.user, ballot_id))
@@ -97,20 +108,18 @@ def _context(battle: Battle, *, since: int = 0) -> dict[str, Any]:
         "own_task": True,
         "is_trial": battle.ballot.kind == Ballot.Kind.TRIAL,
         "reasons": Reason.choices,
-        "max_comment": MAX_COMMENT,
     }
 
 
 def _after_the_vote(battle: Battle) -> dict[str, Any]:
     ballot = battle.ballot
     prompt = ballot.prompt
-    vote = Vote.objects.get(ballot=ballot)
     is_private_task = ballot.kind == Ballot.Kind.OWN_TASK and prompt.is_private
     return {
         "reveal": reveal(ballot),
         "revealed": revealed_turns(battle),
-        "choice": vote.choice,
-        "note": vote.comment or battle.note,
+        "choice": Choice(ballot.vote.choice),
+        "explanation": explanation_of(ballot),
         "is_private_task": is_private_task,
         "is_shared": not prompt.is_private,
         "can_rematch": is_private_task and _has_another_pair(prompt),

@@ -17,7 +17,7 @@ from voting.tasks import battles
 from voting.tasks.allowance import check_allowance, messages_left
 from voting.tasks.battles import get_battle
 from voting.tasks.forms import MessageForm
-from voting.tasks.privacy import erase_task, share_task
+from voting.tasks.privacy import discard_rematch, erase_task, is_unvoted_rematch, share_task
 from voting.tasks.views.composing import REFUSALS, composer_context, reason_for, refuse_in_place
 from voting.voters import voter_for
 
@@ -78,7 +78,17 @@ def share(request: Request, ballot_id: UUID) -> HttpResponse:
 
 @require_POST
 def delete(request: Request, ballot_id: UUID) -> HttpResponse:
-    ballot = get_battle(request.user, ballot_id).ballot
-    erase_task(ballot.prompt, by=request.user)
-    messages.success(request, "The task is deleted, with its answers and comments. Any vote on it still counts.")
+    battle = get_battle(request.user, ballot_id)
+    ballot = battle.ballot
+    # The page says which it offered, as another tab may have voted since.
+    if request.POST.get("only") == "comparison" or is_unvoted_rematch(ballot):
+        try:
+            discard_rematch(battle)
+            messages.success(request, "That comparison is deleted. The task stays, with all that you voted on.")
+        except Conflict as conflict:
+            messages.warning(request, str(conflict))
+    else:
+        erase_task(ballot.prompt, by=request.user)
+        what = "test" if ballot.kind == Ballot.Kind.TRIAL else "task"
+        messages.success(request, f"The {what} is deleted, with its answers and comments. Any vote on it still counts.")
     return redirect("history", ballot.voter.study.slug)

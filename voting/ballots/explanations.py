@@ -1,0 +1,73 @@
+"""The reasons and comment that a voter gives with a vote."""
+
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from studies.models import Prompt, Study
+from studies.revisions import mark_changed
+from voting.models import Ballot, Battle, Reason, Vote
+from voting.voters import lock
+
+
+@dataclass(frozen=True)
+class Explanation:
+    reasons: list[str] = field(default_factory=list)
+    comment: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.reasons or self.comment)
+
+    @property
+    def labels(self) -> list[str]:
+        return [str(label) for reason, label in Reason.choices if reason in self.reasons]
+
+    def beyond(self, other: "Explanation") -> "Explanation":
+        """What this says and `other` does not."""
+        reasons = [reason for reason in self.reasons if reason not in other.reasons]
+        return Explanation(reasons, "" if self.comment in other.comment else self.comment)
+
+
+def explanation_of(ballot: Ballot) -> Explanation:
+    """For its own voter, who also reads the note on a task that they have shared. Empty if there is no vote."""
+    vote = getattr(ballot, "vote", None)
+    if not vote:
+        return Explanation()
+    is_task = ballot.kind != Ballot.Kind.PROMPT_SET
+    note = ballot.battle.note if is_task else ""
+    return Explanation(vote.reasons, vote.comment or note)
+
+
+def undone_explanation(ballot: Ballot) -> Explanation:
+    """What the voter had said of this pair, if it was dealt again by an undo."""
+    on_this_pair = Vote.objects.filter(voter=ballot.voter_id, left_answer=ballot.left_id, right_answer=ballot.right_id)
+    undone = on_this_pair.exclude(retracted_at=None).order_by("pk").last()
+    return Explanation(undone.reasons, undone.comment) if undone else Explanation()
+
+
+@transaction.atomic
+def add_explanation(ballot: Ballot, given: Explanation, *, is_correction: bool) -> None:
+    """For a vote that is sent again with more to say. Only a correction may drop or replace anything."""
+    lock(ballot.voter)
+    prompt = Prompt.objects.select_for_update(no_key=True).only("erased_at", "is_private").get(pk=ballot.prompt_id)
+    ballot = Ballot.objects.select_related("vote", "battle").get(pk=ballot.pk)
+    is_open = Study.objects.get(pk=ballot.vote.study_id).is_open
+    if prompt.erased_at or ballot.state != Ballot.State.VOTED or not is_open:
+        return
+    stored = explanation_of(ballot)
+    wanted = given if is_correction else _extended(stored, given)
+    vote = ballot.vote
+    vote.reasons = wanted.reasons
+    is_shared_task = ballot.kind != Ballot.Kind.PROMPT_SET and not prompt.is_private
+    if is_shared_task:
+        Battle.objects.filter(pk=ballot.pk).update(note=wanted.comment)
+    else:
+        vote.comment = wanted.comment
+    vote.save(update_fields=["reasons", "comment"])
+    if wanted.reasons != stored.reasons:
+        mark_changed(vote.study_id)
+
+
+def _extended(stored: Explanation, given: Explanation) -> Explanation:
+    reasons = stored.reasons + given.beyond(stored).reasons
+    return Explanation(reasons, given.comment if stored.comment in given.comment else stored.comment)
