@@ -1,0 +1,65 @@
+"""The real answers in the public data sets, each with its prompt and the names of its set's models."""
+
+import csv
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Z_BENCH_FIRST_MODEL = 3  # The columns before it hold the prompt, its topic and a reference answer.
+
+
+@dataclass(frozen=True)
+class RealAnswer:
+    model: str
+    prompt: str  # Every turn asked so far.
+    text: str
+
+
+def read_sets(folder: Path) -> dict[str, list[RealAnswer]]:
+    return {
+        "MT-Bench": list(_mt_bench(folder)),
+        "Koala": list(_koala(folder)),
+        "LLMFAO": list(_llmfao(folder)),
+        "AlpacaEval": list(_alpaca_eval(folder)),
+        "Z-Bench": list(_z_bench(folder)),
+    }
+
+
+def _lines(path: Path) -> list[dict[str, Any]]:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def _mt_bench(folder: Path) -> Iterator[RealAnswer]:
+    for row in _lines(folder / "mtbench/answers.jsonl"):
+        for turn, text in enumerate(row["answers"], start=1):
+            yield RealAnswer(row["model"], "\n".join(row["prompts"][:turn]), text)
+
+
+def _koala(folder: Path) -> Iterator[RealAnswer]:
+    for path in sorted(folder.glob("koala/outputs/*.json")):
+        for row in json.loads(path.read_bytes()):
+            yield RealAnswer(path.stem, row["instruction"], row["output"])
+
+
+def _llmfao(folder: Path) -> Iterator[RealAnswer]:
+    prompts = {row["id"]: row["text"] for row in _lines(folder / "llmfao/prompts.jsonl")}
+    for row in _lines(folder / "llmfao/results.jsonl"):
+        yield RealAnswer(row["name"], prompts[row["prompt"]], row["result"])
+
+
+def _alpaca_eval(folder: Path) -> Iterator[RealAnswer]:
+    for path in sorted(folder.glob("alpaca-eval/*.json")):
+        for row in json.loads(path.read_bytes()):
+            yield RealAnswer(row["generator_2"], row["instruction"], row["output_2"])
+
+
+def _z_bench(folder: Path) -> Iterator[RealAnswer]:
+    with (folder / "formats/wide_zbench_zh.csv").open(encoding="utf-8-sig", newline="") as lines:
+        header, *rows = csv.reader(lines)
+    for row in rows:
+        for column in range(Z_BENCH_FIRST_MODEL, len(header)):
+            if row[column]:
+                yield RealAnswer(header[column], row[0], row[column])
