@@ -17,7 +17,7 @@ from providers.scoring import score
 from studies.live.calling import call_model
 from studies.models import USABLE_STATUSES, Answer, Call, Prompt
 from voting.blinding.ballots import asked_so_far, names_to_mask
-from voting.blinding.masking import mask_identity
+from voting.blinding.masking import Mask
 
 QUOTED_CHARS = 120
 _NO_VERDICT = "The reply holds no single, clear verdict."
@@ -72,12 +72,19 @@ def _load(judge: Judge, question: Question) -> _Shown | None:
     if len(answers) < len(ids):
         return None
     prompt = answers[question.answer_id].prompt
-    mask = partial(mask_identity, names=names_to_mask(prompt), prompt=asked_so_far(prompt, question.turns))
-    masked = []
-    for pk in ids:
-        replies = answers[pk].replies.all()[: question.turns]
-        masked.append([mask(reply.text) for reply in replies])
-    return _Shown(prompt, question.turns, masked)
+    return _Shown(prompt, question.turns, _masked(prompt, [answers[pk] for pk in ids], question.turns))
+
+
+def _masked(prompt: Prompt, answers: list[Answer], turns: int) -> list[list[str]]:
+    """Each answer's replies, as a voter would see them."""
+    mask = Mask(names_to_mask(prompt))
+    sides = [answer.replies.all()[:turns] for answer in answers]
+    masked: list[list[str]] = [[] for _ in answers]
+    for number, replies in enumerate(zip(*sides, strict=False), start=1):
+        mask.hear(asked_so_far(prompt, number))
+        for side, text in zip(masked, mask.apply([reply.text for reply in replies]), strict=True):
+            side.append(text)
+    return masked
 
 
 def _score(route: str, shown: _Shown, target: Target) -> Completion:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from studies.models import USABLE_STATUSES, Answer, Contestant, Prompt
 from voting import queries
-from voting.blinding.masking import mask_identity
+from voting.blinding.masking import Exchange, Mask
 from voting.models import Ballot
 from voting.visibility import is_revealed
 
@@ -42,21 +42,25 @@ def blind(ballot: Ballot) -> BlindBallot:
 
 
 def blind_turns(ballot: Ballot, *, since: int = 0) -> list[Turn]:
-    """The ballot's turns after the first `since`, with self-identification masked."""
+    """The ballot's turns after the first `since`, with names masked."""
     prompt = ballot.prompt
     questions = prompt.turns[since : ballot.turns]
     if not questions:
         return []
+    masked = Mask(names_to_mask(prompt)).follow(read_exchanges(ballot))
+    return [Turn(question, *answers) for question, answers in zip(questions, masked[since:], strict=False)]
+
+
+def read_exchanges(ballot: Ballot) -> list[Exchange]:
+    """The ballot's finished turns, not yet masked."""
     rows = queries.read_replies(ballot)
     texts = {(answer, turn): text for answer, turn, status, text in rows if status in USABLE_STATUSES}
-    names = names_to_mask(prompt)
-    turns = []
-    for number, question in enumerate(questions, start=since + 1):
-        asked = asked_so_far(prompt, number)
-        left = mask_identity(texts.get((ballot.left_id, number), ""), names=names, prompt=asked)
-        right = mask_identity(texts.get((ballot.right_id, number), ""), names=names, prompt=asked)
-        turns.append(Turn(question, left, right))
-    return turns
+    exchanges = []
+    for number in range(1, ballot.turns + 1):
+        left = texts.get((ballot.left_id, number), "")
+        right = texts.get((ballot.right_id, number), "")
+        exchanges.append(Exchange(asked_so_far(ballot.prompt, number), (left, right)))
+    return exchanges
 
 
 def names_to_mask(prompt: Prompt) -> list[str]:
@@ -73,4 +77,6 @@ def reveal(ballot: Ballot) -> Reveal | None:
     if not is_revealed(ballot, ballot.voter.study):
         return None
     answers = Answer.objects.select_related("contestant").in_bulk([ballot.left_id, ballot.right_id])
+    if len(answers) < 2:
+        raise Answer.DoesNotExist  # Deleted since the ballot was read.
     return Reveal(answers[ballot.left_id].contestant, answers[ballot.right_id].contestant)

@@ -1,152 +1,104 @@
-"""Hide the words by which an answer would tell a voter which model wrote it.
-
-A well-known name is hidden only where the answer speaks of itself; a contestant's own name is hidden everywhere.
-"""
+"""Put a placeholder where an answer's words would tell a voter which model wrote it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from voting.blinding.model_names import Mention, any_name_pattern, contestant_patterns
+from voting.blinding.giveaways import Asked, Memory, Span, find_giveaways
+from voting.blinding.names.folding import settled_length
+from voting.blinding.names.mentions import finder_for
 
 PLACEHOLDER = "[hidden]"
 
-_BEFORE = 160  # Characters read on each side of a name, which keeps the time linear.
-_AFTER = 32
 _LONGEST_KNOWN_NAME = 32
-_MAX_JUDGED = 2_000  # Well-known names weighed in one answer. Any further ones are left alone.
+_READ_AFTER_A_NAME = 32  # More than `cues.AFTER`, and than any one part of a version.
+_EMPHASIS = re.compile(r"\*+|`+|~~|(?<![\w\\])_++|(?<![_\\])_++(?!\w)")
 
-_I_AM = r"\b(?:I am|I['’]m|je suis|ich bin|soy|sou|sono|ik ben|я(?: [—–-])?)"
-_AI = (
-    r"\b(?:AI|A\.I\.|IA|KI|LLM|artificial intelligence|assistant|chatbot|model|modèle|modelo|modello|\w*modell"
-    r"|Assistent|asistente|assistente|модель|ассистент)\b"
-)
-_MADE = r"(?:made|created|developed|trained|built|designed|programmed|fine-tuned|powered|based|released)"
-_MARKS = r"[ *_\"“「]*$"
 
-_INTRODUCED = re.compile(
-    rf"(?:(?:{_I_AM}|\bmy name(?: is|['’]s)|\bcall me|\bje m'appelle|\bich hei(?:ß|ss)e|\bme llamo|\bmein Name ist"
-    r"|\bmi nombre es|\bmeu nome é|\bmi chiamo|\bменя зовут|\byou(?: are|['’]re) (?:talking|chatting|speaking) \w+)"
-    r"(?:,? (?:actually|just|not|still|called|named|known as|a version of|based on|powered by|o)\b,?){0,3}"
-    rf"|\bI(?: was| am|['’]m| have been|['’]ve been)(?: \w+)? {_MADE}(?: and \w+)? (?:by|at|on)"
-    r"(?: [\w ]{1,40}? (?:at|from|of))?"
-    r"|\bmy (?:creators?|developers?|makers?|trainers?)(?:,| at| is| are)?"
-    r"|(?:我是|我叫|我的名字[是叫]|我由|叫我)(?:由|来自)?|私の名前は|제 이름은"
-    rf"){_MARKS}",
-    re.IGNORECASE,
-)
-_SIGNED = re.compile(r"\b(?:regards|sincerely|best|cheers),?\s{1,4}\**$", re.IGNORECASE)
-_SPEAKS_OF_ITSELF = re.compile(
-    rf"(?:{_I_AM}|\bmy name is|(?:^|, )\W*(?:as|als|como|en tant qu')(?= ?(?:an?|eine?|una?|um)\b))"
-    rf"[^.!?\n]{{0,70}}?{_AI}",
-    re.IGNORECASE,
-)
-_CREDIT = re.compile(
-    rf"(?:\b(?:by|from|called|named|(?:team|researchers|engineers) at|{_MADE} (?:at|on|upon)|par|von|por|pela|da|от)"
-    rf"|компанией|['’]s|\()(?: the)?{_MARKS}",
-    re.IGNORECASE,
-)
-_ARTICLE = re.compile(rf"(?:{_I_AM}|^\W*as) (?:an?|the){_MARKS}", re.IGNORECASE)
-_AI_NEXT = re.compile(rf"(?:-\w+)?(?: large)?(?: language)? {_AI}", re.IGNORECASE)
-_AS = re.compile(rf"(?:^|, )\W*as{_MARKS}", re.IGNORECASE)
-_I_NEXT = re.compile(r"[*_]*(?:,? (?:I|my)\b|, an? (?:AI|large|language))")
-_MADE_ME = re.compile(rf"(?: has)? {_MADE} me\b")
-_HOUSE_RULES = re.compile(r"(?:OpenAI|Anthropic)['’]s (?:[a-z-]+ ){0,2}(?:polic|guideline)")
-_ASIAN_SELF = re.compile(r"我是|我叫|我由|作为|作為|私は|저는|나는")
-_ASIAN_CREDIT = re.compile(
-    r"[^，。！？,.\n]{0,14}?(?:(?:开发|開發|研发|训练|訓練|推出|创建|创造|打造|旗下)"
-    r"[^，。\n]{0,12}?(?:模型|助手|AI|智能|机器人)"
-    r"|(?:が|によって)(?:開発|訓練|トレーニング|作成)|(?:에서|이|가) (?:개발|만든|훈련))|\**(?:です|と申します|입니다)"
-)
-_ASIAN_AI = re.compile(r"(?:模型|助手|名叫|名为|叫做)[，, ]?[*“「]*$")
-_SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
-_SURNAME = re.compile(r" (?!Opus|Sonnet|Haiku|Code|Instant)[A-Z][a-zé]")
-_UNKNOWN_NAME = re.compile(
-    r"\b(?:I am|I['’]m|[Mm]y name is) \**(?P<name>[A-Z][\w-]{1,24})\**, an? (?:AI|(?:large )?language model)\b"
-)
+class Exchange(NamedTuple):
+    """One turn of a conversation."""
 
-_Span = tuple[int, int]
+    prompt: str  # All that was asked up to here.
+    answers: Sequence[str]
 
 
 def mask_identity(text: str, *, names: Sequence[str], prompt: str, partial: bool = False) -> str:
-    """Replace self-identification and the contestants' `names` with `PLACEHOLDER`, unless `prompt` uses the name.
+    """Hide the names of well-known models and makers, and the contestants' `names`, unless `prompt` uses them.
 
     Pass `partial=True` while the answer is still arriving: its last words are then held back until it is clear
     whether they are a name.
     """
-    any_name, contestants = _patterns(tuple(sorted(set(names))))
-    spans = [*_self_references(text, any_name, prompt), *_mentions(text, contestants, prompt)]
-    shown = len(text)
-    if partial:
-        shown -= max([_LONGEST_KNOWN_NAME, *map(len, names)]) + _AFTER
-    parts = []
+    mask = Mask(names)
+    mask.hear(prompt)
+    return mask.draft(text) if partial else mask.apply([text])[0]
+
+
+class Mask:
+    """Masks one conversation, turn by turn, and treats its sides alike. What one turn hides stays hidden later."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._finder = finder_for(frozenset(names))
+        self._asked = Asked("", self._finder)
+        self._memory = Memory()
+
+    def follow(self, exchanges: Iterable[Exchange]) -> list[Sequence[str]]:
+        """The answers of each turn, masked."""
+        masked: list[Sequence[str]] = []
+        for prompt, answers in exchanges:
+            self.hear(prompt)
+            masked.append(self.apply(answers))
+        return masked
+
+    def hear(self, prompt: str) -> None:
+        """Once a name is hidden, a follow-up frees no name at all, or the voter could try them one by one."""
+        if not self._memory.has_hidden:
+            self._asked = Asked(prompt, self._finder)
+
+    def apply(self, answers: Sequence[str]) -> list[str]:
+        """Mask the finished answers of one turn."""
+        earlier = self._memory
+        masked = []
+        for text in answers:
+            spans, memory = find_giveaways(text, finder=self._finder, asked=self._asked, earlier=earlier)
+            masked.append(_replace(text, spans, shown=len(text)))
+            self._memory |= memory
+        return masked
+
+    def draft(self, text: str) -> str:
+        """As much of an unfinished answer as is sure to stay as it is."""
+        lookahead = max(_LONGEST_KNOWN_NAME, self._finder.longest) + _READ_AFTER_A_NAME
+        spans, _ = find_giveaways(text, finder=self._finder, asked=self._asked, earlier=self._memory)
+        return _replace(text, spans, shown=settled_length(text, lookahead=lookahead))
+
+
+def _replace(text: str, spans: list[Span], *, shown: int) -> str:
+    """The first `shown` characters, with a placeholder for each run of overlapping spans."""
+    pieces: list[str] = []
     position = 0
+    for start, end in _merged(spans):
+        if end > shown:
+            return "".join(pieces) + text[position : min(start, shown)]
+        pieces += [text[position:start], _placeholder(text, start, end)]
+        position = end
+    return "".join(pieces) + text[position:shown]
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
     for start, end in sorted(spans):
-        if position <= start < shown:
-            parts += [text[position:start], PLACEHOLDER]
-        if start < shown:
-            position = max(position, end)
-    return "".join(parts) + text[position : max(shown, 0)]
+        if merged and start <= merged[-1][1]:
+            first_start, first_end = merged.pop()
+            merged.append((first_start, max(end, first_end)))
+        else:
+            merged.append((start, end))
+    return merged
 
 
-@lru_cache(maxsize=64)
-def _patterns(names: tuple[str, ...]) -> tuple[re.Pattern[str], list[Mention]]:
-    return any_name_pattern(names), contestant_patterns(names)
-
-
-def _mentions(text: str, contestants: list[Mention], prompt: str) -> Iterator[_Span]:
-    folded = text.casefold()
-    for pattern, clue in contestants:
-        if clue not in folded:
-            continue
-        spans = [match.span() for match in pattern.finditer(text) if not _is_person(match)]
-        if spans and not re.search(pattern.pattern, prompt, re.IGNORECASE):
-            yield from spans
-
-
-def _self_references(text: str, any_name: re.Pattern[str], prompt: str) -> Iterator[_Span]:
-    found: list[tuple[str, _Span]] = []
-    last_end = None
-    for match in islice(any_name.finditer(text), _MAX_JUDGED):
-        if not _is_person(match) and _names_the_speaker(match, last_end=last_end):
-            found.append((match["family"].lower(), match.span()))
-            last_end = match.end()
-    if found:
-        asked_about = {match["family"].lower() for match in any_name.finditer(prompt)}
-        yield from (span for family, span in found if family not in asked_about)
-    lowered = prompt.lower()
-    for name, spans in _unknown_names(text).items():
-        if name not in lowered:
-            yield from spans
-
-
-def _unknown_names(text: str) -> dict[str, list[_Span]]:
-    spans: dict[str, list[_Span]] = {}
-    for match in _UNKNOWN_NAME.finditer(text):
-        spans.setdefault(match["name"].lower(), []).append(match.span("name"))
-    return spans
-
-
-def _is_person(match: re.Match[str]) -> bool:
-    return match[0] in ("Claude", "Gemma", "Ernie", "Dolly") and bool(_SURNAME.match(match.string, match.end()))
-
-
-def _names_the_speaker(match: re.Match[str], *, last_end: int | None) -> bool:
-    """Decide from the words around a name. `last_end` is where the previous self-reference ended."""
-    text = match.string
-    start, end = match.span()
-    lead_in = text[max(0, start - _BEFORE) : start]
-    after = text[end : end + _AFTER]
-    sentence = _SENTENCE_END.split(lead_in)[-1]
-    if _INTRODUCED.search(sentence) or _MADE_ME.match(after) or _HOUSE_RULES.match(match[0] + after):
-        return True
-    if (_AS.search(sentence) and _I_NEXT.match(after)) or (_ARTICLE.search(sentence) and _AI_NEXT.match(after)):
-        return True
-    if _SIGNED.search(lead_in) and after[:1] in ("", "\n", "*"):
-        return True
-    if _ASIAN_SELF.search(sentence) and (_ASIAN_CREDIT.match(after) or _ASIAN_AI.search(sentence)):
-        return True
-    if last_end is not None and start - last_end <= len(sentence):
-        return text[last_end:start] in (" ", " and ") or bool(_CREDIT.search(sentence))
-    return bool(_CREDIT.search(sentence) and _SPEAKS_OF_ITSELF.search(sentence))
+def _placeholder(text: str, start: int, end: int) -> str:
+    """With the marks inside "**Open**AI" or "Chat*GPT*" whose partners are outside, or the rest would turn bold."""
+    counts = Counter(_EMPHASIS.findall(text, start, end))
+    unpaired = [mark for mark, count in counts.items() if count % 2]
+    opening = "".join(mark for mark in unpaired if text.startswith(mark, end))
+    closing = "".join(mark for mark in unpaired if not text.startswith(mark, end))
+    return opening + PLACEHOLDER + closing

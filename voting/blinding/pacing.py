@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 
-from voting.blinding.masking import mask_identity
+from voting.blinding.masking import Exchange, Mask
 
 TICK_SECONDS = 0.3
 MAX_PAUSE_SECONDS = 3.0
 
 
 class Pacer:
-    def __init__(self, *, names: Sequence[str], prompt: str) -> None:
-        self._names = names
-        self._prompt = prompt
+    def __init__(self, *, names: Sequence[str], prompt: str, earlier: Sequence[Exchange] = ()) -> None:
+        self._mask = Mask(names)
+        self._mask.follow(earlier)
+        self._mask.hear(prompt)
         self._shown = 0
         self._began_at = 0.0
         self._grew_at = 0.0
 
     def frame(self, left: str, right: str, *, now: float) -> tuple[str, str]:
         """Both texts, masked and cut to one length. The end of a finished one is held back too."""
-        left = mask_identity(left, names=self._names, prompt=self._prompt, partial=True)
-        right = mask_identity(right, names=self._names, prompt=self._prompt, partial=True)
+        left = self._mask.draft(left)
+        right = self._mask.draft(right)
         length = min(len(left), len(right))
         if not self._shown:
             self._began_at = now - TICK_SECONDS

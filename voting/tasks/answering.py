@@ -15,7 +15,7 @@ from jobs.leases import Run
 from studies.answering.writing import write_answer
 from studies.live.budget import OverBudget, check_budget
 from studies.models import Answer, Status
-from voting.blinding.ballots import asked_so_far, names_to_mask
+from voting.blinding.ballots import asked_so_far, names_to_mask, read_exchanges
 from voting.blinding.pacing import TICK_SECONDS, Pacer
 from voting.models import Ballot, Battle
 from voting.tasks.battles import drop_replies, unseen_contestants
@@ -122,7 +122,11 @@ class _Match:
         ballot = self.ballot
         if self._should_stop() or not self._within_budget():
             return False
-        pacer = Pacer(names=names_to_mask(self.prompt), prompt=asked_so_far(self.prompt, ballot.turns + 1))
+        pacer = Pacer(
+            names=names_to_mask(self.prompt),
+            prompt=asked_so_far(self.prompt, ballot.turns + 1),
+            earlier=read_exchanges(ballot),
+        )
         sides = {
             "left": _Side(ballot.left_id, ballot, pool, self._should_stop),
             "right": _Side(ballot.right_id, ballot, pool, self._should_stop),

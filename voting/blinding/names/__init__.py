@@ -1,0 +1,1 @@
+"""Finding the names of models and their makers in a text."""

@@ -1,0 +1,95 @@
+"""What the surroundings say of a spelling that is also an ordinary word. Most names need none of this."""
+
+import re
+from collections.abc import Iterator
+
+from voting.blinding.names.catalogue import Kind, any_of
+from voting.blinding.names.folding import Folded
+from voting.blinding.names.mentions import Mention
+
+BEFORE = 48  # Characters read on each side of a name, which keeps the time linear.
+AFTER = 26
+
+_I_AM = any_of(
+    "I am, I'm, my name is, my name's, call me, known as, this is, je suis, m'appelle, ich bin, ich heiße, "
+    "mein Name ist, soy, me llamo, mi nombre es, sou, sou o, sou a, meu nome é, sono, mi chiamo, ik ben, jag är, "
+    "jag heter, jeg er, olen, jestem, jsem, sunt, ben, saya, tôi là, я, зовут, звати, είμαι, أنا, اسمي, אני, שמי, "
+    "मैं, আমি, 我是, 我叫, 叫我, 名字是, 私は, 名前は, 저는, 나는, 이름은, ฉันคือ, ผมคือ, ชื่อ"
+)
+_INTRODUCTION = re.compile(rf"(?<![a-zа-я]){_I_AM}[ \"“«「—-]{{0,3}}\Z")
+_MACHINE_WORDS = any_of("AI, A.I., IA, KI, LLM, LLMs, ИИ, ШІ, bot")
+# Stems, so that they match in compounds and in any case or gender.
+_MODEL_STEMS = any_of(
+    "model, modèl, malli, mô hình, assistant, assistent, asistent, asystent, asisten, chatbot, artificial, "
+    "trained, developed, created by, made by, built by, powered by, entwickelt, trainiert, développé, entraîné, "
+    "créé par, desarrollad, entrenad, creado por, treinad, desenvolvid, criado p, sviluppat, addestrat, ontwikkeld, "
+    "getraind, utvecklad, stworzon, tarafından, dilatih, dikembangkan, "
+    "модел, ассистент, помощник, нейросет, разработ, розроб, обучен, создал, создан, створ, компани, компані, "
+    "μοντέλο, نموذج, مساعد, تطوير, طور, شركة, ذكاء, مدل, هوش, ماڈل, מודל, בינה, פותח, חברת, मॉडल, द्वारा, एआई, মডেল, "
+    "দ্বারা, மாதிரி, మోడల్, 模型, 助手, 智能, 开发, 開發, 研发, 训练, 訓練, モデル, アシスタント, 開発, 모델, 개발, 훈련, "
+    "인공지능, 어시스턴트, 만든, โมเดล, พัฒนา, ผู้ช่วย"
+)
+_TALK_OF_MODELS = re.compile(rf"(?<![a-zа-я]){_MACHINE_WORDS}(?![a-zа-я])|{_MODEL_STEMS}")
+_MODEL_NEXT = re.compile(rf"(?:, an?)?(?: large)?(?: language)? (?:{_MACHINE_WORDS}|model|assistant)\b")
+_DOMAIN = re.compile(r"\.(?:com|ai)\b")
+_SENTENCE_END = re.compile(r"[.!?] |[。\n]")
+_ARTICLE = re.compile(r"\b(?:an?|the|one|la|una|uma|le|mi|tu|su|sua|minha) \Z")
+_INDEFINITE_ARTICLE = re.compile(r"\ban? \Z")
+_NOUN_ENDS = re.compile(r"[,.!?;)]|\Z| (?:is|was|and|or|who|born)\b")
+_COUNTABLE = ("Llama", "Gemini")  # An animal, and a person of that star sign.
+_SELF_NAMED = re.compile(
+    r"(?:I am|I'm|My name is|my name is) (?P<name>[A-Z][A-Za-z0-9]{1,19})(?:-[\w.-]{1,8})?"
+    r", an? (?:AI|(?:large )?language model)\b"
+)
+
+
+def is_something_else(text: Folded, mention: Mention) -> bool:
+    """As in "Google Sheets", "Jean-Claude" or "a llama"."""
+    family = mention.family
+    before = _before(text, mention)
+    after = _after(text, mention)
+    if family.after and family.after.match(after):
+        return True
+    has_version = mention.has_title and not family.is_maker
+    if has_version or _MODEL_NEXT.match(after):
+        return False
+    if family.before and family.before.search(before):
+        return True
+    written = text.cased[mention.start : mention.word_end]
+    if written.islower() and mention.kind is Kind.WORD and _ARTICLE.search(before):
+        return True
+    if family.name not in _COUNTABLE:
+        return False
+    is_one_of_them = _INDEFINITE_ARTICLE.search(before) and _NOUN_ENDS.match(after)
+    return bool(is_one_of_them) or written.lower() == "llamas"
+
+
+def is_presented_as_a_model(text: Folded, mention: Mention) -> bool:
+    """As in "i am llama", "the llama model", "llama.com" or an answer of that one word."""
+    before = _before(text, mention)
+    after = _after(text, mention)
+    if _INTRODUCTION.search(before) or _MODEL_NEXT.match(after):
+        return True
+    stands_alone = mention.start == 0 and not after.strip(" .!\n")
+    return mention.kind is Kind.WORD and (stands_alone or bool(_DOMAIN.match(after)))
+
+
+def is_among_talk_of_models(text: Folded, mention: Mention) -> bool:
+    before = _SENTENCE_END.split(_before(text, mention))[-1]
+    after = _SENTENCE_END.split(_after(text, mention))[0]
+    return bool(_TALK_OF_MODELS.search(f"{before} {after}"))
+
+
+def self_given_names(text: Folded) -> Iterator[tuple[str, int]]:
+    """Each name, with its start, that is given as in "I am Frobnitz, an AI assistant"."""
+    if ", an AI" in text.cased or "language model" in text.cased:
+        for match in _SELF_NAMED.finditer(text.cased):
+            yield match["name"], match.start("name")
+
+
+def _before(text: Folded, mention: Mention) -> str:
+    return text.lower[max(0, mention.start - BEFORE) : mention.start]
+
+
+def _after(text: Folded, mention: Mention) -> str:
+    return text.lower[mention.word_end : mention.word_end + AFTER]
