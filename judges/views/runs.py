@@ -24,9 +24,9 @@ from studies.answering.previews import done_while_running, obstacles_of, preview
 def run_judge(request: Request, slug: str, pk: int) -> HttpResponse:
     judge = get_judge(request, slug, pk)
     if request.method == "POST":
+        form = ScopeForm(request.POST, study=judge.study)
         try:
-            scope = ScopeForm(request.POST, study=judge.study).scope()
-            started = runs.start_run(judge, scope, retry="retry" in request.POST)
+            started = runs.start_run(judge, form.scope(), retry="retry" in request.POST)
             done_while_running(request, started)
         except ValidationError as error:
             messages.error(request, error.message)
@@ -34,7 +34,8 @@ def run_judge(request: Request, slug: str, pk: int) -> HttpResponse:
             messages.error(request, str(refusal))
         else:
             return redirect("run_judge", slug, pk)
-        return redirect(reverse("run_judge", args=[slug, pk], query=_chosen(request)))
+        refused = {name: values for name, values in request.POST.lists() if name in form.fields}
+        return redirect(reverse("run_judge", args=[slug, pk], query=refused))
     job = runs.latest_run(judge)
     context = {
         "study": judge.study,
@@ -50,11 +51,6 @@ def run_judge(request: Request, slug: str, pk: int) -> HttpResponse:
         choices = request.GET or _last_choices(judge, job)
         context |= _preview(judge, ScopeForm(choices, study=judge.study))
     return render(request, "judges/run.html", context)
-
-
-def _chosen(request: Request) -> dict[str, list[str]]:
-    """So that a run that is refused comes back with its choices."""
-    return {name: values for name, values in request.POST.lists() if name in ScopeForm.base_fields}
 
 
 def _last_choices(judge: Judge, job: Job | None) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from accounts.limits import TooManyRequests, throttle
 from accounts.models import AuditEvent, Group, Person
 from accounts.people import set_active
-from scenes.making import signed_in
+from scenes.making import make_person, signed_in
 
 
 def test_an_admin_invites_several_people_however_the_list_is_written(admin):
@@ -63,3 +63,26 @@ def test_adduser_logs_what_it_hands_out_and_gives_a_deactivated_person_nothing(m
     set_active(member, False, by=None)
     with pytest.raises(CommandError, match="is deactivated"):
         call_command("adduser", member.email, "--token")
+
+
+def test_a_second_invitation_decides_the_role_and_group_of_someone_who_has_not_joined(admin, member):
+    group = Group.objects.create(name="Support")
+    client = signed_in(admin)
+    signed_in(member)
+    client.post("/people/invite/", {"emails": "new@example.org", "role": "admin"})
+    client.post("/people/invite/", {"emails": f"new@example.org {member.email}", "role": "member", "group": group.pk})
+    assert [(person.email, person.role) for person in group.people.all()] == [("new@example.org", "member")]
+
+
+@pytest.mark.parametrize(
+    ("page", "form"), [("", {"role": "member", "active": "on"}), ("", {"role": "admin"}), ("anonymise/", {})]
+)
+def test_an_admin_cannot_leave_it_all_to_an_invitee_who_has_never_signed_in(admin, page, form):
+    invitee = make_person("invitee", "admin")
+    client = signed_in(admin)
+    working = Person.objects.filter(pk=admin.pk, role="admin", is_active=True)
+    assert "only admin who has signed in" in client.post(f"/people/{admin.pk}/{page}", form, follow=True).text
+    assert working.exists()
+    signed_in(invitee)
+    client.post(f"/people/{admin.pk}/{page}", form)
+    assert not working.exists()

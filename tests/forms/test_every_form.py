@@ -1,4 +1,5 @@
 import inspect
+import re
 from copy import deepcopy
 
 import pytest
@@ -119,3 +120,12 @@ def test_an_api_request_that_is_sent_twice_is_stored_once(scene, route):
     address = address_of(route, scene, send)
     encoding = {} if send.is_multipart else {"content_type": "application/json"}
     send_twice(route, send, lambda: call(address, rewound(send.fields), **encoding), meanwhile=send.meanwhile)
+
+
+def test_no_filter_lets_the_browser_restore_a_choice_that_is_not_applied(settings):
+    filters = []
+    for template in (settings.ASSET_DIR / "templates").rglob("*.html"):
+        tags = re.findall(r"<form[^>]*>", template.read_text())
+        filters += [tag for tag in tags if 'method="post"' not in tag and "form_attributes" not in tag]
+    assert filters
+    assert [tag for tag in filters if 'method="get" autocomplete="off"' not in tag] == []

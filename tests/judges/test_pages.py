@@ -3,7 +3,8 @@ import pytest
 from scenes.making import make_person, make_study, run_jobs, signed_in
 from scenes.providers.fake import Behaviour
 from studies.contestants import set_retired
-from tests.judges.scenes import by_length, judge_at, winners
+from studies.models import Study
+from tests.judges.scenes import by_length, judge_at, run, winners
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -50,3 +51,20 @@ def test_a_reward_model_is_added_edited_and_removed(client, provider):
     assert "3 verdicts in 3 calls, for under $0.01" in page
     client.post(f"{judges}/{pk}/remove/")
     assert not study.voters.exists()
+
+
+def test_an_endpoint_that_only_a_judge_uses_names_that_judge(client, provider):
+    judge = judge_at(make_study(prompts=1), provider)
+    page = client.get(f"/endpoints/{judge.endpoint_id}/").text
+    assert f"/judges/{judge.pk}/edit/" in page
+    assert "No study uses it" not in page
+    assert "Remove the endpoint" not in page
+
+
+def test_the_caps_error_leaves_a_judges_page_once_the_cap_is_raised(client, provider):
+    judge = judge_at(make_study(prompts=2, spend_cap=0.25), provider, concurrency=1, input_price=1e5, output_price=1e5)
+    run(judge)
+    url = f"/studies/demo/setup/judges/{judge.pk}/"
+    assert "reached its spend cap" in client.get(url).text
+    Study.objects.update(spend_cap=None)
+    assert "reached its spend cap" not in client.get(url).text

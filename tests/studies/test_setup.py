@@ -1,5 +1,6 @@
 from accounts.models import Group
 from scenes.making import MODELS, Api, make_person, make_study, signed_in, vote_for
+from studies.access import studies_joined
 from studies.live.keys import key_of
 from studies.models import Contestant, Endpoint, Study
 from voting.models import Vote
@@ -45,3 +46,24 @@ def test_removing_a_study_needs_its_slug_and_leaves_other_studies_whole(admin, s
     assert Study.objects.count() == 2
     client.post("/studies/demo/setup/delete/", {"confirm": "demo"})
     assert (Study.objects.count(), Contestant.objects.count(), Vote.objects.count()) == (1, 3, 2)
+
+
+def test_ticking_a_group_or_a_person_limits_a_study_though_everyone_stays_ticked(admin, member, colleague, study):
+    group = Group.objects.create(name="Support")
+    agent = make_person("agent", group=group)
+    client = signed_in(admin)
+    client.post("/new-study/", SETTINGS | {"groups": [group.pk]})
+    client.post("/studies/demo/setup/settings/", SETTINGS | {"people": [member.pk]})
+    assert [each.slug for each in studies_joined(agent)] == ["which-model-for-support"]
+    assert [each.slug for each in studies_joined(member)] == ["demo"]
+    assert not studies_joined(colleague)
+
+
+def test_a_limited_study_opens_to_everyone_once_its_ticks_are_cleared(admin, member):
+    study = make_study(everyone=False)
+    study.people.add(admin)
+    client = signed_in(admin)
+    assert "Untick either" in client.post("/studies/demo/setup/settings/", SETTINGS | {"people": [admin.pk]}).text
+    assert not studies_joined(member)
+    client.post("/studies/demo/setup/settings/", SETTINGS)
+    assert studies_joined(member)

@@ -1,6 +1,7 @@
 import pytest
 
 from accounts.models import Group
+from judges.editing import add_judge
 from rankings.boards import Results
 from scenes.making import make_person, make_study, run_jobs, signed_in
 from scenes.needs import public_data
@@ -79,3 +80,21 @@ def test_a_member_sees_only_their_own_row_and_a_manager_only_their_groups(db, ad
     assert rows(people["a"]) == {str(people["a"]): 75}
     assert set(rows(manager)) == {str(people["a"]), str(people["b"])}
     assert set(rows(admin)) == {*map(str, people.values()), "Stranger"}
+
+
+@pytest.mark.parametrize(
+    ("dimension", "guidance", "is_flagged"),
+    [
+        ("Length: concise", "", False),
+        ("Length: thorough", "", True),
+        ("", "Prefer concise answers.", False),
+        ("", "Do not reward shorter answers.", True),
+    ],
+)
+def test_a_judge_is_not_flagged_for_the_length_that_it_was_told_to_prefer(db, member, dimension, guidance, is_flagged):
+    study = make_study(prompts=30)
+    add_judge(study, "Judge", "language", by=None, system_prompt=guidance)
+    add_votes(study, "A person", RIVAL, "W" * 30, by_judge=False)
+    add_votes(study, "Judge", RIVAL, "L" * 30, dimension=dimension)
+    assert ("It was told to prefer shorter answers" in trust_page(member, "Judge").text) != is_flagged
+    assert ("Favours shorter answers" in signed_in(member).get("/studies/demo/judges/").text) == is_flagged

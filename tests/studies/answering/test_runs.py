@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from jobs.leases import lease_renewer
 from jobs.running import run_job
+from scenes.making import signed_in
 from scenes.providers.fake import Behaviour, FakeProvider
 from scenes.services import wait_until
 from studies.answering import pool
@@ -113,6 +114,22 @@ def test_the_spend_cap_is_checked_before_each_turn_and_a_higher_cap_resumes(prov
     study.save()
     generate(study)
     assert (len(provider.requests), [answer.usable_turns for answer in contestant.answers.all()]) == (6, [2, 2, 2])
+
+
+def test_the_page_reports_the_cap_as_it_stands_and_not_as_the_last_run_met_it(provider, admin):
+    provider.models["fake"] = Behaviour("One.")
+    study = prompt_set(5, spend_cap=0.25)
+    serve(study, provider, concurrency=1, input_price=0, output_price=100_000)
+    generate(study)
+
+    def page_at(cap):
+        Study.objects.update(spend_cap=cap)
+        return signed_in(admin).get("/studies/set/setup/generate/").text
+
+    assert "reached its spend cap of $0.25" in page_at(0.25)
+    assert "reached its spend cap of $0.26" in page_at(0.26)
+    assert "reached its spend cap" not in page_at(5)
+    assert "can now go on" in page_at(5)
 
 
 def test_runs_in_two_studies_share_an_endpoints_limit_and_take_turns(provider, in_background, monkeypatch):
