@@ -23,21 +23,25 @@ LONGEST_TURN = timedelta(minutes=1)  # After this, the process that had the turn
 POLL_S = 0.05
 
 _TOKEN_FIELD = "csrfmiddlewaretoken"
+_DRAWING_FIELD = "drawing"
 _OUTCOME = TypeAdapter(Outcome)
 
 
 class Sending:
     """One person's sending of one form with one set of values.
 
-    Django masks the CSRF token anew for each page that it draws, so the token tells pages apart with no further field.
-    The token is never stored. It goes into every digest and key here, so only a copy can open what is kept.
+    static/js/sending.js gives each drawing of a page a random name, which outlasts Back. Without it the CSRF token
+    stands in, which Django masks anew for each drawing; a script sends the unmasked one. Neither is ever stored, and
+    every digest and key here depends on it, so only a copy can open what is kept.
     """
 
     def __init__(self, request: Request) -> None:
         token = request.POST.get(_TOKEN_FIELD, "")
-        self.is_from_page = len(token) == CSRF_TOKEN_LENGTH
+        self.drawing = request.POST.get(_DRAWING_FIELD, "")
+        self.is_from_page = bool(self.drawing) or len(token) == CSRF_TOKEN_LENGTH
+        origin = self.drawing or token or request.headers.get("X-CSRFToken")
         # With the role, as a reply that is given again passes none of the view's checks.
-        sender = [request.session.session_key, request.user.role, token, request.headers.get("X-CSRFToken")]
+        sender = [request.session.session_key, request.user.role, origin]
         form = [sender, request.get_full_path(), bool(request.htmx)]
         whole = [form, _values_of(request)]
         self._form = _digest("form", form).hex()
@@ -82,7 +86,10 @@ def forget_old_forms() -> None:
 
 
 def _values_of(request: Request) -> list[object]:
-    values: list[object] = [sorted(request.POST.lists())]
+    values: list[object] = []
+    for field, texts in sorted(request.POST.lists()):
+        if field not in (_TOKEN_FIELD, _DRAWING_FIELD):
+            values.append([field, texts])
     for field, files in request.FILES.lists():
         for file in files:
             content = hashlib.sha256()

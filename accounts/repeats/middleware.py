@@ -10,7 +10,7 @@ from accounts.access import Request
 from accounts.repeats.copies import Sending
 from accounts.repeats.outcomes import Outcome, proof_of
 
-_SENDING = "sending_of_form"
+_SENDING = "sending_of_form"  # base.html reads it too.
 
 
 class RepeatedFormMiddleware(MiddlewareMixin):

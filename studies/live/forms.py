@@ -90,7 +90,7 @@ class LiveModelForm(ConnectionForm):
     keep_both = forms.BooleanField(
         label="Keep the present version in play too, so that the two compete", required=False
     )
-    newest_seen = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    newest_seen = forms.IntegerField(required=False, widget=forms.HiddenInput({"data-first-drawn": True}))
 
     def __init__(self, data: Any, *, by: Person, saved: LiveModel | None = None, name: str = "") -> None:
         super().__init__(data, initial=_initial(saved, name) if saved else {})

@@ -162,3 +162,8 @@ def test_a_vote_costs_no_query_for_repeats(client, admin, study):
         client.post(f"/ballots/{ballot.pk}/vote/", from_a_page(choice="left"))
     assert study.votes.count() == 1
     assert not [query for query in queries if "sentform" in query["sql"]]
+
+
+def test_a_form_that_cannot_be_read_is_refused_as_such(client):
+    content_type = "application/x-www-form-urlencoded; charset=latin-1"
+    assert client.post("/new-study/", "name=a", content_type=content_type).status_code == 400
