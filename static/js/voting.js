@@ -17,7 +17,8 @@ document.addEventListener(
 function explain(xhr) {
   if (xhr.status === 0) return "Palate could not be reached.";
   if (xhr.status === 401) return "You are signed out. Sign in from another tab first.";
-  if (xhr.getResponseHeader("Content-Type") === "text/plain") return xhr.responseText;
+  if (xhr.status === 404) return "This pair is no longer there: an admin has removed it, or the study.";
+  if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) return xhr.responseText;
   return `Palate had a problem (error ${xhr.status}).`;
 }
 
@@ -25,10 +26,12 @@ for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) 
   document.addEventListener(failure, ({ detail }) => {
     const trouble = document.getElementById("trouble");
     if (!trouble || !detail.elt.matches("#booth form:not(.composer)")) return;
-    const choice = detail.elt.querySelector("[aria-pressed=true]");
+    const isGone = detail.xhr.status === 404;
+    const choice = isGone ? null : detail.elt.querySelector("[aria-pressed=true]");
     const outcome = choice ? `Your choice, “${choice.dataset.label}”, is not saved yet.` : "That did not go through.";
     trouble.querySelector("span").textContent = `${outcome} ${explain(detail.xhr)}`;
     trouble.querySelector("button").hidden = !choice;
+    trouble.querySelector("a").hidden = !isGone;
     trouble.hidden = false;
     // The vote may have arrived all the same, and what is typed from now on is then meant to replace its comment.
     const mayHaveArrived = detail.xhr.status === 0 || detail.xhr.status >= 500;

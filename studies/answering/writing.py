@@ -1,6 +1,7 @@
 """Having a live contestant write the replies that its answer still lacks."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from django.db import transaction
@@ -49,6 +50,9 @@ def write_answer(
         contestant.unopened_reasoning |= completion.unopened_reasoning
         reply = _build_reply(answer, len(replies) + 1, result)
         replies.append(_store(answer, replies, reply))
+    if completion and completion.fault and prompt.author_id:
+        # A job keeps this error after the task is erased, and a server's words may quote the task.
+        return replace(completion, error=completion.fault.advice)
     return completion
 
 

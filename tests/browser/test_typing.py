@@ -1,6 +1,8 @@
 """Typing on the voting pages casts no vote, and nothing that is typed there is lost."""
 
 import json
+from urllib.parse import urljoin
+from uuid import UUID
 
 import pytest
 from playwright.sync_api import expect
@@ -188,6 +190,22 @@ def test_reasons_and_a_comment_outlive_a_reload_back_an_undo_and_a_lost_reply(pa
     expect(page.locator(".explanation")).to_have_text(
         ["Better tone Your comment: Reworded", "Better tone Your comment: On the firstx"]
     )
+
+
+def test_a_vote_that_cannot_be_taken_says_why_keeps_the_comment_and_offers_a_way_on(page):
+    explain(page, TEXT)
+    busy = {"status": 503, "content_type": "text/plain; charset=utf-8", "body": "The database is busy."}
+    page.route("**/vote/", lambda route: route.fulfill(**busy), times=1)
+    button(page, "A is better").click()
+    expect(page.get_by_role("alert")).to_contain_text("is not saved yet. The database is busy.")
+
+    removed = f"/ballots/{UUID(int=0)}/vote/"
+    page.route("**/vote/", lambda route: route.continue_(url=urljoin(page.url, removed)), times=1)
+    button(page, "Try again").click()
+    expect(page.get_by_role("alert")).to_contain_text("This pair is no longer there")
+    expect_explanation(page, TEXT)
+    page.get_by_role("link", name="Go on").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_typing_on_an_own_task_or_a_test_of_instructions_casts_no_vote_and_loses_nothing(page):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from studies.models import Prompt, Study
+from studies.models import Prompt
 from studies.revisions import mark_changed
 from voting.models import Ballot, Battle, Reason, Vote
 from voting.voters import lock
@@ -49,9 +49,9 @@ def undone_explanation(ballot: Ballot) -> Explanation:
 def add_explanation(ballot: Ballot, given: Explanation, *, is_correction: bool) -> None:
     """For a vote that is sent again with more to say. Only a correction may drop or replace anything."""
     lock(ballot.voter)
+    is_open = ballot.voter.study.is_open
     prompt = Prompt.objects.select_for_update(no_key=True).only("erased_at", "is_private").get(pk=ballot.prompt_id)
     ballot = Ballot.objects.select_related("vote", "battle").get(pk=ballot.pk)
-    is_open = Study.objects.get(pk=ballot.vote.study_id).is_open
     if prompt.erased_at or ballot.state != Ballot.State.VOTED or not is_open:
         return
     stored = explanation_of(ballot)

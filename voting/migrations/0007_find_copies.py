@@ -1,7 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def find_copies(apps, schema_editor):
+def find_copies(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Tests of instructions kept no record of the shared task that they drew, so it is found by its text."""
     database = schema_editor.connection.alias
     prompts = apps.get_model("studies", "Prompt").objects.using(database)
@@ -9,7 +11,7 @@ def find_copies(apps, schema_editor):
     shared = prompts.filter(is_private=False, author__isnull=False)
     trials = battles.filter(ballot__kind="trial", ballot__prompt__erased_at=None)
 
-    originals = {}
+    originals: dict[tuple[int, str], list[tuple[int, list[str]]]] = {}
     for pk, study, turns in shared.order_by("pk").values_list("pk", "study", "turns"):
         if turns:
             originals.setdefault((study, turns[0]), []).append((pk, turns))

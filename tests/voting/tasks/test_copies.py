@@ -13,7 +13,10 @@ from django.utils import timezone
 from accounts.leavers import anonymise
 from plans.instructions.trials import start_battle
 from scenes.making import MODELS, Api, run_jobs, signed_in
+from scenes.providers.fake import Behaviour
 from studies.models import Prompt
+from tests.studies.answering.scenes import generate
+from tests.voting.battling import add_model
 from voting.ballots.casting import Conflict
 from voting.models import Battle, Vote
 from voting.tasks.battles import start_task
@@ -72,6 +75,15 @@ def test_deleting_a_shared_task_erases_every_copy_with_its_file_answers_and_note
     assert "has been deleted" in signed_in(colleague).get(f"{voted}/").text
     assert api.post(f"{unvoted}/follow-up", prompt="More").status_code == 409
     assert Vote.objects.counted().count() == 3
+
+
+def test_a_servers_error_that_quotes_a_shared_task_goes_with_it(live_study, shared, member, provider):
+    refusal = (401, f'{{"error": {{"message": "No key for {MARKER}"}}}}', {})
+    add_model(live_study, provider, "Latecomer", Behaviour(response=refusal))
+    job = generate(live_study)
+    assert "Stopped calling" in f"{job.message} {job.result}"
+    signed_in(member).post(f"{shared}/delete/")
+    assert tables_holding_the_marker() == set()
 
 
 def test_deleting_a_copy_leaves_the_original(live_study, shared, colleague):
