@@ -62,6 +62,8 @@
       if (detail.requestConfig.verb === "post" || alert.dataset.waiting) warn("");
       delete alert.dataset.waiting;
       if (detail.elt !== form) return;
+      // The box outlives this message, and the same words may be meant again.
+      form.elements.key.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
       // Whatever was typed since stays.
       if (box.value.startsWith(sent)) box.value = box.value.slice(sent.length);
       picker.value = "";

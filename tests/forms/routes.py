@@ -244,7 +244,8 @@ def new_task(scene):
 
 @sends("follow_up", "api:follow_up")
 def follow_up(scene):
-    return to_ballot(scene.answered_task(), prompt="Shorter")
+    fields = {"prompt": "Shorter", "key": "drawn with the page"}
+    return Send(fields, {"ballot_id": scene.answered_task().pk}, meanwhile=finish_answers)
 
 
 @sends("stop_task", "api:stop_task")

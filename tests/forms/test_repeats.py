@@ -17,6 +17,7 @@ from exchange.models import Upload
 from scenes.making import make_person, next_ballot, signed_in
 from studies.models import Study
 from tests.forms.routes import STUDY
+from tests.forms.scene import Scene, finish_answers
 from tests.forms.sending import from_a_page, hidden_fields
 
 INVITATION = {"emails": "new@example.org", "role": "member"}
@@ -167,3 +168,16 @@ def test_a_vote_costs_no_query_for_repeats(client, admin, study):
 def test_a_form_that_cannot_be_read_is_refused_as_such(client):
     content_type = "application/x-www-form-urlencoded; charset=latin-1"
     assert client.post("/new-study/", "name=a", content_type=content_type).status_code == 400
+
+
+def test_the_same_follow_up_is_sent_again_when_it_is_meant_again(db):
+    scene = Scene()
+    ballot = scene.answered_task()
+    client = signed_in(scene.admin)
+    for _ in range(2):
+        form = hidden_fields(client.get(f"/ballots/{ballot.pk}/")) | {"prompt": "Go on"}
+        for _ in range(2):
+            client.post(f"/ballots/{ballot.pk}/follow-up/", form)
+            finish_answers()
+    ballot.prompt.refresh_from_db()
+    assert ballot.prompt.turns == ["Draft a note", "Go on", "Go on"]

@@ -24,6 +24,10 @@ class TaskIn(MessageIn):
     key: str = Field("", max_length=200, description="The same key with the same prompt starts only one battle.")
 
 
+class FollowUpIn(MessageIn):
+    key: str = Field("", max_length=200, description="The same key with the same prompt is sent only once.")
+
+
 class TaskOut(Schema):
     id: UUID
 
@@ -35,8 +39,8 @@ def start_own_task(request: Request, slug: str, body: TaskIn) -> TaskOut:
 
 
 @router.post("/ballots/{uuid:ballot_id}/follow-up", response=BallotOut, summary="Send the same two another message")
-def follow_up(request: Request, ballot_id: UUID, body: MessageIn) -> BallotOut:
-    battles.follow_up(get_battle(request.user, ballot_id), body.prompt)
+def follow_up(request: Request, ballot_id: UUID, body: FollowUpIn) -> BallotOut:
+    battles.follow_up(get_battle(request.user, ballot_id), body.prompt, key=body.key)
     return battle_out(get_battle(request.user, ballot_id))
 
 

@@ -65,7 +65,7 @@ def start_task(
         prompt = Prompt(turns=[_clean_message(task)])
     else:
         prompt = Prompt(turns=task.turns, context=task.context, topic_id=task.topic_id)
-    fingerprint = hashlib.sha256(ascii([key, prompt.turns]).encode()).hexdigest() if key else ""
+    fingerprint = _fingerprint(key, prompt.turns)
     lock(voter)
     if key:
         sent_before = voter.task_messages.filter(fingerprint=fingerprint)
@@ -91,12 +91,18 @@ def start_task(
 
 
 @transaction.atomic
-def follow_up(battle: Battle, text: str) -> None:
-    """Send the same two models another message. It replaces one that went unanswered."""
+def follow_up(battle: Battle, text: str, *, key: str = "") -> None:
+    """Send the same two models another message. It replaces one that went unanswered.
+
+    The same `key` with the same text sends it only once.
+    """
     text = _clean_message(text)
     battle = locked(battle)
     ballot = battle.ballot
     prompt = ballot.prompt
+    fingerprint = _fingerprint(key, [str(ballot.pk), text])
+    if key and ballot.voter.task_messages.filter(fingerprint=fingerprint).exists():
+        return
     if battle.is_writing:
         if prompt.turns[-1] == text:
             return
@@ -111,7 +117,7 @@ def follow_up(battle: Battle, text: str) -> None:
         battle.is_reworded = True
     prompt.turns = [*prompt.turns[: ballot.turns], text]
     prompt.save(update_fields=["turns"])
-    _ask_again(battle)
+    _ask_again(battle, fingerprint)
 
 
 @transaction.atomic
@@ -185,6 +191,10 @@ def _clean_message(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
+def _fingerprint(key: str, texts: list[str]) -> str:
+    return hashlib.sha256(ascii([key, texts]).encode()).hexdigest() if key else ""
+
+
 def _require_open(ballot: Ballot) -> None:
     if ballot.state != Ballot.State.OPEN:
         raise Conflict("This conversation is over. Start a new task to go on.")
@@ -208,12 +218,12 @@ def _open(voter: Voter, prompt: Prompt, pair: tuple[int, int], kind: str, finger
     return ballot
 
 
-def _ask_again(battle: Battle) -> None:
+def _ask_again(battle: Battle, fingerprint: str = "") -> None:
     ballot = battle.ballot
     retired = Answer.objects.filter(pk__in=[ballot.left_id, ballot.right_id]).exclude(contestant__retired_at=None)
     if ballot.turns and retired.exists():
         raise Conflict("One of these two models is no longer available. You can still vote on what they wrote.")
-    charge(ballot)
+    charge(ballot, fingerprint)
     battle.state = Battle.State.WRITING
     battle.asked_at = timezone.now()
     battle.round += 1

@@ -56,7 +56,7 @@ def follow_up(request: Request, ballot_id: UUID) -> HttpResponse:
     battle = get_battle(request.user, ballot_id)
     form = MessageForm(request.POST, request.FILES)
     try:
-        battles.follow_up(battle, form.message())
+        battles.follow_up(battle, form.message(), key=form.cleaned_data["key"])
     except REFUSALS as refusal:
         if request.htmx:
             return refuse_in_place(refusal)

@@ -1,6 +1,7 @@
 """What the box for a new task and the box for a follow-up share."""
 
 from typing import Any
+from uuid import uuid4
 
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
@@ -25,4 +26,9 @@ def refuse_in_place(refusal: Exception) -> HttpResponse:
 def composer_context(study: Study) -> dict[str, Any]:
     # Every provider in play, so that the list says nothing about one pair.
     providers = Endpoint.objects.filter(contestants__in=study.contestants.live()).values_list("name", flat=True)
-    return {"providers": sorted(set(providers)), "max_characters": MAX_MESSAGE_CHARACTERS, "max_file_kb": MAX_FILE_KB}
+    return {
+        "key": uuid4(),
+        "providers": sorted(set(providers)),
+        "max_characters": MAX_MESSAGE_CHARACTERS,
+        "max_file_kb": MAX_FILE_KB,
+    }

@@ -1,6 +1,6 @@
 """Starting a task, and what its author can do with it after the vote."""
 
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -42,7 +42,6 @@ def new_task(request: Request, slug: str) -> HttpResponse:
     waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.OWN_TASK).order_by("-dealt_at")
     context = {
         "study": study,
-        "key": uuid4(),
         "typed": request.POST.get("prompt", ""),
         "refused": refused,
         "messages_left": messages_left(voter),
