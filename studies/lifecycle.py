@@ -13,6 +13,7 @@ from django.utils.text import slugify
 from accounts import audit
 from accounts.models import Person
 from studies.answering.runs import cancel_run
+from studies.live.endpoints import follow_moved_endpoints
 from studies.locks import take_study
 from studies.models import Study
 
@@ -61,6 +62,7 @@ def reopen_study(study: Study, *, by: Person | None) -> None:
         study.opened_at = timezone.now()
         study.save(update_fields=["closed_at", "opened_at"])
         audit.record("study reopened", by=by, detail=study.slug)
+        follow_moved_endpoints(study, by=by)
 
 
 def delete_study(study: Study, *, by: Person | None) -> None:

@@ -13,7 +13,7 @@ from django.db.models import ProtectedError
 from accounts import audit
 from accounts.models import Person
 from providers.presets import PRESETS
-from studies.contestants import add_contestant
+from studies.contestants import add_contestant, set_retired
 from studies.live.checks import MAX_CONCURRENCY, check_base_url, check_headers, check_key, check_live_model
 from studies.live.keys import KeyUnavailable, decrypt, encrypt, encrypt_headers
 from studies.live.versions import add_version, has_answers
@@ -141,22 +141,47 @@ def save_endpoint(edited: Endpoint, *, by: Person | None) -> list[Contestant]:
     if changed:
         listed = ", ".join(sorted(changed))
         audit.record("endpoint changed", by=by, detail=f"{edited} at {edited.base_url}: {listed}")
-    return [] if same_address(before, edited) else _move_models(before, edited)
+    return [] if same_address(before, edited) else _move_models(before, edited, by=by)
 
 
-def _move_models(before: Endpoint, moved: Endpoint) -> list[Contestant]:
+def _move_models(before: Endpoint, moved: Endpoint, *, by: Person | None) -> list[Contestant]:
     """Models with answers stay on record at the old address. No header follows: it could be a key."""
-    answered = [contestant for contestant in moved.contestants.all() if has_answers(contestant)]
+    answered = [contestant for contestant in moved.contestants.select_related("study") if has_answers(contestant)]
     if answered:
         name = _free_name(f"{before.name[:170]} (old address)")
         old = Endpoint.objects.create(name=name, preset=before.preset, base_url=before.base_url)
         Contestant.objects.filter(pk__in=[contestant.pk for contestant in answered]).update(endpoint=old)
     moved.contestants.update(encrypted_headers="")
-    return [
-        add_version(contestant, endpoint=moved, encrypted_headers="")
-        for contestant in answered
-        if not contestant.retired_at
-    ]
+    versions = []
+    for contestant in answered:
+        if contestant.retired_at:
+            continue
+        if contestant.study.is_open:
+            versions.append(add_version(contestant, by=by, endpoint=moved, encrypted_headers=""))
+        else:  # Retiring it would take it out of the study's decision.
+            Contestant.objects.filter(pk=contestant.pk).update(moves_to=moved)
+    return versions
+
+
+@transaction.atomic
+def follow_moved_endpoints(study: Study, *, by: Person | None) -> None:
+    """For a study that reopens, so that nobody's task goes to an address that was given up while it was closed."""
+    for contestant in study.contestants.filter(retired_at=None).exclude(moves_to=None):
+        _follow(contestant, by=by)
+    study.contestants.update(moves_to=None)
+
+
+def _follow(contestant: Contestant, *, by: Person | None) -> None:
+    moved = contestant.moves_to
+    assert contestant.endpoint is not None
+    assert moved is not None
+    if same_address(contestant.endpoint, moved):  # It has moved back since.
+        Contestant.objects.filter(pk=contestant.pk).update(endpoint=moved)
+        return
+    if not moved.contestants.filter(previous_version=contestant).exists():
+        with suppress(ValidationError):  # A study that is full of models must still reopen.
+            add_version(contestant, by=by, endpoint=moved, encrypted_headers="")
+    set_retired(contestant, True, by=by)
 
 
 @transaction.atomic

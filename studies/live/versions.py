@@ -49,14 +49,16 @@ def edit_live_model(
     is_another = _behaviour(edited.live_model) != _behaviour(contestant.live_model)
     new_name = name if name_key(name) != contestant.key else ""
     meant = _version_meant(contestant, edited, keep_both=keep_both, newest_seen=newest_seen)
+    # Retiring it would take it out of a closed study's decision.
+    stays = keep_both or not (contestant.study.is_open or contestant.retired_at)
     if meant and is_another:
-        set_retired(contestant, not keep_both, by=by)
+        set_retired(contestant, not stays, by=by)
         return edit_live_model(meant, new_name or meant.name, by=by, **changes)
     if meant:  # The change that made it has been taken back.
         set_retired(meant, True, by=by)
         set_retired(edited, False, by=by)
     if is_another and (keep_both or has_answers(contestant)):
-        edited = add_version(contestant, new_name, keep_both=keep_both, by=by, **changes)
+        edited = add_version(contestant, new_name, keep_both=stays, by=by, **changes)
     elif name == contestant.name and edited.live_model == contestant.live_model:
         return edited
     else:

@@ -73,6 +73,8 @@ class Contestant(models.Model):
     key = models.TextField()  # name_key(name)
     position = models.PositiveIntegerField()  # Order of arrival, which fixes its colour on every page.
     endpoint = models.ForeignKey(Endpoint, models.PROTECT, null=True, related_name="contestants")
+    # Its endpoint, if that got a new address while the study was closed. Reopening makes the new version.
+    moves_to = models.ForeignKey(Endpoint, models.SET_NULL, null=True, related_name="+")
     model_id = models.CharField(max_length=200, blank=True)
     system_prompt = models.TextField(blank=True)
     settings = models.JSONField(default=dict, blank=True)
