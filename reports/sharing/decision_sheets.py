@@ -19,8 +19,11 @@ FIGURES = {
 
 
 def decision_sheets(decision: DecisionReport | None) -> Iterator[Sheet]:
-    if decision:
+    if not decision:
+        return
+    if decision.sets or decision.tradeoffs:  # As on the page: otherwise the models cannot be compared.
         yield _options_sheet(decision)
+    if decision.sets:
         yield _sets_sheet(decision)
         yield _people_sheet(decision)
 

@@ -48,8 +48,27 @@ class Document:
         return timezone.localtime(self.record.frozen_at if self.record else None)
 
     @property
+    def subject(self) -> str:
+        return f"voter-{self.voter.pk}" if self.voter else "team"
+
+    @property
+    def file_stem(self) -> str:
+        stem = f"{self.viewer.study.slug}-{self.subject}-{self.date:%Y-%m-%d}"
+        return f"{stem}-record-{self.record.pk}" if self.record else stem
+
+    @property
     def shows_people(self) -> bool:
         return not self.voter and self.viewer.reader.reads_reports
+
+    @property
+    def withholds_counts(self) -> bool:
+        """A live report takes a blind reader's votes out of its counts by model. A record has only one set of them."""
+        return self.record is not None and self.viewer.is_blind
+
+    @property
+    def withholds_totals(self) -> bool:
+        """A live report adds up the people whom its reader may see, which would give each reader another figure."""
+        return self.record is not None and not self.viewer.reads_everyone
 
     def context(self) -> Context:
         """For reports/sharing/body.html."""
@@ -64,14 +83,22 @@ class Document:
             "stylesheets": STYLESHEETS,
         }
         if self.voter:
-            return context | person_report(results, self.voter, viewer)
+            return context | self._about_person(self.voter)
         context |= team_report(results)
         context["decision"] = decision_report(results, viewer)
         context["left_out"] = left_out(results, viewer)
-        context["matrix"] = matrix_report(results, viewer)
+        context["matrix"] = None if self.withholds_counts else matrix_report(results, viewer)
         if self.shows_people:
             context["heat"] = heat_report(results, viewer)
             context["taking_part"] = participation_report(results, viewer)
+            if self.withholds_counts:
+                context["taking_part"]["models"] = None
+        return context
+
+    def _about_person(self, voter: Voter) -> Context:
+        context = person_report(self.results, voter, self.viewer)
+        if self.withholds_counts and context["is_mine"]:
+            context["elo_chart"] = None
         return context
 
 

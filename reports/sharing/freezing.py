@@ -94,6 +94,8 @@ def _ledger(evidence: Evidence) -> list[LedgerRow]:
 
 
 def _fill(record: FrozenReport, found: Found) -> None:
+    if record.voter and record.voter.linked_to:  # Linked while it waited, so the votes were read as the member's.
+        record.voter = record.voter.linked_to
     people = found.people
     ledger = found.ledger
     if record.voter_id:  # An excluded voter's votes still count in their own report.
@@ -105,7 +107,12 @@ def _fill(record: FrozenReport, found: Found) -> None:
     with transaction.atomic():
         unfilled = FrozenReport.objects.filter(pk=record.pk, frozen_at=None)
         filled = unfilled.update(
-            frozen_at=timezone.now(), revision=found.revision, content=content, ledger=ledger, counts=counts
+            frozen_at=timezone.now(),
+            voter=record.voter,
+            revision=found.revision,
+            content=content,
+            ledger=ledger,
+            counts=counts,
         )
         if filled:
             FrozenStanding.objects.bulk_create(standings)

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts import audit
@@ -16,6 +16,7 @@ from rankings.boards import Results
 from rankings.models import FrozenReport, FrozenStanding
 from rankings.stored import FrozenContent, Json, LedgerRow, read_stored
 from reports.jobs import FREEZE
+from studies.locks import share_study
 from studies.models import Contestant, Study, Topic
 from voting.models import Voter
 
@@ -24,12 +25,41 @@ FREEZES_A_DAY = 20  # Of one report, by one person. Each fits the whole study.
 
 def records_of(study: Study, voter: Voter | None) -> QuerySet[FrozenReport]:
     """The team's, or one voter's, newest first."""
-    return study.frozen_reports.filter(voter=voter).select_related("created_by").defer("ledger").order_by("-pk")
+    return _newest_first(study).filter(voter=voter)
+
+
+def records_listed_for(study: Study, voter: Voter | None) -> QuerySet[FrozenReport]:
+    """A member's list also has the records that an imported voter had before being linked to them."""
+    if not voter:
+        return records_of(study, None)
+    theirs = Q(voter=voter) | Q(voter__linked_to=voter)
+    return _newest_first(study).filter(theirs).select_related("voter")
+
+
+def records_of_undone_voters(study: Study) -> QuerySet[FrozenReport]:
+    """The personal records of voters whose import has been undone. No list of people leads to these any more."""
+    undone = study.voters.filter(person=None, linked_to=None, votes=None)
+    return _newest_first(study).filter(voter__in=undone).exclude(frozen_at=None).select_related("voter")
+
+
+def _newest_first(study: Study) -> QuerySet[FrozenReport]:
+    return study.frozen_reports.select_related("created_by").defer("ledger").order_by("-pk")
+
+
+def voters_on_record(study: Study) -> QuerySet[Voter]:
+    """Those whom a frozen report names. It holds only their ids, so their rows must outlive their votes."""
+    records = study.frozen_reports.all()
+    if records.filter(voter=None, frozen_at=None).exists():  # The job may have read their votes already.
+        return study.voters.all()
+    subjects = records.exclude(voter=None).values("voter")
+    listed = FrozenStanding.objects.filter(report__study=study).values("voter_number")
+    return study.voters.filter(Q(pk__in=subjects) | Q(pk__in=listed))
 
 
 @transaction.atomic
 def request_freeze(study: Study, voter: Voter | None, *, by: Person) -> FrozenReport:
     """A job fills it in from one reading of the votes. Asking again meanwhile gives the same record."""
+    share_study(study.pk)  # An import that is being undone must see this record, or be gone before it is filled.
     records = records_of(study, voter)
     record = records.filter(frozen_at=None).first()
     if not record:

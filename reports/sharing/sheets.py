@@ -36,7 +36,8 @@ def sheets_of(document: Document) -> Iterator[Sheet]:
         yield Sheet("The team", RANKING, map(cells, results.team().ranking))
     else:
         yield from decision_sheets(context["decision"])
-        yield _head_to_head(document)
+        if not document.withholds_counts:
+            yield _head_to_head(document)
     if document.shows_people:
         yield _heat_map(document)
         yield _participation(document)
@@ -71,7 +72,9 @@ def _summary(document: Document, context: Context) -> Iterator[Cells]:
     agreement = context["taking_part"]["agreement"] if document.shows_people else None
     if agreement:
         yield "Agreement on shared pairs, in %", agreement.percent
-    if document.viewer.is_blind:
+    if document.withholds_counts:
+        yield "Note", "Head to head and the votes on each model are withheld until your votes’ models are revealed."
+    elif document.viewer.is_blind:
         yield "Note", "Head to head leaves out your own votes until their models are revealed."
 
 
@@ -120,8 +123,8 @@ def _heat_map(document: Document) -> Sheet:
     rows = []
     for row in shown:
         ratings = [row.ratings[at] for at, _ in columns]
-        rows.append((row.name, row.group, row.votes, row.differs, *ratings))
-    return Sheet("Heat map", ("Person", "Group", "Votes", "Differs from the team", *models), rows)
+        rows.append((row.name, row.group, row.votes, row.differs, *ratings, row.is_excluded))
+    return Sheet("Heat map", ("Person", "Group", "Votes", "Differs from the team", *models, "Excluded"), rows)
 
 
 def _participation(document: Document) -> Sheet:

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 from accounts import audit
 from accounts.access import Request
 from accounts.limits import throttle
+from accounts.repeats import done_while
 from jobs.queueing import latest_job
 from rankings.boards import Context, Results
 from rankings.updating import render_results, render_waiting
@@ -19,7 +20,8 @@ from reports.jobs import FREEZE
 from reports.person.views import get_readable_voter
 from reports.sharing.changes import changes_since_last
 from reports.sharing.documents import Document, html_file
-from reports.sharing.records import FrozenResults, records_of, request_freeze
+from reports.sharing.readers import RecordViewer
+from reports.sharing.records import FrozenResults, records_listed_for, records_of_undone_voters, request_freeze
 from reports.sharing.sheets import sheets_of
 from reports.sharing.workbook import workbook
 from studies.access import get_study_results
@@ -37,10 +39,11 @@ CONTENT_TYPES = {
 
 def share(request: Request, slug: str, pk: int | None = None) -> HttpResponse:
     study, voter = _subject(request, slug, pk)
-    records = records_of(study, voter).defer("content")
+    records = records_listed_for(study, voter).defer("content")
     is_pending = records.filter(frozen_at=None).exists()
     job = latest_job(FREEZE, study.pk) if is_pending else None
     is_freezing = bool(job and job.is_active)
+    lists_undone_voters = not voter and Viewer(study, request.user).reads_everyone
 
     def build(results: Results) -> Context:
         return {
@@ -50,6 +53,7 @@ def share(request: Request, slug: str, pk: int | None = None) -> HttpResponse:
             "is_freezing": is_freezing,
             "has_failed": is_pending and not is_freezing,
             "page": Paginator(records.exclude(frozen_at=None), RECORDS_A_PAGE).get_page(request.GET.get("page")),
+            "of_undone_voters": records_of_undone_voters(study).defer("content") if lists_undone_voters else [],
             "changes": changes_since_last(results, voter),
         }
 
@@ -69,6 +73,8 @@ def freeze(request: Request, slug: str, pk: int | None = None) -> HttpResponse:
         request_freeze(study, voter, by=request.user)
     except ValidationError as error:
         messages.error(request, error.message)
+    else:
+        done_while(request, Study, pk=study.pk, revision=study.revision)
     return redirect(_share_address(study, voter))
 
 
@@ -112,7 +118,7 @@ def _frozen_document(request: Request, slug: str, pk: int) -> Document:
     record = get_object_or_404(study.frozen_reports.exclude(frozen_at=None).defer("ledger"), pk=pk)
     if record.voter_id:
         get_readable_voter(request.user, study, record.voter_id)
-    return Document(FrozenResults(study, record), Viewer(study, request.user), record.voter)
+    return Document(FrozenResults(study, record), RecordViewer(study, request.user, record), record.voter)
 
 
 def _share_address(study: Study, voter: Voter | None) -> str:
@@ -129,10 +135,10 @@ def _attachment(document: Document, format: str) -> HttpResponse:
     slug = document.viewer.study.slug
     throttle(reader, "downloads", per_minute=DOWNLOADS_A_MINUTE)
     content = html_file(document) if format == "html" else workbook(sheets_of(document))
-    subject = f"voter-{voter.pk}" if voter else "team"
     which = f"record {document.record.pk}" if document.record else "latest report"
-    detail = f"{which} ({subject}) of {slug} as {format}"
-    audit.record("exported", by=reader, person=voter.person if voter else None, detail=detail)
-    disposition = content_disposition_header(True, f"{slug}-{subject}-{document.date:%Y-%m-%d}.{format}")
+    detail = f"{which} ({document.subject}) of {slug} as {format}"
+    owner = voter and (voter.linked_to or voter)
+    audit.record("exported", by=reader, person=owner.person if owner else None, detail=detail)
+    disposition = content_disposition_header(True, f"{document.file_stem}.{format}")
     headers = {"Content-Disposition": disposition, "Cache-Control": "private, no-store"}
     return HttpResponse(content, content_type=CONTENT_TYPES[format], headers=headers)

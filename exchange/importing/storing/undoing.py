@@ -9,8 +9,9 @@ from accounts.models import Person
 from exchange.importing.storing.bulk import delete
 from exchange.importing.storing.bundles import counted, lock_imports
 from judges.models import Judge, Opinion
+from reports.sharing.records import voters_on_record
 from studies.locks import take_study
-from studies.models import Answer, Batch
+from studies.models import Answer, Batch, Study
 from studies.revisions import mark_votes_removed, update_dealable_prompts
 from voting.models import Ballot, Vote, Voter
 from voting.models.votes import VoteQuerySet
@@ -86,7 +87,14 @@ def _remove(batch: Batch) -> None:
     delete(answers)
     delete(batch.prompts.all())
     batch.contestants.all().delete()
-    study.voters.filter(kind=Voter.Kind.IMPORTED, votes=None).delete()
+    _remove_voters_without_votes(study)
     study.topics.filter(discovered=False, prompts=None).delete()
     Batch.objects.filter(pk=batch.pk).delete()
     study.voters.filter(judge__kind=Judge.Kind.UPLOADED, judge__opinions=None, votes=None).delete()
+
+
+def _remove_voters_without_votes(study: Study) -> None:
+    """Those whom a frozen report names stay, so that it keeps their names and anonymising can still reach them."""
+    without_votes = study.voters.filter(kind=Voter.Kind.IMPORTED, votes=None)
+    without_votes.exclude(pk__in=voters_on_record(study).values("pk")).delete()
+    without_votes.update(excluded_at=None, excluded_reason="")

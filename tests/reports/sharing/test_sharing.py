@@ -15,12 +15,7 @@ from studies.contestants import set_retired
 from studies.models import Study
 from studies.revisions import mark_changed
 from tests.rankings.scenes import add_group, add_votes, sheets, text_of
-
-
-def freeze(person, study, path="team"):
-    signed_in(person).post(f"/studies/demo/{path}/share/freeze/")
-    run_jobs()
-    return f"frozen/{study.frozen_reports.latest('pk').pk}/"
+from tests.reports.sharing.scenes import freeze
 
 
 @pytest.fixture
