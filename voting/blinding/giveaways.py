@@ -114,18 +114,26 @@ class _Reading:
         if cues.is_something_else(self._text, mention):
             return False
         # After a question on Claude Monet, a bare "Claude" is most likely the painter.
-        kind = Kind.EVERYDAY if self._asked.spells(mention.family) else mention.kind
+        is_doubtful = self._asked.spells(mention.family) or cues.may_mean_something_else(self._text, mention)
+        kind = Kind.EVERYDAY if is_doubtful else mention.kind
         if kind in (Kind.COINED, Kind.PROPER):
             return True
         written = self._text.cased[mention.start : mention.word_end]
-        is_presented = cues.is_presented_as_a_model(self._text, mention)
         if written.islower():
-            if is_presented or (kind is Kind.WORD and mention.has_title):
+            if self._is_small_name(mention, kind):
                 self._small_names.add(written)
             return written in self._small_names
-        if kind is Kind.WORD or self._has_hidden or is_presented or mention.has_title:
+        if kind is Kind.WORD or self._has_hidden or mention.has_title:
             return True
-        return cues.is_among_talk_of_models(self._text, mention)
+        return cues.is_presented_as_a_model(self._text, mention) or cues.is_among_talk_of_models(self._text, mention)
+
+    def _is_small_name(self, mention: Mention, kind: Kind) -> bool:
+        """Whether a word in small letters is the name all the same."""
+        if cues.is_presented_as_a_model(self._text, mention):
+            return True
+        if kind is Kind.EVERYDAY:
+            return False
+        return cues.is_set_off_as_a_name(self._text, mention) or cues.is_among_talk_of_models(self._text, mention)
 
     def _unlisted_mentions(self, listed: list[Mention]) -> list[Mention]:
         """Each use of a name that an answer has given itself, from there on."""

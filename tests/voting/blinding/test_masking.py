@@ -36,7 +36,7 @@ def test_what_is_plainly_something_else_is_left_alone(text):
 
 def test_every_listed_spelling_is_found():
     for spelling in known_spellings():
-        name = "".join(spelling.parts).upper()
+        name = spelling.letters.upper()
         if name.isascii() or not any(letter.isascii() for letter in name):
             assert mask_identity(f"{name}, AI", names=[], prompt="") == f"{PLACEHOLDER}, AI"
 

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache
 from importlib.resources import files
 
 from voting.blinding.names.folding import Folded
@@ -21,7 +22,7 @@ _LABELS = re.compile(
 )
 _PART = re.compile(r"\d+|[^\d\s!-/:-@\[-`{-~·・]+")
 _RELEASE = re.compile(r"(?:[-@](?:\d{4}-\d\d-\d\d|\d{8}|latest)|:[\w.-]+|\.gguf| \([^()]*\))$")
-_CODED = re.compile(r"[A-Za-z]\d+-\w+|\w+-\d{3,}")  # Such as o3-mini.
+_CODED = re.compile(r"[A-Za-z]\d+-\w+|\w+-\d{3,}|o\d")  # Such as o3-mini.
 _VIRAMAS = "\u0bcd\u0c4d\u0ccd\u0d4d\u0dca"  # In South Indian scripts, a case ending takes this sign's place.
 _CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwyz", "абкдефгхижклмнопкрстуввиз")
 
@@ -37,12 +38,13 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Family:
-    """One name in all its spellings. `before` and `after` match the neighbours that make it something else."""
+    """One name in all its spellings. `known.toml` explains the patterns."""
 
     name: str
     is_maker: bool = False
     before: re.Pattern[str] | None = field(default=None, compare=False)
     after: re.Pattern[str] | None = field(default=None, compare=False)
+    nearby: re.Pattern[str] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -51,18 +53,27 @@ class Spelling:
     kind: Kind
     family: Family
 
+    @property
+    def letters(self) -> str:
+        return "".join(self.parts)
+
 
 def parts_of(name: str) -> tuple[str, ...]:
     skeleton = Folded(name.replace("_", " ")).skeleton
     return tuple(_PART.findall(skeleton))
 
 
-def known_spellings() -> Iterator[Spelling]:
+@cache
+def known_spellings() -> tuple[Spelling, ...]:
+    return tuple(_read_known_spellings())
+
+
+def _read_known_spellings() -> Iterator[Spelling]:
     known = tomllib.loads(files(__package__).joinpath("known.toml").read_text(encoding="utf-8"))
     for section in ("models", "makers"):
         is_maker = section == "makers"
         for name, entry in known[section].items():
-            family = Family(name, is_maker, _before(entry.get("before")), _after(entry.get("after")))
+            family = _family(name, entry, is_maker=is_maker)
             for kind, spelling in _spellings(entry):
                 yield Spelling(parts_of(spelling), kind, family)
         for kind, spelling in _spellings(known[f"other_{section}"]):
@@ -115,9 +126,14 @@ def any_of(entries: str) -> str:
     return f"(?:{'|'.join(map(re.escape, longest_first))})"
 
 
-def _before(entries: str | None) -> re.Pattern[str] | None:
-    return re.compile(rf"(?<![a-zа-я]){any_of(entries)}(?:[-. ·・]|, )?\Z") if entries else None
+def _family(name: str, entry: dict[str, str], *, is_maker: bool) -> Family:
+    def pattern(key: str, template: str) -> re.Pattern[str] | None:
+        return re.compile(template.format(any_of(entry[key]))) if key in entry else None
 
-
-def _after(entries: str | None) -> re.Pattern[str] | None:
-    return re.compile(rf"[-. ·・]?{any_of(entries)}(?![a-z])") if entries else None
+    return Family(
+        name,
+        is_maker,
+        before=pattern("before", r"(?<![a-zа-я]){}[-. ·・]?\Z"),
+        after=pattern("after", r"[-. ·・]?{}(?![a-z0-9])"),
+        nearby=pattern("nearby", r"\b{}\b"),
+    )

@@ -7,7 +7,7 @@ from voting.blinding.names.catalogue import Kind, any_of
 from voting.blinding.names.folding import Folded
 from voting.blinding.names.mentions import Mention
 
-BEFORE = 48  # Characters read on each side of a name, which keeps the time linear.
+_BEFORE = 48  # Characters read on each side of a name, which keeps the time linear.
 AFTER = 26
 
 _I_AM = any_of(
@@ -24,16 +24,16 @@ _MODEL_STEMS = any_of(
     "trained, developed, created by, made by, built by, powered by, entwickelt, trainiert, développé, entraîné, "
     "créé par, desarrollad, entrenad, creado por, treinad, desenvolvid, criado p, sviluppat, addestrat, ontwikkeld, "
     "getraind, utvecklad, stworzon, tarafından, dilatih, dikembangkan, "
-    "модел, ассистент, помощник, нейросет, разработ, розроб, обучен, создал, создан, створ, компани, компані, "
+    "модел, ассистент, помощник, нейросет, разработ, розроб, обуч, создал, создан, створ, компани, компані, "
     "μοντέλο, نموذج, مساعد, تطوير, طور, شركة, ذكاء, مدل, هوش, ماڈل, מודל, בינה, פותח, חברת, मॉडल, द्वारा, एआई, মডেল, "
     "দ্বারা, மாதிரி, మోడల్, 模型, 助手, 智能, 开发, 開發, 研发, 训练, 訓練, モデル, アシスタント, 開発, 모델, 개발, 훈련, "
     "인공지능, 어시스턴트, 만든, โมเดล, พัฒนา, ผู้ช่วย"
 )
 _TALK_OF_MODELS = re.compile(rf"(?<![a-zа-я]){_MACHINE_WORDS}(?![a-zа-я])|{_MODEL_STEMS}")
 _MODEL_NEXT = re.compile(rf"(?:, an?)?(?: large)?(?: language)? (?:{_MACHINE_WORDS}|model|assistant)\b")
-_DOMAIN = re.compile(r"\.(?:com|ai)\b")
+_REST_OF_AN_ADDRESS = re.compile(r"\.(?:com|ai)\b|(?:-\w+)?/\w")
 _SENTENCE_END = re.compile(r"[.!?] |[。\n]")
-_ARTICLE = re.compile(r"\b(?:an?|the|one|la|una|uma|le|mi|tu|su|sua|minha) \Z")
+_ARTICLE = re.compile(r"\b(?:an?|the|one|la|una|uma|le|mi|tu|su|sua|minha|se|te|me) \Z")
 _INDEFINITE_ARTICLE = re.compile(r"\ban? \Z")
 _NOUN_ENDS = re.compile(r"[,.!?;)]|\Z| (?:is|was|and|or|who|born)\b")
 _COUNTABLE = ("Llama", "Gemini")  # An animal, and a person of that star sign.
@@ -51,33 +51,41 @@ def is_something_else(text: Folded, mention: Mention) -> bool:
     if family.after and family.after.match(after):
         return True
     has_version = mention.has_title and not family.is_maker
-    if has_version or _MODEL_NEXT.match(after):
+    if has_version or is_presented_as_a_model(text, mention):
         return False
     if family.before and family.before.search(before):
         return True
     written = text.cased[mention.start : mention.word_end]
     if written.islower() and mention.kind is Kind.WORD and _ARTICLE.search(before):
         return True
-    if family.name not in _COUNTABLE:
+    if family.name not in _COUNTABLE or is_among_talk_of_models(text, mention):
         return False
     is_one_of_them = _INDEFINITE_ARTICLE.search(before) and _NOUN_ENDS.match(after)
     return bool(is_one_of_them) or written.lower() == "llamas"
 
 
 def is_presented_as_a_model(text: Folded, mention: Mention) -> bool:
-    """As in "i am llama", "the llama model", "llama.com" or an answer of that one word."""
-    before = _before(text, mention)
+    """As in "i am llama" or "the llama model"."""
+    return bool(_INTRODUCTION.search(_before(text, mention)) or _MODEL_NEXT.match(_after(text, mention)))
+
+
+def is_set_off_as_a_name(text: Folded, mention: Mention) -> bool:
+    """As in "llama3", "`llama`", "llama.com", "meta-llama/...", or an answer of that one word."""
     after = _after(text, mention)
-    if _INTRODUCTION.search(before) or _MODEL_NEXT.match(after):
+    if mention.has_title or _REST_OF_AN_ADDRESS.match(after):
         return True
-    stands_alone = mention.start == 0 and not after.strip(" .!\n")
-    return mention.kind is Kind.WORD and (stands_alone or bool(_DOMAIN.match(after)))
+    is_whole_answer = mention.start == 0 and not after.strip(" .!\n")
+    return is_whole_answer or text.is_set_off(mention.start) or _before(text, mention).endswith("/")
+
+
+def may_mean_something_else(text: Folded, mention: Mention) -> bool:
+    """As in "Gemini and Libra get on"."""
+    nearby = mention.family.nearby
+    return bool(nearby and nearby.search(_sentence_around(text, mention)))
 
 
 def is_among_talk_of_models(text: Folded, mention: Mention) -> bool:
-    before = _SENTENCE_END.split(_before(text, mention))[-1]
-    after = _SENTENCE_END.split(_after(text, mention))[0]
-    return bool(_TALK_OF_MODELS.search(f"{before} {after}"))
+    return bool(_TALK_OF_MODELS.search(_sentence_around(text, mention)))
 
 
 def self_given_names(text: Folded) -> Iterator[tuple[str, int]]:
@@ -87,8 +95,14 @@ def self_given_names(text: Folded) -> Iterator[tuple[str, int]]:
             yield match["name"], match.start("name")
 
 
+def _sentence_around(text: Folded, mention: Mention) -> str:
+    before = _SENTENCE_END.split(_before(text, mention))[-1]
+    after = _SENTENCE_END.split(_after(text, mention))[0]
+    return f"{before} {after}"
+
+
 def _before(text: Folded, mention: Mention) -> str:
-    return text.lower[max(0, mention.start - BEFORE) : mention.start]
+    return text.lower[max(0, mention.start - _BEFORE) : mention.start]
 
 
 def _after(text: Folded, mention: Mention) -> str:

@@ -19,7 +19,8 @@ _ENDINGS = {
     "LATIN": any_of(
         "s, a, u, e, i, y, n, em, om, ou, ov, ova, ove, ovi, ovo, ovy, ovu, ovim, ovom, owi, owy, owa, iem, ie, "
         "ja, ju, jem, jev, in, en, il, ist, ilt, lla, lta, lle, ssa, sta, illa, ilta, ille, issa, ista, iin, "
-        "nak, nek, nal, nel, tol, rol, ban, ben, val, vel, hoz, hez, ul, ului, os, ui, ek, ko, ren, dan, den, nin, nya"
+        "nak, nek, nal, nel, tol, rol, ban, ben, val, vel, hoz, hez, ul, ului, os, ui, ek, ko, ren, "
+        "dan, den, nin, nya, im, yim, um, dir, dur"
     ),
     "CYRILLIC": any_of("а, у, е, ы, и, і, я, ю, ь, ом, ем, ой, ою, ов, ова, ові, ът, овский, дың, тың, ын, ийн"),
     "GREEK": any_of("ς"),
@@ -35,11 +36,13 @@ _EDITIONS = any_of(
     "ソネット, オーパス, ハイク, プロ, フラッシュ, 소네트, 소넷, 오푸스, 하이쿠, сонет, соннет, опус"
 )
 _SIZE = r"(?:\d{1,2}x|a)?\d{1,3}(?:\.\d)?[bk]"
-_NUMBER = r"[vrko]?\d{1,2}(?:[.,]\d{1,2}){0,2}[onv]?"
-_HYPHENATED = r"\d{3,8}|chat|it|latest|preview|exp|thinking|vision|base|code|light|r\+?"
+_NUMBER = r"[vrko]?\d(?:[.,]\d{1,2}){0,2}[onv]?"
+_CAPITALISED = r"(?-i:Code|Chat|Advanced|Beta)"
+_HYPHENATED = r"\d{2,8}|chat|it|latest|preview|exp|thinking|vision|base|code|light|r\+?"
 _VERSION = re.compile(
-    rf"(?:[- :・]?(?:{_SIZE}|{_NUMBER}|{_EDITIONS}){_WORD_END}(?!%)|-(?:{_HYPHENATED}){_WORD_END}"
-    rf"| \({_SIZE}\)|(?<= r)\+){{1,8}}"
+    rf"(?:[- :・]?(?:{_SIZE}|{_NUMBER}|{_EDITIONS}|{_CAPITALISED}){_WORD_END}(?!%)|-(?:{_HYPHENATED}){_WORD_END}"
+    rf"| \({_SIZE}\)|(?<= r)\+){{1,8}}",
+    re.IGNORECASE,
 )
 _COMPANY_WORDS = any_of("AI, bot, Cloud, Labs, DeepMind, Brain, Research, Platforms, PBC, o1, o3, クラウド, 클라우드")
 _COMPANY = re.compile(rf"(?:[- .]?{_COMPANY_WORDS}{_WORD_END}){{1,3}}")
@@ -78,7 +81,7 @@ def end_of_title(text: Folded, end: int, family: Family) -> int:
         return end
     if company := _COMPANY.match(text.lower, end):
         end = company.end()
-    if not family.is_maker and (version := _VERSION.match(text.lower, end)):
+    if not family.is_maker and (version := _VERSION.match(text.cased, end)):
         end = version.end()
     return end
 

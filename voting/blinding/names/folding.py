@@ -20,6 +20,10 @@ _OPTIONAL = re.compile(
 )
 _VARIANTS = str.maketrans("‐‒–−־’‘ʼ׳ıیىک", "-----''''iييك")
 _LOOK_ALIKES = str.maketrans("аеорсухіѕјԁԛԝӏαοιρνς", "aeopcyxisjdqwlaoipvσ")
+_DECORATED_LETTER = re.compile(r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE \w+ LATIN CAPITAL LETTER) ([A-Z])")
+# These look Latin only as capitals, and count as Latin only next to it: Ukrainian "Мета" is an ordinary word.
+_CAPITAL_LOOK_ALIKES = str.maketrans("ВКМНТΒΕΗΚΜΝΤΧΥΖ", "BKMHTBEHKMNTXYZ")
+_MIXED_SCRIPTS = re.compile(r"[Α-я](?:(?<=[A-Za-z].)[Α-я]{0,2}|[Α-я]{0,2}(?=[A-Za-z]))")
 
 _ESCAPE = re.compile(
     r"&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,24});"
@@ -52,6 +56,8 @@ def _plain_character(character: str) -> str:
     bare = _OPTIONAL.sub("", unicodedata.normalize("NFKD", character))
     if len(bare) > 1:
         return character
+    if decorated := _DECORATED_LETTER.fullmatch(unicodedata.name(character, "")):
+        return decorated[1]
     return bare.translate(_VARIANTS) or _GONE
 
 
@@ -68,6 +74,7 @@ class Folded:
         text = _ESCAPE.sub(_unescape, original)
         if not text.isascii():
             text = _SPLIT_HANGUL.sub(_compose, text)
+            text = _MIXED_SCRIPTS.sub(lambda match: match[0].translate(_CAPITAL_LOOK_ALIKES), text)
         self._in_place = _SPELLED_OUT.sub(_close_up, text.translate(_PLAIN))
         self.cased = self._in_place.replace(_GONE, "")
         self.lower = self.cased.lower()
@@ -83,6 +90,10 @@ class Folded:
     def is_joint(self, position: int) -> bool:
         """Whether something was read past just before this position."""
         return self._in_place[self.original_start(position) - 1] == _GONE
+
+    def is_set_off(self, position: int) -> bool:
+        """Whether code or emphasis begins at this position."""
+        return self._original.endswith(("`", "*"), 0, self.original_start(position))
 
     def original_start(self, position: int) -> int:
         return position + bisect_right(self._joints, position)

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import filterfalse
 
 from voting.blinding.names import edges
 from voting.blinding.names.catalogue import Family, Kind, Spelling, known_spellings, own_spellings
@@ -13,7 +14,8 @@ from voting.blinding.names.folding import Folded
 _GAP = r"[ )+]{0,2}+[-./(:@'·・]?+"  # What may stand between the parts of a name.
 _LONGEST_GAP = 3
 _GAP_CHARACTERS = str.maketrans("", "", " )+-./(:@'·・")
-_LETTER_OF_A_NUMBER = re.compile(r"(?<=\d) (?=[a-z]\b)")  # No gap in "4o", or "GPT-4 o Claude" would lose a word.
+# None may stand in "4o" or "o3", as "o" is a word in several languages.
+_CLOSED_GAP = re.compile(r"(?<=\d) (?=[a-z]\b)|(?<=^[a-z]) (?=\d)")
 _STRONGEST_FIRST = list(Kind)
 
 
@@ -39,8 +41,8 @@ class _Index:
         self._by_letters: dict[str, Spelling] = {}
         paths = set()
         for spelling in sorted(spellings, key=lambda spelling: _STRONGEST_FIRST.index(spelling.kind)):
-            self._by_letters.setdefault("".join(spelling.parts), spelling)
-            paths.add(_LETTER_OF_A_NUMBER.sub("", " ".join(spelling.parts)))
+            self._by_letters.setdefault(spelling.letters, spelling)
+            paths.add(_CLOSED_GAP.sub("", " ".join(spelling.parts)))
         self._pattern = re.compile(_tree(paths) or "(?!)")
 
     def find(self, text: Folded) -> Iterator[Mention]:
@@ -97,10 +99,19 @@ def _tree(paths: set[str]) -> str:
     return f"(?:{'|'.join(branches)})" if len(branches) > 1 else branches[0]
 
 
-_KNOWN = list(known_spellings())
-_KNOWN_BY_LETTERS = {"".join(spelling.parts): spelling for spelling in _KNOWN}
-_IN_ASCII = [spelling for spelling in _KNOWN if "".join(spelling.parts).isascii()]
-_BEYOND_ASCII = _Index(spelling for spelling in _KNOWN if not "".join(spelling.parts).isascii())
+def _is_ascii(spelling: Spelling) -> bool:
+    return spelling.letters.isascii()
+
+
+@cache
+def _known_beyond_ascii() -> _Index:
+    """Kept apart, as most answers need not be searched for them."""
+    return _Index(filterfalse(_is_ascii, known_spellings()))
+
+
+@cache
+def _known_families() -> dict[str, Family]:
+    return {spelling.letters: spelling.family for spelling in known_spellings()}
 
 
 class Finder:
@@ -115,7 +126,7 @@ class Finder:
                     whole_names.append(spelling)
                 else:
                     words.append(_as_known(spelling))
-        self._families = _Index([*_IN_ASCII, *words])
+        self._families = _Index([*filter(_is_ascii, known_spellings()), *words])
         self._whole_names = _Index(whole_names)
         self.longest = max(map(_longest_match, words + whole_names), default=0)
 
@@ -123,18 +134,19 @@ class Finder:
         """In no order. They may overlap."""
         mentions = [*self._families.find(text), *self._whole_names.find(text)]
         if not text.lower.isascii():
-            mentions += _BEYOND_ASCII.find(text)
+            mentions += _known_beyond_ascii().find(text)
         return mentions
 
 
 def _as_known(spelling: Spelling) -> Spelling:
-    known = _KNOWN_BY_LETTERS.get(spelling.parts[0]) or _KNOWN_BY_LETTERS.get(spelling.family.name)
-    return replace(spelling, family=known.family) if known else spelling
+    """A contestant called "llama" shares the well-known family, and so its other meanings."""
+    family = _known_families().get(spelling.family.name, spelling.family)
+    return replace(spelling, family=family)
 
 
 def _longest_match(spelling: Spelling) -> int:
     gaps = len(spelling.parts) - 1
-    return sum(map(len, spelling.parts)) + gaps * _LONGEST_GAP
+    return len(spelling.letters) + gaps * _LONGEST_GAP
 
 
 @lru_cache(maxsize=64)
