@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, quantiles
 
-from benchmarks.real_answers import RealAnswer, read_sets
+from benchmarks.real_answers import RealAnswer, read_held_out, read_sets
 from voting.blinding.giveaways import Asked, Memory, find_giveaways
 from voting.blinding.masking import mask_identity
 from voting.blinding.names.mentions import finder_for
@@ -76,6 +76,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for title, answers in read_sets(arguments.folder).items():
         report_set(title, answers, lists_cases=arguments.cases)
+    report_set("Held out", read_held_out(arguments.folder), lists_cases=arguments.cases)
     report_hostile()
 
 

@@ -27,6 +27,11 @@ def read_sets(folder: Path) -> dict[str, list[RealAnswer]]:
     }
 
 
+def read_held_out(folder: Path) -> list[RealAnswer]:
+    """Answers in other tools' files. Keep them out of sight while writing a rule, and they can test it."""
+    return [*_arena_hard(folder), *_auto_arena(folder), *_tulu(folder)]
+
+
 def _lines(path: Path) -> list[dict[str, Any]]:
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
@@ -63,3 +68,21 @@ def _z_bench(folder: Path) -> Iterator[RealAnswer]:
         for column in range(Z_BENCH_FIRST_MODEL, len(header)):
             if row[column]:
                 yield RealAnswer(header[column], row[0], row[column])
+
+
+def _arena_hard(folder: Path) -> Iterator[RealAnswer]:
+    for row in _lines(folder / "formats/arenahard_answer_gpt-4-0613.first100.jsonl"):
+        question, reply = row["messages"]
+        yield RealAnswer(row["model"], question["content"], reply["content"]["answer"])
+
+
+def _auto_arena(folder: Path) -> Iterator[RealAnswer]:
+    with (folder / "formats/autoarena_gpt-4-0314.csv").open(encoding="utf-8", newline="") as lines:
+        for row in csv.DictReader(lines):
+            yield RealAnswer(row["model"], row["prompt"], row["response"])
+
+
+def _tulu(folder: Path) -> Iterator[RealAnswer]:
+    for row in _lines(folder / "formats/tulu_eval_instances.first200.jsonl"):
+        for completion in row["completions"]:
+            yield RealAnswer(completion["model"], row["prompt"], completion["completion"])
