@@ -69,7 +69,7 @@ def end_of_word(text: Folded, end: int, kind: Kind, *, inflects: bool) -> int | 
     if kind is Kind.COINED:
         return end + len(rest) if is_short else end
     if script in _ENDING_PATTERNS:
-        is_ending = inflects and _ENDING_PATTERNS[script].fullmatch(rest)
+        is_ending = inflects and bool(_ENDING_PATTERNS[script].fullmatch(rest))
     else:
         is_ending = is_short and script not in ("KATAKANA", "DIGIT")
     return end + len(rest) if is_ending else None
