@@ -191,7 +191,7 @@ class _Collector:
         prompt = self.reader.prompt(cells)
         turn = self.reader.turn(cells)
         text = self._joined(prompt.turns[:turn])
-        answers = [self._joined(replies[:turn]) if replies else None for replies in self.reader.shown(cells, prompt)]
+        answers = [self._answer(replies[:turn]) if replies else None for replies in self.reader.shown(cells, prompt)]
         prompt_key = self.share(prompt.prompt_id) or text
         if self.is_own_export and prompt_key and turn and turn > 1:  # A later turn's answers have a luck of their own.
             prompt_key = self.share(f"{prompt_key}, turn {turn}")
@@ -199,6 +199,10 @@ class _Collector:
         if self.found_topic and not topic:
             topic = to_name(cells[self.found_topic[0]], "topic")
         return prompt_key, self.share(topic), text, *answers
+
+    def _answer(self, replies: tuple[str, ...]) -> str:
+        """A study measures the style of the last reply alone."""
+        return self._joined(replies[-1:] if self.is_own_export else replies)
 
     def _joined(self, turns: tuple[str, ...]) -> str:
         return self.share("\n\n".join(turns))

@@ -1,0 +1,235 @@
+"""For any small set of votes, no page, workbook, route or command contradicts another.
+
+The checks compare what the outputs say, and call none of the code that decides it. ONE_ANSWER_EXAMPLES=300 tries more.
+"""
+
+import os
+import re
+
+import pytest
+from django.core.cache import caches
+from django.db import transaction
+from hypothesis import HealthCheck, Phase, given, settings
+
+from tests.reports.one_answer.cases import MODELS, A, B, C, Case, Cast, D, beats, cases, store_case
+from tests.reports.one_answer.outputs import read_outputs
+
+EXAMPLES = int(os.environ.get("ONE_ANSWER_EXAMPLES", "6"))
+ANY_MODEL = "|".join(MODELS)
+
+
+def search(pattern, text):
+    found = re.search(pattern, text)
+    return found and found.group(1)
+
+
+def best_in(summary):
+    return search(rf"^({ANY_MODEL}) is (?:probably|almost certainly)", summary)
+
+
+def leader_in(summary):
+    return best_in(summary) or search(rf"({ANY_MODEL}) leads for now", summary)
+
+
+def leader_in_use(summary, case):
+    leader = leader_in(summary)
+    if leader and leader not in case.retired:
+        return leader
+    return search(rf"still in use, ({ANY_MODEL}) leads", summary)
+
+
+def by_model(entries, figure):
+    return {entry["model"]: entry[figure] for entry in entries}
+
+
+def check_figures(reply, ranked, workbook, exported):
+    """`reply` is the API's ranking."""
+    ratings = by_model(reply["ranking"], "rating")
+    chances = by_model(reply["ranking"], "p_best")
+    assert by_model(ranked["ranking"], "rating") == pytest.approx(ratings, abs=0.02)
+    assert by_model(exported, "rating") == ratings
+    assert ranked["votes"] == reply["votes"]
+    for figure in ("bradley_terry", "elo"):
+        assert ranked[figure] == pytest.approx(reply[figure], abs=0.02)
+    rows = workbook.get("Ranking", [])[1:]
+    assert [(row[0], row[1]) for row in rows] == [(model, round(rating)) for model, rating in ratings.items()]
+    if all(entry["comparable"] for entry in reply["ranking"]):
+        assert {row[0]: row[4] for row in rows} == pytest.approx(chances)
+        # Models that are level may swap their random draws.
+        assert by_model(ranked["ranking"], "p_best") == pytest.approx(chances, abs=0.03)
+    else:
+        assert not any(row[4] for row in rows)
+
+
+def check_verdict(reply, page, workbook, case):
+    summary = reply["summary"]
+    assert summary in page
+    assert ["Result", summary] in workbook["Summary"]
+    best = best_in(summary)
+    assert reply["recommended"] == (None if best in case.retired else best)
+    if leader := leader_in(summary):
+        first, second, *_ = reply["ranking"]
+        assert first["model"] == leader
+        assert first["rating"] > second["rating"] + 0.5
+
+
+def check_team(outputs, case):
+    team_rows = [row for row in outputs.exported if row["scope"] == "team"]
+    check_figures(outputs.team, outputs.ranked, outputs.workbook, team_rows)
+    assert outputs.team["votes"] == sum(vote.voter not in case.excluded for vote in case.votes)
+    if not outputs.team["votes"]:
+        return
+    check_verdict(outputs.team, outputs.team_page, outputs.workbook, case)
+    sentence = outputs.ranked_text.splitlines()[0]
+    assert outputs.team["summary"].startswith(sentence.replace("the best", "the team’s best"))
+    if sentence.startswith("No best model"):
+        assert not re.search(r"\d%(?! interval)", outputs.ranked_text.partition("Spearman")[0])
+    if counted := search(r"\d+ of (\d+) (?:person|people) stands? out", outputs.heat_map):
+        assert int(counted) == outputs.ranked["people"]
+
+
+def check_decision(outputs, case):
+    summary = outputs.team["summary"]
+    decision = outputs.decision
+    in_workbook = dict(outputs.workbook["Summary"]).get("Decision", "")
+    assert in_workbook in decision
+    assert bool(in_workbook) != ("The decision appears here once" in decision)
+    sets = outputs.workbook.get("Sets of models", [])[1:]
+    recommended = {model for _, is_recommended, model, *_ in sets if is_recommended == "Yes"}
+    assert bool(recommended) == ("Recommended" in decision)
+    assert not recommended & case.retired
+    leader = leader_in_use(summary, case)
+    if single := search(rf"(?:give everyone|Start with) ({ANY_MODEL})", decision):
+        assert recommended == {single} == {leader}
+        assert best_in(summary) or case.retired or "too close to call" in decision
+    elif recommended:
+        assert re.search("Get (two|three)", decision)
+        assert not summary.startswith("No best model") or case.retired
+    if likely := search(rf"((?:{ANY_MODEL}) is [\w ]+%) likely to be", decision):
+        assert likely.startswith(f"{leader} is")
+    if chance := search(r" is ([\w ]+%) likely to be the team’s best", decision):
+        assert leader == leader_in(summary)
+        assert f" {chance} likely" in summary or summary.startswith("Too early")
+    if re.search("are level after|No best model", decision):
+        assert leader is None
+
+
+def check_person(email, person, outputs, case):
+    report = person.report
+    summary = report["summary"]
+    check_figures(report, person.ranked, person.workbook, [row for row in outputs.exported if row["voter"] == email])
+    check_verdict(report, person.page, person.workbook, case)
+    assert report["team"] == outputs.team
+    assert report["excluded"] == person.ranked["excluded"] == (email.partition("@")[0] in case.excluded)
+    assert report["differs"] == person.ranked["differs"]
+    for row in (person.row_on_people_page, person.ranked_row):
+        assert search(f"({ANY_MODEL})", row) == leader_in(summary)
+    assert person.recommendation["model"] == leader_in_use(summary, case)
+    assert person.recommendation["clear"] == (report["recommended"] is not None)
+    if summary.startswith("No best model"):
+        assert not any(topic["clear"] for topic in person.recommendation["topics"])
+    if team_leader := search(rf"The team’s leader is ({ANY_MODEL})", person.page):
+        assert team_leader == leader_in(outputs.team["summary"])
+    for liking, instruction in [("shorter answers", "Be brief"), ("longer answers", "Be thorough")]:
+        is_named = f"Prefers {liking}" in report["taste"]
+        assert is_named == (f"Prefers {liking}" in person.page)
+        assert is_named == (instruction in person.page)
+        assert is_named == (instruction in person.recommendation["instructions"])
+        assert is_named == (["Taste", f"Prefers {liking}"] in person.workbook["Summary"])
+        assert is_named or liking not in person.ranked_row
+
+
+@pytest.fixture
+def agreed_outputs(admin, tmp_path):
+    """Everything that is said about a case, once it is found to agree."""
+
+    def read_and_check(case):
+        caches["process"].clear()  # The limit on downloads.
+        with transaction.atomic():
+            outputs = read_outputs(store_case(case, admin), admin, tmp_path)
+            transaction.set_rollback(True)
+        check_team(outputs, case)
+        check_decision(outputs, case)
+        for email, person in outputs.people.items():
+            check_person(email, person, outputs, case)
+        return outputs
+
+    return read_and_check
+
+
+@settings(
+    max_examples=EXAMPLES,
+    derandomize=True,
+    deadline=None,
+    phases=[Phase.generate],  # Shrinking a failure would take minutes.
+    suppress_health_check=list(HealthCheck),
+)
+@given(case=cases())
+def test_no_output_contradicts_another(agreed_outputs, case):
+    agreed_outputs(case)
+
+
+def test_models_that_never_met_have_no_best_and_no_recommendation(agreed_outputs):
+    outputs = agreed_outputs(Case(beats(A, B, 20) + beats(C, D, 20)))
+    assert outputs.team["summary"].startswith("No best model can be named")
+    assert "No best model can be named. Some models have never been compared" in outputs.decision
+    assert not re.search("% likely to be|Recommended|give everyone", outputs.decision.partition("How is this")[0])
+
+
+def test_retiring_the_models_that_never_met_the_rest_lets_the_decision_go_ahead(agreed_outputs):
+    outputs = agreed_outputs(Case(beats(A, B, 20) + beats(C, D, 20), retired=frozenset({A, B})))
+    assert f"Of the models still in use, {C} leads." in outputs.team["summary"]
+    assert f"give everyone {C}" in outputs.decision
+
+
+def test_only_both_bad_votes_recommend_nothing(agreed_outputs):
+    votes = [Cast("ann", A, B, "both_bad", prompt=number % 4) for number in range(60)]
+    outputs = agreed_outputs(Case(votes))
+    assert outputs.team["summary"] == "Too close to call. No model is ahead after 60 votes."
+    assert "No model can be recommended. Every vote on these models called both answers bad." in outputs.decision
+
+
+def test_seven_to_five_is_a_probable_lead_everywhere(agreed_outputs):
+    outputs = agreed_outputs(Case(beats(A, B, 7) + beats(B, A, 5)))
+    assert outputs.ranked_text.startswith(f"{A} is probably the best model")
+
+
+def test_three_to_none_is_too_early_everywhere(agreed_outputs):
+    outputs = agreed_outputs(Case(beats(A, B, 3)))
+    assert outputs.ranked_text.startswith(f"Too early to call. {A} leads for now")
+
+
+@pytest.mark.parametrize("wins", [2, 60])
+def test_nobody_leads_in_a_dead_heat(agreed_outputs, wins):
+    outputs = agreed_outputs(Case(beats(A, B, wins) + beats(B, A, wins)))
+    person = outputs.people["ann@example.org"]
+    assert "No model is ahead" in outputs.team["summary"]
+    assert f"{A} and {B} are level" in outputs.decision
+    for text in (outputs.team_page, outputs.decision, outputs.ranked_text, person.page):
+        assert not re.search("leads|leading for now", text)
+
+
+def test_a_retired_leader_keeps_its_place_and_is_recommended_nowhere(agreed_outputs):
+    outputs = agreed_outputs(Case(beats(A, B, 20) + beats(B, C, 20), retired=frozenset({A})))
+    report = outputs.people["ann@example.org"].report
+    assert report["summary"].startswith(f"{A} is almost certainly their best model")
+    assert report["recommended"] is None
+    assert re.search(f"{B} is [\\w ]+% likely to be the best of the models still in use", outputs.decision)
+
+
+def test_an_excluded_voter_counts_for_the_team_nowhere(agreed_outputs):
+    votes = beats(A, B, 30) + beats(A, B, 30, voter="bob") + beats(B, A, 80, voter="cyd")
+    outputs = agreed_outputs(Case(votes, excluded=frozenset({"cyd"})))
+    assert outputs.ranked_text.startswith(f"{A} is almost certainly the best model")
+    assert outputs.people["cyd@example.org"].report["recommended"] == B
+    assert outputs.people["cyd@example.org"].report["differs"]
+    assert "Nobody here clearly differs" in outputs.heat_map
+    assert "That leaves out 1 excluded voter" in outputs.heat_map
+
+
+def test_eighteen_shorter_answers_of_eighteen_are_a_taste_on_the_card_as_in_the_draft(agreed_outputs):
+    outputs = agreed_outputs(Case(beats(A, B, 18, prompt=0)))
+    person = outputs.people["ann@example.org"]
+    assert "Prefers shorter answers" in person.page
+    assert "No clear liking" not in person.page
+    assert "shorter answers" in person.ranked_row
