@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.db.models import Count, QuerySet
+from django.db.models.functions import Coalesce
 
 from accounts.mail import letter, send_each
 from accounts.models import Person
@@ -18,7 +19,9 @@ def reachable(study: Study) -> QuerySet[Person]:
 
 
 def votes_by_person(study: Study) -> dict[int, int]:
-    return dict(study.votes.ranked().values_list("voter__person").annotate(Count("pk")))
+    """An imported voter's votes count for the person they are linked to."""
+    person = Coalesce("voter__linked_to__person", "voter__person")
+    return dict(study.votes.ranked().values_list(person).annotate(Count("pk")))
 
 
 def short_of_goal(study: Study) -> list[Person]:

@@ -56,4 +56,4 @@ class Progress:
 
 
 def progress_of(voter: Voter) -> Progress:
-    return Progress(voter.votes_cast, voter.study.target_votes)
+    return Progress(voter.votes_cast + voter.linked_votes, voter.study.target_votes)

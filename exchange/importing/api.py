@@ -33,6 +33,7 @@ class ImportIn(Schema):
     people: bool = Field(False, description="The votes are people's, whatever they look like.")
     map: list[str] = Field([], max_length=1000, description=f"COLUMN=ROLE. Roles: {', '.join(Role)}.")
     encoding: str = Field("", max_length=40, pattern=NO_NUL, description="Such as cp1252, if it is guessed wrongly.")
+    keep_exclusions: bool = Field(False, description="Voters whom the file marks as excluded are excluded here too.")
     dry_run: bool = Field(False, description="Only preview; the upload can then be confirmed for a day.")
 
 
@@ -55,6 +56,8 @@ class FileOut(Schema):
     needs_model: bool
     voters_unclear: bool
     encoding: str = Field("", description="What the text was read as. Empty for a workbook.")
+    excluded_voters: int = Field(0, description="How many it marks as left out of the team's result.")
+    left_behind: list[str] = Field([], description="What does not travel, if it is one of Palate's own exports.")
 
 
 class UploadOut(Schema):
@@ -65,6 +68,7 @@ class UploadOut(Schema):
     error: str | None = None
     error_code: Code | None = None
     added: Counts | None = Field(None, description="What is new, or would be.")
+    excluded: int = Field(0, description="How many voters it leaves out of the team's result, or would.")
     import_id: int | None = Field(None, description="Once done, unless nothing was new.")
     warnings: list[str] = Field([], description="The first 500.")
     warning_codes: list[Code] = Field([], description="One for each of the warnings.")

@@ -4,7 +4,9 @@ from django.db import transaction
 
 from accounts import audit
 from accounts.models import Person
+from exchange.importing.storing.bundles import lock_imports
 from studies.revisions import mark_changed
+from voting.linked_votes import recount_linked_votes
 from voting.models import Voter
 from voting.voters import voter_for
 
@@ -12,6 +14,7 @@ from voting.voters import voter_for
 @transaction.atomic
 def link_voter(voter: Voter, person: Person | None, *, by: Person) -> None:
     """With no `person`, unlink them. The votes themselves stay put, so nothing is lost either way."""
+    lock_imports(voter.study)  # Or votes that are being imported for this voter would not be counted.
     concerned = person or (voter.linked_to.person if voter.linked_to else None)
     linked_to = voter_for(person, voter.study) if person else None
     if linked_to == voter.linked_to:
@@ -19,4 +22,5 @@ def link_voter(voter: Voter, person: Person | None, *, by: Person) -> None:
     voter.linked_to = linked_to
     voter.save(update_fields=["linked_to"])
     audit.record("voter linked" if person else "voter unlinked", by=by, person=concerned, detail=voter.study.slug)
+    recount_linked_votes(voter.study)
     mark_changed(voter.study_id)

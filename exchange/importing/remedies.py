@@ -8,6 +8,7 @@ ON_THE_PAGE: Remedies = {
     Code.COLUMNS_UNCLEAR: "You can pick below what each column holds.",
     Code.MODEL_UNNAMED: "Say below which model wrote the answers.",
     Code.VOTERS_UNNAMED: "If a model cast them, say so below.",
+    Code.EXCLUSIONS_DROPPED: "To leave them out here too, tick “Keep the exclusions” below.",
 }
 ON_THE_COMMAND_LINE: Remedies = {
     Code.ENCODING_UNKNOWN: "If it is text, name its encoding with --encoding, or save it as UTF-8.",
@@ -15,6 +16,7 @@ ON_THE_COMMAND_LINE: Remedies = {
     Code.COLUMNS_UNCLEAR: "You can say what a column holds with --map COLUMN=ROLE.",
     Code.MODEL_UNNAMED: "Say which model wrote the answers with --model.",
     Code.VOTERS_UNNAMED: "If a model cast them, use --judge.",
+    Code.EXCLUSIONS_DROPPED: "To leave them out here too, import the file with --keep-exclusions.",
 }
 IN_THE_API: Remedies = {
     Code.ENCODING_UNKNOWN: "If it is text, name its encoding in the field 'encoding', or save it as UTF-8.",
@@ -22,4 +24,5 @@ IN_THE_API: Remedies = {
     Code.COLUMNS_UNCLEAR: "You can say what a column holds in the field 'map', as COLUMN=ROLE.",
     Code.MODEL_UNNAMED: "Say which model wrote the answers in the field 'model'.",
     Code.VOTERS_UNNAMED: "If a model cast them, name it in the field 'judge'.",
+    Code.EXCLUSIONS_DROPPED: "To leave them out here too, send the file with the field 'keep_exclusions' true.",
 }

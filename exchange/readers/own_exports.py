@@ -15,6 +15,7 @@ _PROFILES = "the profile of a prompted variant"
 _LEFT_BY_VOTES = (
     "people’s accounts and groups, so every voter arrives as an imported one",
     "the texts of private tasks, and how long each vote took",
+    "topics that Palate found by itself, which it finds afresh",
     _MODEL_SETTINGS,
     _PROFILES,
 )

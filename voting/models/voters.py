@@ -21,6 +21,7 @@ class Voter(models.Model):
     # The member whose votes these are. The votes themselves stay put, so that an admin can unlink them again.
     linked_to = models.ForeignKey("self", models.SET_NULL, null=True, related_name="aliases")
     votes_cast = models.IntegerField(default=0)  # A member's ranked votes, so that no ballot has to count them.
+    linked_votes = models.IntegerField(default=0)  # The same for the voters who are linked to them.
     saw_all_at_pairs_revision = models.PositiveBigIntegerField(null=True)  # The study's, when no prompt was new.
     last_final_vote = models.PositiveBigIntegerField(null=True)  # The id of their last one when they saw results.
     excluded_at = models.DateTimeField(null=True)  # From the team's result; their own ranking stays.

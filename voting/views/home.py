@@ -1,17 +1,18 @@
 """The list of studies."""
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts.access import Request
 from studies.access import get_study, studies_joined, studies_visible, takes_part
-from voting.models import Vote
+from voting.models import Vote, Voter
 from voting.voters import Progress
 
 
 def home(request: Request) -> HttpResponse:
-    mine = Vote.objects.ranked().filter(voter__person=request.user)
+    my_voters = Voter.objects.filter(Q(person=request.user) | Q(linked_to__person=request.user))
+    mine = Vote.objects.ranked().filter(voter__in=my_voters)
     votes = dict(mine.values_list("study").annotate(Count("pk")))
     joined = set(studies_joined(request.user).values_list("pk", flat=True))
     studies = sorted(studies_visible(request.user), key=lambda study: not study.is_open)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db import IntegrityError, connection, transaction
 
 from accounts.models import Person
+from exchange.importing.storing.exclusions import write_exclusions
 from exchange.importing.storing.planning import ImportPlan, batches_of
 from exchange.importing.storing.writing import Outdated, write
 from exchange.readers.problems import Notice, ReadError
@@ -13,6 +14,7 @@ from exchange.readers.records import Bundle
 from studies.locks import share_study
 from studies.models import Study
 from studies.revisions import mark_changed, update_dealable_prompts
+from voting.linked_votes import recount_linked_votes
 from voting.models import Voter
 
 ATTEMPTS = 4
@@ -25,14 +27,19 @@ class Stored:
     completed: int  # Stored prompts that gain their text, an id or a topic.
     warnings: list[Notice]
     batch_id: int | None = None
+    excluded: int = 0  # Voters who are newly left out of the team's result.
 
     @classmethod
     def foreseen(cls, plan: ImportPlan, batch_id: int | None = None) -> "Stored":
-        return cls(plan.added, len(plan.prompts.changed), plan.warnings, batch_id)
+        return cls(plan.added, len(plan.prompts.changed), plan.warnings, batch_id, len(plan.excluded))
+
+    @property
+    def brings_rows(self) -> bool:
+        return any(self.added.values()) or self.completed > 0
 
     @property
     def changes_anything(self) -> bool:
-        return any(self.added.values()) or self.completed > 0
+        return self.brings_rows or self.excluded > 0
 
     def describe(self, *, done: bool = True) -> str:
         if not self.changes_anything:
@@ -47,6 +54,12 @@ class Stored:
                 sentences.append(f"Filled in the text, id or topic of {prompts}.")
             else:
                 sentences.append(f"It fills in the text, id or topic of {prompts}.")
+        if self.excluded:
+            voters = "1 voter" if self.excluded == 1 else f"{self.excluded:,} voters"
+            if done:
+                sentences.append(f"Excluded {voters} from the team’s result.")
+            else:
+                sentences.append(f"It excludes {voters} from the team’s result.")
         return " ".join(sentences)
 
 
@@ -94,10 +107,16 @@ def _carry_out(plan: ImportPlan, study: Study, name: str, by: Person | None) -> 
     share_study(study.pk)
     if batches_of(study.pk) != plan.batches:
         raise Outdated
-    if not Stored.foreseen(plan).changes_anything:
-        return Stored.foreseen(plan)
-    batch = study.batches.create(name=name[:300], added=plan.added, created_by=by)
-    write(plan, batch)
+    foreseen = Stored.foreseen(plan)
+    if not foreseen.changes_anything:
+        return foreseen
+    batch_id = None
+    if foreseen.brings_rows:
+        batch = study.batches.create(name=name[:300], added=plan.added, created_by=by)
+        write(plan, batch)
+        batch_id = batch.pk
+    write_exclusions(study, plan.excluded, by=by)
+    recount_linked_votes(study)
     update_dealable_prompts(study.pk)
     mark_changed(study.pk)
-    return Stored.foreseen(plan, batch.pk)
+    return Stored.foreseen(plan, batch_id)

@@ -2,6 +2,7 @@
 
 from exchange.importing.storing.answers import AnswerIndex
 from exchange.importing.storing.drafts import AnswerDraft, Named, VoteDraft
+from exchange.importing.storing.exclusions import voters_to_exclude
 from exchange.importing.storing.prompts import PromptIndex
 from exchange.importing.storing.scores import new_scores
 from exchange.readers.problems import Notice, ReadError
@@ -48,6 +49,8 @@ class ImportPlan:
         self._add_answers(bundle.answers)
         self.scores = new_scores(study_id, self.answers.scores, self.warnings)
         self.votes = [self._vote(row) for row in votes]
+        people = {name: voter for (kind, name), voter in self._voters.items() if kind == voter_kind}
+        self.excluded = voters_to_exclude(study_id, bundle.exclusions, people, self.warnings)
         for vote in self.votes:  # Last, since any row may bring the text that another lacks.
             if vote.prompt and vote.row.answer_a is None:
                 vote.left_answer = self.answers.find(vote.prompt, vote.left)

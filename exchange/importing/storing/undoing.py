@@ -13,6 +13,7 @@ from reports.sharing.records import voters_on_record
 from studies.locks import take_study
 from studies.models import Answer, Batch, Study
 from studies.revisions import mark_votes_removed, update_dealable_prompts
+from voting.linked_votes import recount_linked_votes
 from voting.models import Ballot, Vote, Voter
 from voting.models.votes import VoteQuerySet
 
@@ -69,6 +70,7 @@ def undo_import(batch: Batch, *, by: Person | None) -> None:
             if reason := obstacle(batch):
                 raise ValidationError(f"This import cannot be undone. {reason}")
             _remove(batch)
+            recount_linked_votes(batch.study)
             audit.record("import undone", by=by, detail=f"{counted(batch.added)} from {batch.study.slug}")
             update_dealable_prompts(batch.study_id)
             mark_votes_removed(batch.study_id)

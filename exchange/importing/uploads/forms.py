@@ -54,6 +54,11 @@ class FileForm(forms.Form):
     )
     judge = forms.CharField(label="If a model, its name", max_length=200, required=False)
     encoding = forms.ChoiceField(label="Text encoding", choices=ENCODINGS, required=False)
+    keep_exclusions = forms.BooleanField(
+        label="Keep the exclusions",
+        required=False,
+        help_text="Their votes are imported either way. An admin can include them again under Participation.",
+    )
 
     def __init__(self, upload: Upload, number: int, data: Any) -> None:
         self.name = upload.names[number]
@@ -64,6 +69,7 @@ class FileForm(forms.Form):
         self.has_votes = bool(self._reported("votes"))
         self.asks_model = bool(self._reported("needs_model"))
         self.asks_whose = bool(self._reported("voters_unclear"))
+        self.excluded_voters = self._reported("excluded_voters")
         # The question stays once it is answered, since the answer may be wrong too.
         self.asks_encoding = bool(self._reported("encoding_unclear") or self.initial.get("encoding"))
         self.encoding_label = label_of(self._reported("encoding") or "")
@@ -123,7 +129,7 @@ class FileForm(forms.Form):
         """Only what the admin has changed, so that the rest is still recognised afresh."""
         given = self.cleaned_data
         changed = set(self.changed_data)
-        settings = self.before | {name: given[name] for name in changed & {"model", "encoding"}}
+        settings = self.before | {name: given[name] for name in changed & {"model", "encoding", "keep_exclusions"}}
         if changed & {"whose", "judge"}:
             by_people = given["whose"] == "people"
             settings |= {"people": by_people, "judge": "" if by_people else given["judge"]}

@@ -17,6 +17,7 @@ def report_of(bundle: Bundle, stored: Stored, *, done: bool) -> Report:
     return {
         "summary": stored.describe(done=done),
         "added": stored.added,
+        "excluded": stored.excluded,
         "changes_anything": stored.changes_anything,
         "import_id": stored.batch_id,
         "warnings": [warning.text for warning in warnings],

@@ -41,6 +41,9 @@ class Command(DatabaseCommand):
             help=f"say what a column holds; may be repeated. Roles: {', '.join(Role)}",
         )
         parser.add_argument("--encoding", default="", metavar="NAME", help="such as cp1252, if it is guessed wrongly")
+        parser.add_argument(
+            "--keep-exclusions", action="store_true", help="exclude the voters whom an export marks as excluded"
+        )
         parser.add_argument("--dry-run", action="store_true", help="say what would be imported, and change nothing")
         parser.add_argument("--json", action="store_true", help="print the study's totals as JSON")
 
@@ -65,7 +68,7 @@ class Command(DatabaseCommand):
         if options["json"]:
             reports = [asdict(file) for file in bundle.files]
             details = {"study": slug, "added": stored.added, "dry_run": dry_run, "warnings": warnings, "files": reports}
-            self.stdout.write(json.dumps(totals | details))
+            self.stdout.write(json.dumps(totals | details | {"excluded": stored.excluded}))
         elif dry_run:
             self._describe(bundle)
             self.stdout.write(f"{stored.describe(done=False)}\nNothing was imported, because of --dry-run.")
@@ -82,9 +85,13 @@ class Command(DatabaseCommand):
         for file in bundle.files:
             found = counted({"prompts": file.prompts, "answers": file.answers, "votes": file.votes})
             title = f"{file.name}, sheet {file.sheet}" if file.sheet else file.name
-            self.stdout.write(f"{title}: {file.format}, {file.shape}; {found}")
+            self.stdout.write(f"{title}: {file.format}, {file.shape}; {found or 'nothing to import'}")
             for column in file.columns:
                 self.stdout.write(f"  {column.name} = {column.role}")
+            if file.left_behind:
+                self.stdout.write("  What does not travel in this export:")
+            for thing in file.left_behind:
+                self.stdout.write(f"    {thing}")
 
 
 def _sources(files: list[Path]) -> list[Source]:
@@ -118,6 +125,7 @@ def _options(given: dict[str, Any], bar: tqdm) -> Options:
         people=given["people"],
         columns=column_roles(given["map"]),
         encoding=given["encoding"],
+        keep_exclusions=given["keep_exclusions"],
         progress=show,
     )
 
