@@ -15,7 +15,6 @@ from accounts.models import Group, Person
 from studies import lifecycle
 from studies.access import get_study, get_study_to_manage, studies_visible
 from studies.contestants import set_retired
-from studies.creating import add_study
 from studies.live.endpoints import add_live_model
 from studies.models import Contestant, Study
 from studies.schemas import NO_NUL, Pages
@@ -107,7 +106,7 @@ def create_study(request: Request, body: StudyIn) -> Status:
     study = Study(slug=body.slug or "", everyone=not (groups or people), **fields)
     try:
         with transaction.atomic():
-            add_study(study, by=request.user)
+            lifecycle.add_study(study, by=request.user)
             study.groups.set(groups)
             study.people.set(people)
     except IntegrityError:

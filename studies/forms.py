@@ -6,7 +6,7 @@ from django.db import transaction
 
 from accounts import audit
 from accounts.models import Group, Person
-from studies.creating import add_study
+from studies.lifecycle import add_study
 from studies.models import Study
 
 
@@ -78,7 +78,7 @@ class StudyForm(forms.ModelForm):
             del self.fields["groups"]
             self.fields["people"].label = "Or only these people"
         if self.instance.everyone:  # Ticks that are stored beside it have no effect.
-            self.initial |= {"groups": [], "people": []}
+            self.initial.update(groups=[], people=[])
         self._before = copy(self.instance)
 
     def clean_daily_limit(self) -> int:

@@ -37,10 +37,30 @@ def check_slug(slug: str) -> None:
         ) from None
 
 
+@transaction.atomic
+def add_study(study: Study, *, by: Person | None) -> None:
+    """Without a slug, it gets one from its name. Raises IntegrityError if the slug that it came with is taken."""
+    if study.slug:
+        study.save()
+    while not study.pk:
+        study.slug = free_slug(study.name)
+        try:
+            with transaction.atomic():
+                study.save()
+        except IntegrityError:
+            if not Study.objects.filter(slug=study.slug).exists():  # Else someone has just taken the slug.
+                raise
+    audit.record("study created", by=by, detail=study.slug)
+
+
+@transaction.atomic
 def find_or_create_study(slug: str) -> Study:
     """For scripts, which name a study by its slug alone. A new one is open to everyone."""
     check_slug(slug)
-    return Study.objects.get_or_create(slug=slug, defaults={"name": slug})[0]
+    study, is_new = Study.objects.get_or_create(slug=slug, defaults={"name": slug})
+    if is_new:
+        audit.record("study created", by=None, detail=slug)
+    return study
 
 
 @transaction.atomic

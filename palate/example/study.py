@@ -10,8 +10,7 @@ from accounts.models import Person
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow, Winner
 from palate.example.texts import Example, ExampleModel, load_example
-from studies.creating import add_study
-from studies.lifecycle import free_slug
+from studies.lifecycle import add_study, free_slug
 from studies.models import Study
 from voting.models import Voter
 

@@ -93,7 +93,7 @@ def _version_meant(
     for version in in_play:
         if is_another and _behaviour(version.live_model) == wanted:
             return version
-    if not contestant.retired_at:
+    if not contestant.retired_at and (keep_both or not is_another or newest_seen is None):
         return None  # It competes with its versions, and one more may join them.
     if newest_seen is None and not is_another:
         return None  # A script renames or prices the retired model.

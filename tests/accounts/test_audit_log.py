@@ -2,6 +2,7 @@ import pytest
 
 from accounts.models import AuditEvent, Group
 from scenes.making import Api, signed_in
+from studies.lifecycle import find_or_create_study
 from tests.forms.routes import STUDY
 
 
@@ -18,6 +19,9 @@ def test_new_studies_are_logged_however_they_are_made(client, admin):
     client.post("/new-study/", STUDY | {"name": "By page"})
     Api(admin).post("/studies", name="By script")
     assert logged("study created", admin) == ["by-page", "by-script"]
+    find_or_create_study("by-command")
+    find_or_create_study("by-command")
+    assert logged("study created", None) == ["by-command"]
 
 
 def test_caps_and_participants_are_logged_when_they_change(client, admin, study):

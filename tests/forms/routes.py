@@ -350,12 +350,12 @@ def include(scene):
 
 @sends("freeze_team")
 def freeze_team(scene):
-    return Send()
+    return Send(meanwhile=finish_freezing)
 
 
 @sends("freeze_person")
 def freeze_person(scene):
-    return Send({}, {"pk": scene.voter.pk})
+    return Send({}, {"pk": scene.voter.pk}, meanwhile=finish_freezing)
 
 
 def finish_freezing():

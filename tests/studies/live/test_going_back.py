@@ -4,6 +4,7 @@ import pytest
 
 from scenes.making import signed_in
 from studies.contestants import add_contestant
+from studies.lifecycle import close_study
 from studies.models import Call, Endpoint
 from tests.forms.sending import hidden_fields
 
@@ -74,3 +75,11 @@ def test_a_retired_models_page_that_is_opened_afresh_still_makes_a_version_of_it
     assert in_play(study) == {"Writer (v2)": 0.5}
     open_form()(temperature=0.9)
     assert in_play(study) == {"Writer (v2)": 0.5, "Writer (v3)": 0.9}
+
+
+def test_in_a_closed_study_a_changed_value_corrects_the_new_version_too(study, open_form):
+    close_study(study, by=None)
+    save = open_form()
+    save(temperature=0.5)
+    save(temperature=0.7)
+    assert in_play(study) == {"Writer": None, "Writer (v2)": 0.7}
