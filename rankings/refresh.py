@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db import transaction
 from django.db.models import Max
 
 from jobs.leases import Run
@@ -20,6 +19,7 @@ from rankings.stats.classic import classic
 from rankings.stats.plain import to_plain
 from rankings.stats.pooling import PooledFit, fit_pooled
 from rankings.stored import Json, TeamStanding
+from rankings.storing import storing_results
 from rankings.vote_rows import VoteRows, current_rows
 from studies.models import Study
 
@@ -37,8 +37,8 @@ class Memory:
 
 
 @lru_cache(STUDIES_REMEMBERED)
-def memory_of(study_id: int, created_at: datetime) -> Memory:
-    """The date tells a study from one that had its id before a backup was restored."""
+def memory_of(study_id: int, created_at: datetime, oldest_valid_revision: int) -> Memory:
+    """The date and the revision tell a study from what had its id before a backup was restored."""
     return Memory()
 
 
@@ -46,7 +46,7 @@ def refresh(run: Run, study_id: int) -> None:
     study = _if_behind(study_id)
     if not study:
         return
-    memory = memory_of(study.pk, study.created_at)
+    memory = memory_of(study.pk, study.created_at, study.oldest_valid_revision)
     if memory.pace.rest(since=_last_snapshot_at(study)):
         study = _if_behind(study_id)
         if not study:
@@ -60,7 +60,7 @@ def refresh(run: Run, study_id: int) -> None:
         return
     changed = _store_changed_standings(study, votes, fit)
     priorities, first_pairs = chosen_pairs(study, fit, changed & votes.members)
-    store_priorities(study.revision, priorities)
+    store_priorities(study.pk, study.revision, priorities)
     store_snapshot(study, team_standing(fit), first_pairs)
     memory.warm_start = fit.warm_start() if len(fit.table) else None
     memory.pace.record_run(time.monotonic() - started, is_crowded=len(changed) > CROWD)
@@ -90,16 +90,19 @@ def _store_changed_standings(study: Study, votes: Votes, fit: PooledFit) -> set[
     for voter, standing in pooled_results(fit, changed).items():
         figures = classic(table, rows[voter])
         fields[voter] = {"fingerprint": prints[voter], "result": to_plain(standing), "classic": to_plain(figures)}
-    store_rows(Standing, study.revision, fields)
+    store_rows(Standing, study.pk, study.revision, fields)
     for voter in stored.keys() - rows.keys():
-        Standing.objects.filter(pk=int(voter), revision__lte=study.revision).delete()
+        with storing_results(study.pk, study.revision) as is_valid:
+            if is_valid:
+                Standing.objects.filter(pk=int(voter), revision__lte=study.revision).delete()
     return changed
 
 
-@transaction.atomic
 def store_snapshot(study: Study, team: TeamStanding, first_pairs: Json) -> None:
     """Only the latest revision is kept, whichever worker finishes last."""
-    if Study.objects.filter(pk=study.pk).exists():
+    with storing_results(study.pk, study.revision) as is_valid:
+        if not is_valid:
+            return
         snapshot = Snapshot(study=study, revision=study.revision, team=to_plain(team), first_pairs=first_pairs)
         Snapshot.objects.bulk_create([snapshot], ignore_conflicts=True)
         latest = study.snapshots.order_by("-revision").values("revision")[:1]

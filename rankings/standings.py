@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
-from django.db import transaction
-
 from rankings.models import PersonAnalysis, Standing
 from rankings.stats.classic import classic
 from rankings.stats.pairing import pair_priorities, votes_needed
@@ -12,6 +10,7 @@ from rankings.stats.plain import fields_of
 from rankings.stats.pooling import PooledFit
 from rankings.stats.results import each_person, team_result
 from rankings.stored import Json, PersonStanding, TeamStanding
+from rankings.storing import storing_results
 from studies.models import Study
 from voting.ballots.pairing import pack_priorities
 from voting.models import PairPriorities, Voter
@@ -50,11 +49,13 @@ def chosen_pairs(study: Study, fit: PooledFit, voters: Collection[str]) -> tuple
 
 
 def store_rows(
-    model: type[Standing | PersonAnalysis], revision: int, rows: Mapping[str, Json], *, add: bool = True
+    model: type[Standing | PersonAnalysis], study_id: int, revision: int, rows: Mapping[str, Json], *, add: bool = True
 ) -> None:
     """Write each voter's fields, unless their row is from a later revision. Without `add`, only rows that exist."""
     for batch in _batches(rows):
-        with transaction.atomic():
+        with storing_results(study_id, revision) as is_valid:
+            if not is_valid:
+                return
             stored = set(model.objects.filter(pk__in=batch).values_list("pk", flat=True))
             for pk in sorted(stored):
                 model.objects.filter(pk=pk, revision__lte=revision).update(revision=revision, **batch[pk])
@@ -64,9 +65,11 @@ def store_rows(
                 model.objects.bulk_create(new, ignore_conflicts=True)
 
 
-def store_priorities(revision: int, priorities: Mapping[str, Json]) -> None:
+def store_priorities(study_id: int, revision: int, priorities: Mapping[str, Json]) -> None:
     for batch in _batches(priorities):
-        with transaction.atomic():
+        with storing_results(study_id, revision) as is_valid:
+            if not is_valid:
+                return
             newer = set(Standing.objects.filter(pk__in=batch, revision__gt=revision).values_list("pk", flat=True))
             PairPriorities.objects.bulk_create(
                 [PairPriorities(voter_id=pk, weights=batch[pk]) for pk in _living(batch.keys() - newer)],

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.db import transaction
 from django.utils.module_loading import import_string
 
 from jobs.isolation import compute
@@ -16,6 +15,7 @@ from rankings.part_registry import list_parts
 from rankings.standings import chosen_pairs, pooled_results, store_priorities, store_rows, team_standing
 from rankings.stats.plain import to_plain
 from rankings.stored import Json, PersonStanding, TeamStanding
+from rankings.storing import storing_results
 from studies.models import Study
 
 
@@ -45,14 +45,16 @@ def analyse(run: Run, study_id: int) -> None:
     if not found or run.should_stop():
         return
     standings = {voter: {"result": to_plain(standing)} for voter, standing in found.standings.items()}
-    store_rows(Standing, found.revision, standings, add=False)
-    # The quick job starts from its last fit, and so may end a point away from the decision and from `palate rank`.
-    Snapshot.objects.filter(study=study, revision=found.revision).update(team=to_plain(found.team))
-    store_priorities(found.revision, found.priorities)
+    store_rows(Standing, study_id, found.revision, standings, add=False)
+    store_priorities(study_id, found.revision, found.priorities)
     analyses = {voter: {"parts": parts} for voter, parts in found.parts.people.items()}
-    store_rows(PersonAnalysis, found.revision, analyses)
+    store_rows(PersonAnalysis, study_id, found.revision, analyses)
     store_slices(study_id, found.revision, found.slices)
-    _store_team_parts(study, found.revision, found.parts.team)
+    with storing_results(study_id, found.revision) as is_valid:
+        if is_valid:
+            # The quick job starts from its last fit, so may end a point away from the decision and `palate rank`.
+            Snapshot.objects.filter(study=study, revision=found.revision).update(team=to_plain(found.team))
+            _store_team_parts(study, found.revision, found.parts.team)
 
 
 def find_all(study_id: int) -> Found | None:
@@ -78,11 +80,10 @@ def run_parts(evidence: Evidence) -> FoundParts:
     return found
 
 
-@transaction.atomic
 def _store_team_parts(study: Study, revision: int, parts: Json) -> None:
     """Written last, since pages take it to mean that the whole analysis is there."""
     PersonAnalysis.objects.filter(voter__study=study, revision__lt=revision).only("pk").delete()
     fields = {"revision": revision, "recipe": analysis_recipe(), "parts": parts}
     updated = Analysis.objects.filter(study=study, revision__lte=revision).update(**fields)
-    if not updated and Study.objects.filter(pk=study.pk).exists():
+    if not updated:
         Analysis.objects.bulk_create([Analysis(study=study, **fields)], ignore_conflicts=True)

@@ -18,6 +18,7 @@ from rankings.stats.posterior import Belief
 from rankings.stats.ranking import rank_one
 from rankings.stats.table import Bools, VoteTable
 from rankings.stored import RankedSlice, SliceResult
+from rankings.storing import storing_results
 from studies.models import Study
 
 MOST_GROUPS = 50  # Further ones are fitted when someone asks.
@@ -76,9 +77,12 @@ def store_slices(study_id: int, revision: int, slices: Mapping[str, FittedSlice]
         fields = {"revision": revision, "basis": fitted.basis, "result": to_plain(fitted.result)}
         if were_wanted:
             fields["is_wanted"] = False
-        updated = Slice.objects.filter(study=study_id, key=key, revision__lte=revision).update(**fields)
-        if not updated and Study.objects.filter(pk=study_id).exists():
-            Slice.objects.bulk_create([Slice(study_id=study_id, key=key, **fields)], ignore_conflicts=True)
+        with storing_results(study_id, revision) as is_valid:
+            if not is_valid:
+                return
+            updated = Slice.objects.filter(study=study_id, key=key, revision__lte=revision).update(**fields)
+            if not updated:
+                Slice.objects.bulk_create([Slice(study_id=study_id, key=key, **fields)], ignore_conflicts=True)
 
 
 def fit_wanted(run: Run, study_id: int) -> None:

@@ -144,7 +144,7 @@ def test_a_slow_workers_older_results_replace_nothing(camps):
     study.revision -= 1
     older = replace(read_stored(TeamStanding, study.snapshots.get().team), votes=1)
     snapshots.store_snapshot(study, older, {})
-    store_rows(Standing, study.revision - 1, {str(few.pk): {"result": {"votes": 1}}})
+    store_rows(Standing, study.pk, study.revision - 1, {str(few.pk): {"result": {"votes": 1}}})
     results = Results(study)
     assert (study.snapshots.count(), results.team().votes, results.of(few).votes) == (1, 38, 8)
 
