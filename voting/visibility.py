@@ -16,15 +16,15 @@ Which parts of a vote, in `Viewer.visible_parts`:
     the prompt         always                        unless it has reasons and the reader may still be dealt a ballot
 
 "More concise" beside a prompt and a winner says which answer is whose. Reasons are also counted for each pair of
-models, so a vote that has them keeps its prompt back too: otherwise two views could be joined.
+models, so a vote that has them keeps its prompt and topic back too: otherwise two views could be joined.
 
 A private task's prompt and answers, and the comment on any own task, are only in their author's export of their own
 data. Not even a `FullRecord` has them.
 
 Counts and rankings. While a reader *is blind*, counts by model leave out their own votes, since a count that rose
-would say what their last ballot held. Counts and filtered rankings are withheld where they would be as good as the
-report of one colleague whom the reader does not read. One exception: the ranking routes give every reader the `votes`
-of each model, which is a released field.
+would say what their last ballot held. Counts, and the rankings of a topic, a group or a period, are withheld where they
+would be as good as the report of one colleague whom the reader does not read. One exception: the ranking routes give
+every reader the `votes` of each model, which is a released field.
 """
 
 import re
@@ -45,11 +45,11 @@ COVER_VOTES = 5  # Fewer votes than this hide neither a colleague nor a ballot.
 
 @dataclass(frozen=True)
 class VisibleParts:
-    """Which parts of one vote a reader is shown. Its outcome and topic always are."""
+    """Which parts of one vote a reader is shown. Its outcome always is."""
 
     voter: bool = True
     models: bool = True
-    prompt_id: bool = True
+    prompt_id: bool = True  # And its topic, which may have no other prompt.
     prompt: bool = True
     answers: bool = True
     reasons: bool = True
@@ -219,25 +219,32 @@ class Viewer:
         return self.shows_one_colleague(owners)
 
     def sees_filtered_ranking(
-        self, *, group: int | None, period: str, inside: Mapping[str, int], outside: Mapping[str, int]
+        self, *, group: int | None, inside: Mapping[str, int], outside: Mapping[str, int]
     ) -> bool:
         """False if the ranking would be as good as a colleague's own. Both mappings hold votes by voter id.
 
         `outside` is the rest of the team, whom a group's ranking could expose by subtraction from the team's.
         """
-        if self.groups is None or not (group or period):
+        if self.groups is None:
             return True
-        strangers = self._strangers(inside)
-        if group and not strangers:
+        if group and not self._strangers(inside):
             return group in self.groups  # Or "no votes" would tell a member who has not voted.
-        cover = [voter for voter in strangers if inside[str(voter)] >= COVER_VOTES]
-        if strangers and len(cover) < CROWD:
+        if not self._hides_each_stranger(inside):
             return False
         return not (group and self.shows_one_colleague(outside))
+
+    def sees_topic_ranking(self, votes_by_voter: Mapping[str, int]) -> bool:
+        """Where it stands among other topics', it is kept back for the same reasons as on its own page."""
+        return self._hides_each_stranger(votes_by_voter) and not self.could_pick_out_own_ballot(votes_by_voter)
 
     def could_pick_out_own_ballot(self, votes_by_voter: Mapping[str, int]) -> bool:
         """Whether a ranking has so few votes that it would give away the models on a ballot of the reader's."""
         return sum(votes_by_voter.values()) < COVER_VOTES and str(self.blind_voter_id) in votes_by_voter
+
+    def _hides_each_stranger(self, votes_by_voter: Mapping[str, int]) -> bool:
+        strangers = self._strangers(votes_by_voter)
+        cover = [voter for voter in strangers if votes_by_voter[str(voter)] >= COVER_VOTES]
+        return not strangers or len(cover) >= CROWD
 
     def _strangers(self, voter_ids: Iterable[int | str]) -> list[int | str]:
         return [voter_id for voter_id in voter_ids if not self.reads(voter_id)]

@@ -76,7 +76,7 @@ def _text_cells(vote: Vote, visible: VisibleParts) -> Row:
         cells |= prompt_cells(vote.prompt, with_text=visible.prompt, turns=vote.turns)
         cells["found_topic"] = _found_topic(vote.prompt)
     if not visible.prompt_id:
-        cells["prompt_id"] = None
+        cells |= dict.fromkeys(("prompt_id", "topic", "found_topic"))
     if visible.reasons and vote.reasons:
         cells["reasons"] = vote.reasons
     if visible.comment and vote.comment:

@@ -84,7 +84,7 @@ class Document:
         }
         if self.voter:
             return context | self._about_person(self.voter)
-        context |= team_report(results)
+        context |= team_report(results, viewer)
         context["decision"] = decision_report(results, viewer)
         context["left_out"] = left_out(results, viewer)
         context["matrix"] = None if self.withholds_counts else matrix_report(results, viewer)

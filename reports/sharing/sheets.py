@@ -15,6 +15,7 @@ from reports.sharing.workbook import RANGE, Cells, Sheet
 from reports.team.head_to_head import Matchups
 from reports.team.heat_map import heat_rows
 from reports.team.participation import participants
+from reports.team.topics import visible_topic_rankings
 from voting.models import Choice
 
 RANKING = ("Model", "Rating", *RANGE, "Chance of best", "Best rank", "Worst rank", "Votes", "Note")
@@ -93,8 +94,11 @@ def _note(entry: Entry) -> str:
 
 def _topics(document: Document, cells: Callable[[Entry], Cells]) -> Iterator[Cells]:
     results = document.results
-    found = results.person_part(document.voter, TOPICS) if document.voter else results.team_part(TOPICS)
-    for each in results.topic_rankings(found):
+    if document.voter:
+        rankings = results.topic_rankings(results.person_part(document.voter, TOPICS))
+    else:
+        rankings, _ = visible_topic_rankings(results, document.viewer)
+    for each in rankings:
         for entry in each.ranking:
             yield each.topic, *cells(entry)
 

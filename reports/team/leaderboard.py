@@ -89,9 +89,7 @@ def filtered_report(results: Results, viewer: Viewer, chosen: Filter, found: Fou
     context: Context = {"found": found, "chosen": chosen}
     if not found.result:
         return context
-    if not viewer.sees_filtered_ranking(
-        group=chosen.group, period=chosen.period, inside=found.result.voters, outside=found.result.outside
-    ):
+    if not viewer.sees_filtered_ranking(group=chosen.group, inside=found.result.voters, outside=found.result.outside):
         return context | {"is_withheld": True}
     if viewer.could_pick_out_own_ballot(found.result.voters):
         return context | {"would_unblind": True}

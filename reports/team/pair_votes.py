@@ -10,7 +10,8 @@ from django.utils.text import Truncator
 from rankings.boards import Context, Results
 from rankings.parts import HEAD_TO_HEAD
 from reports.team.head_to_head import Record
-from studies.models import Contestant, Prompt, Reply
+from reports.team.topics import withheld_topics
+from studies.models import Contestant, Prompt, Reply, Topic
 from voting.models import Choice, Reason, Vote
 from voting.visibility import Viewer
 
@@ -59,10 +60,11 @@ def pair_report(results: Results, viewer: Viewer, model: Contestant, other: Cont
     listed = _load(list(page))
     replies = _replies(listed) if viewer.sees_answers else {}
     models = {model.pk: model, other.pk: other}
+    withheld = withheld_topics(results, viewer)
     return context | {
         "record": record,
         "reasons": reasons,
-        "votes": [_show(viewer, vote, models, replies) for vote in listed],
+        "votes": [_show(viewer, vote, models, replies, withheld) for vote in listed],
         "page": page,
         "sees_explanations": viewer.sees_explanations,
     }
@@ -108,7 +110,9 @@ def _load(ids: list[int]) -> list[Vote]:
     return [found[pk] for pk in ids if pk in found]
 
 
-def _show(viewer: Viewer, vote: Vote, models: dict[int, Contestant], replies: dict[int | None, list[str]]) -> ShownVote:
+def _show(
+    viewer: Viewer, vote: Vote, models: dict[int, Contestant], replies: dict[int | None, list[str]], withheld: set[int]
+) -> ShownVote:
     visible = viewer.visible_parts(vote)
     winners: dict[str, Contestant] = {Choice.LEFT: models[vote.left_id], Choice.RIGHT: models[vote.right_id]}
     shown = ShownVote(winners.get(vote.choice), vote.get_choice_display())
@@ -120,7 +124,10 @@ def _show(viewer: Viewer, vote: Vote, models: dict[int, Contestant], replies: di
         shown.comment = vote.comment
     if not vote.prompt:
         return shown
-    shown.topic = _topic_name(vote.prompt)
+    topic = _topic_of(vote.prompt)
+    # A list of votes with their topics could be added up to the ranking that is kept back.
+    if topic and visible.prompt_id and (visible.voter or topic.pk not in withheld):
+        shown.topic = topic.name
     if visible.prompt:
         shown.turns = vote.prompt.turns[: vote.turns]
     elif vote.prompt.is_private:
@@ -133,11 +140,11 @@ def _show(viewer: Viewer, vote: Vote, models: dict[int, Contestant], replies: di
     return shown
 
 
-def _topic_name(prompt: Prompt) -> str:
+def _topic_of(prompt: Prompt) -> Topic | None:
     if prompt.topic:
-        return str(prompt.topic)
+        return prompt.topic
     placement = getattr(prompt, "placement", None)
-    return str(placement.topic) if placement and placement.topic else ""
+    return placement.topic if placement else None
 
 
 def _replies(votes: list[Vote]) -> dict[int | None, list[str]]:

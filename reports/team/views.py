@@ -41,7 +41,8 @@ def leaderboard(request: Request, slug: str) -> HttpResponse:
             return _filtered_leaderboard(request, results, viewer, form)
 
     def build(results: Results) -> Context:
-        return team_report(results) | _around_ranking(request, results, viewer, FilterForm(results, request.GET))
+        form = FilterForm(results, request.GET)
+        return team_report(results, viewer) | _around_ranking(request, results, viewer, form)
 
     return render_results(request, study, "reports/team/page.html", build)
 

@@ -81,10 +81,10 @@ def test_the_export_of_rankings_hides_counts_from_a_blind_reader_as_the_workbook
     assert {row["votes"] for row in records(exported(study, "rankings", reader=member))} == {2}
 
 
-def test_a_frozen_list_of_votes_does_not_name_the_models_of_an_undone_ballot(study, member):
+def test_a_frozen_list_of_votes_does_not_name_the_models_of_an_undone_ballot(study, member, manager):
     ballot = next_ballot(member, study)
     cast_vote(ballot, "left")
-    signed_in(member).post(f"/studies/demo/people/{ballot.voter_id}/share/freeze/")
+    signed_in(manager).post(f"/studies/demo/people/{ballot.voter_id}/share/freeze/")
     run_jobs()
     undo_vote(ballot)
     path = f"frozen/{study.frozen_reports.get().pk}/report.xlsx"

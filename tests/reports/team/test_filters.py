@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from jobs.leases import beat
 from jobs.models import Job
-from scenes.making import MODELS, make_person, run_jobs, signed_in, vote_for
-from tests.rankings.scenes import add_group, add_votes, text_of
+from reports.sharing.records import request_freeze
+from scenes.making import MODELS, Api, make_person, run_jobs, signed_in, vote_for
+from tests.rankings.scenes import add_group, add_votes, sheets, text_of
 
 KEPT_BACK = "This ranking is kept back"
 
@@ -109,3 +110,38 @@ def test_a_filter_that_does_not_exist_is_named_and_queues_nothing(study, member,
     run_jobs()
     assert "This is the unfiltered ranking" in signed_in(member).get(f"/studies/demo/team/?{query}").text
     assert not Job.objects.filter(state="queued").exists()
+
+
+@pytest.mark.parametrize(("voters", "is_shown"), [(1, False), (2, False), (3, True)])
+def test_a_topic_needs_as_many_people_as_a_group_wherever_its_ranking_stands(study, member, manager, voters, is_shown):
+    usual, rare = study.prompts.order_by("pk")[:2]
+    for prompt, name in [(usual, "Letters"), (rare, "Patents")]:
+        prompt.topic = study.topics.create(name=name)
+        prompt.save()
+    _, people = add_group(study, "Sales", 4, MODELS, prompt=usual)
+    for person in people[:voters]:
+        add_votes(study, person, MODELS[::-1], count=6, prompt=rare)
+    request_freeze(study, None, by=manager)
+    run_jobs()
+    first, second = study.contestants.order_by("pk")[:2]
+
+    def places(reader):
+        record = f"frozen/{study.frozen_reports.get().pk}/"
+        return {
+            KEPT_BACK not in text_of(reader, f"team/?topic={rare.topic_id}"),
+            "Patents" in text_of(reader, "team/").partition("Best model for each topic")[2],
+            "Patents" in text_of(reader, record),
+            "Patents" in str(sheets(reader, f"{record}report.xlsx")["Topics"]),
+            "Patents" in text_of(reader, f"team/head-to-head/{first.pk}/{second.pk}/"),
+        }
+
+    assert (places(member), places(manager)) == ({is_shown}, {True})
+    assert KEPT_BACK not in text_of(member, f"team/?topic={usual.topic_id}")
+    assert ("One topic’s ranking is kept back" in text_of(member, "team/")) != is_shown
+
+
+def test_the_unfiltered_ranking_of_a_single_voter_stays_open(study, member, colleague):
+    add_votes(study, colleague, MODELS)
+    run_jobs()
+    assert "Only one person has voted" in text_of(member, "team/")
+    assert Api(member).get("/studies/demo/rankings/team").json()["votes"] == 12
