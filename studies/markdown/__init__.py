@@ -1,1 +1,1 @@
-"""Prompts and answers as safe HTML."""
+"""Answers and typed text as safe HTML."""

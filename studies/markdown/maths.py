@@ -11,22 +11,19 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from math_core import LatexError, LatexToMathML
 
-MAX_FORMULA_CHARS = 3_000
+from studies.markdown.formulas import MAX_FORMULA_CHARS, Formula, fits_double_dollars, formula_at
+from studies.markdown.limits import check_deadline
+
 MAX_FORMULA_LINES = 60
 
 _ENVIRONMENT = r"\\begin\{(?P<name>(?:equation|align|gather|multline)\*?)\}"
-_BLOCK_OPENING = re.compile(rf"\$\$|\\\[|{_ENVIRONMENT}")
+_BLOCK_OPENING = re.compile(rf"\$\$(?!\$)|\\\[|{_ENVIRONMENT}")
 _BLOCK_CLOSINGS = {"$$": "$$", r"\[": r"\]"}
-_DELIMITED = re.compile(
-    r"\$\$(?P<dollars>.+?)\$\$"
-    r"|\\\[(?![A-Za-z]{2}[A-Za-z' ]*+\\\])(?P<brackets>.+?)\\\]"  # \[Your name\] is only escaped brackets.
-    r"|\\\((?P<parentheses>.+?)\\\)"
-    r"|(?<![A-Za-z0-9$])\$(?P<dollar>(?:\\.|[^$\\\n`])++)\$(?![A-Za-z0-9_{$])",
-    re.DOTALL,
-)
-_LATEX_SIGN = re.compile(r"\\[A-Za-z]|[\^_{]|^ [A-Za-z](?: ?[=<>].*)? $")
-_PRICE = re.compile(r"[\d.,]++[kKMB]?(?:[-–/+(]$|[ ,;)*]++[^\W\d]{2})|\d.*?[\u3000-\u9fff]|[),/]")
 _MACRO = re.compile(r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let)(?![A-Za-z])")
+_HIDES_TEXT = re.compile(r"\\(?:[hv]?phantom|eqref)")
+_WORDS_IN_PLACE = re.compile(r"\\(?:text|mbox|operatorname)[a-z]*\s*\{[^{}]*\}|\\[A-Za-z]+")
+_SENTENCE = re.compile(r"[^\W\d_]{3}[,.]? +[^\W\d_]{2,}+[,.]? +[^\W\d_]{2}")
+_BARE_SET = re.compile(r"(^|= ?)\{([^{}]+,[^{}]+)\}")
 _BARE_SIGN = re.compile(r"(?<!\\)(?=[%$])")
 _STYLED = re.compile(r'<(\w+)([^<>]*?) style="([^"]*)"')
 
@@ -52,29 +49,13 @@ def maths_plugin(parser: MarkdownIt) -> None:
 
 
 def _read_inline(state: StateInline, silent: bool) -> bool:
-    end = min(state.posMax, state.pos + MAX_FORMULA_CHARS)
-    match = _DELIMITED.match(state.src, state.pos, end)
-    if not match or not match.lastgroup:
-        return False
-    if match["dollar"] and not _is_formula(match["dollar"]):
+    formula = formula_at(state.src, state.pos, state.posMax)
+    if not formula:
         return False
     if not silent:
-        token = state.push("maths", "math", 0)
-        token.content = match[match.lastgroup]
-        token.meta = {"source": match[0], "display": match.lastgroup in ("dollars", "brackets")}
-    state.pos = match.end()
+        state.push("maths", "math", 0).meta = {"formula": formula}
+    state.pos += len(formula.source)
     return True
-
-
-def _is_formula(between_dollars: str) -> bool:
-    """Tell `$x + 1$` from the stretch between two prices."""
-    space_before = between_dollars[0].isspace()
-    space_after = between_dollars[-1].isspace()
-    if _LATEX_SIGN.search(between_dollars):
-        return space_before or not space_after
-    if space_before or space_after:
-        return False
-    return not _PRICE.match(between_dollars)
 
 
 def _read_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -92,35 +73,49 @@ def _read_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     on_one_line = last == start and not opening["name"]  # The inline rule takes these.
     if on_one_line or not line.endswith(closing) or line.count(closing) > 1:
         return False
+    latex = source if opening["name"] else source[2:-2]
+    if opening[0] == "$$" and not fits_double_dollars(latex):
+        return False
     if not silent:
-        token = state.push("maths", "math", 0)
-        token.content = source if opening["name"] else source[2:-2]
-        token.meta = {"source": source, "display": True}
+        state.push("maths", "math", 0).meta = {"formula": Formula(source, latex, is_display=True)}
         state.line = last + 1
     return True
 
 
 def _render(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    token = tokens[index]
-    mathml = _convert(token.content, display=token.meta["display"])
+    check_deadline(env)
+    formula = tokens[index].meta["formula"]
+    attributes = renderer.renderAttrs(tokens[index])
+    mathml = _convert(formula.latex, display=formula.is_display)
     if mathml is None:
-        return f'<span class="maths-source">{escape(token.meta["source"])}</span>'
-    if token.meta["display"]:
-        return f'<span class="maths-display" tabindex="0">{mathml}</span>'
-    return f'<span class="maths-inline">{mathml}</span>'
+        return f'<span class="maths-source"{attributes}>{escape(formula.source)}</span>'
+    if formula.is_display:
+        return f'<span class="maths-display" tabindex="0"{attributes}>{mathml}</span>'
+    return f'<span class="maths-inline"{attributes}>{mathml}</span>'
 
 
 def _convert(latex: str, *, display: bool) -> str | None:
+    """None for a formula that is better shown as its source."""
     # A macro that doubles its argument would grow without bound.
     if len(latex) > MAX_FORMULA_CHARS or _MACRO.search(latex):
         return None
-    # To LaTeX a bare % starts a comment, which would hide the rest of "20% of x", and a bare $ is an error.
-    escaped = _BARE_SIGN.sub(r"\\", latex)
+    # Maths has no spaces, so the words of a sentence would run together.
+    if _HIDES_TEXT.search(latex) or _SENTENCE.search(_WORDS_IN_PLACE.sub("+", latex)):
+        return None
     try:
-        mathml = _CONVERTER.convert_with_local_state(escaped, displaystyle=display)
+        mathml = _CONVERTER.convert_with_local_state(_as_meant(latex), displaystyle=display)
     except LatexError:
         return None
     return _STYLED.sub(_style_as_classes, mathml)
+
+
+def _as_meant(latex: str) -> str:
+    """Mend what LaTeX would hide: all after the % of "20% of x", the braces of "= {1, 2}", a line break."""
+    latex = _BARE_SIGN.sub(r"\\", latex)
+    latex = _BARE_SET.sub(r"\1\\{\2\\}", latex)
+    if "\\\\" in latex and r"\begin" not in latex and r"\substack" not in latex:
+        return rf"\begin{{gathered}}{latex}\end{{gathered}}"
+    return latex
 
 
 def _style_as_classes(match: re.Match[str]) -> str:
