@@ -38,7 +38,8 @@ class ShownVote:
 
     @property
     def summary(self) -> str:
-        return Truncator(self.turns[-1]).chars(SUMMARY_CHARACTERS)
+        on_one_line = " ".join(self.turns[-1].split())
+        return Truncator(on_one_line).chars(SUMMARY_CHARACTERS)
 
     @property
     def is_short(self) -> bool:

@@ -80,7 +80,7 @@ def test_the_plain_view_grows_while_a_model_writes_and_never_shows_its_name(site
         for name in models:
             site.run("addmodel", name, "--study", "demo", "--url", provider.base_url, "--model", name)
         page = open_ballot(site, new_page, "writer@example.org")
-        page.get_by_role("link", name="Try my own task").click()
+        page.goto(f"{site.url}/studies/demo/task/")
         page.get_by_label("Your task").fill(TYPED)
         page.get_by_role("button", name="Get two answers").click()
         ready = page.get_by_role("button", name="A is better")
