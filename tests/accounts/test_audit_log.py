@@ -4,6 +4,7 @@ from accounts.models import AuditEvent, Group
 from scenes.making import Api, signed_in
 from studies.lifecycle import find_or_create_study
 from tests.forms.routes import STUDY
+from tests.forms.scene import prompts_file
 
 
 @pytest.fixture
@@ -50,3 +51,9 @@ def test_a_managers_groups_and_a_persons_own_are_logged(client, admin, manager):
         "as a manager, reads the reports of everyone",
     ]
     assert logged("group changed", admin) == ["from no group to Support"]
+
+
+def test_an_import_is_logged_unless_it_brings_nothing_new(admin, study):
+    for _ in range(2):
+        Api(admin).client.post("/api/v1/studies/demo/imports", {"files": prompts_file()})
+    assert logged("imported", admin) == ["1 prompt into demo"]

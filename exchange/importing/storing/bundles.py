@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db import IntegrityError, connection, transaction
 
+from accounts import audit
 from accounts.models import Person
 from exchange.importing.storing.exclusions import write_exclusions
 from exchange.importing.storing.planning import ImportPlan, batches_of
@@ -115,6 +116,8 @@ def _carry_out(plan: ImportPlan, study: Study, name: str, by: Person | None) -> 
         batch = study.batches.create(name=name[:300], added=plan.added, created_by=by)
         write(plan, batch)
         batch_id = batch.pk
+        added = counted(plan.added) or "details of stored prompts"
+        audit.record("imported", by=by, detail=f"{added} into {study.slug}")
     write_exclusions(study, plan.excluded, by=by)
     recount_linked_votes(study)
     update_dealable_prompts(study.pk)
