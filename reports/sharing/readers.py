@@ -36,13 +36,13 @@ class RecordViewer(Viewer):
     def group_name(self, voter_id: int | str) -> str:
         return "" if int(voter_id) in self._aliases else super().group_name(voter_id)
 
-    def shows_one_colleague(self, voter_ids: Iterable[int | str]) -> bool:
-        """Two of the record's voters may have turned out to be one person."""
-        owners = set()
-        for voter_id in map(int, voter_ids):
-            alias = self._aliases.get(voter_id)
-            owners.add(alias.linked_to_id if alias and alias.linked_to_id else voter_id)
-        return super().shows_one_colleague(owners)
+    def _strangers(self, voter_ids: Iterable[int | str]) -> list[int | str]:
+        """Several of the record's voters may have turned out to be one person, and then count once."""
+        by_owner: dict[int, int | str] = {}
+        for voter_id in super()._strangers(voter_ids):
+            owner = self.voters.get(int(voter_id))
+            by_owner.setdefault(owner.pk if owner else int(voter_id), voter_id)
+        return list(by_owner.values())
 
     @cached_property
     def _aliases(self) -> dict[int, Voter]:

@@ -67,8 +67,9 @@ def the_import_is_undone(scene):
 
 
 @event
-def the_study_and_a_model_are_renamed_and_a_model_is_retired(scene):
+def things_are_renamed_and_a_model_is_retired(scene):
     Study.objects.update(name="Renamed", target_votes=3)
+    scene.study.topics.update(name="Renamed")
     save_as(scene.study.contestants.get(name=MODELS[1]), "Renamed")
     set_retired(scene.study.contestants.get(name=MODELS[2]), True)
 
@@ -99,6 +100,7 @@ def scene(study, admin, manager):
     manager.managed_groups.add(group)
     endpoint = Endpoint.objects.create(name="Server", base_url="http://first.invalid/v1")
     study.contestants.update(endpoint=endpoint)
+    study.prompts.update(topic=study.topics.create(name="Letters"))
     sales = [make_person(name, group=group) for name in ("sam", "sue")]
     for person in sales:
         add_votes(study, person, MODELS, count=24)
