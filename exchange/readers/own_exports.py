@@ -1,14 +1,15 @@
 """Palate's own exports: which hold only results, and what the others leave behind in the study that they came from."""
 
+from exchange.readers.cells.headings import heading_key
 from exchange.readers.problems import Notice
 from exchange.readers.records import Bundle
 from exchange.readers.table import Table
 
-# Each is known by columns that every release has written.
-_RANKINGS = {"scope", "voter", "rank", "model", "rating", "low", "high", "p_best"}
-_WIN_RATES = {"model", "wins", "ties", "losses", "win_rate", "low", "high", "baseline"}
-_VOTES = {"ballot_id", "source"}
-_ANSWERS = {"prompt_id", "model", "answer", "status", "input_tokens", "output_tokens", "latency_ms", "cost"}
+# Each is known by columns that every release has written, spelt as by `heading_key`.
+_RANKINGS = {"scope", "voter", "rank", "model", "rating", "low", "high", "pbest"}
+_WIN_RATES = {"model", "wins", "ties", "losses", "winrate", "low", "high", "baseline"}
+_VOTES = {"ballotid", "source"}
+_ANSWERS = {"promptid", "model", "answer", "status", "inputtokens", "outputtokens", "latencyms", "cost"}
 
 _MODEL_SETTINGS = "each model’s endpoint, settings and prices, and whether it is retired"
 _PROFILES = "the profile of a prompted variant"
@@ -27,12 +28,12 @@ _PROFILES_LOST = (
 
 
 def holds_own_votes(table: Table) -> bool:
-    return set(table.columns) >= _VOTES
+    return _headings(table) >= _VOTES
 
 
 def note_on_results(table: Table) -> Notice | None:
     """Why the table cannot be imported, if it holds figures that Palate worked out."""
-    columns = set(table.columns)
+    columns = _headings(table)
     if columns >= _RANKINGS:
         return Notice(f"{table.title}: left out, because it holds rankings, which Palate works out from votes.")
     if columns >= _WIN_RATES:
@@ -44,7 +45,7 @@ def list_left_behind(table: Table) -> list[str]:
     """Empty unless Palate wrote the table."""
     if holds_own_votes(table):
         return list(_LEFT_BY_VOTES)
-    if set(table.columns) >= _ANSWERS:
+    if _headings(table) >= _ANSWERS:
         return list(_LEFT_BY_ANSWERS)
     return []
 
@@ -53,3 +54,7 @@ def warn_of_lost_profiles(table: Table, found: Bundle) -> None:
     """Only verdicts on a dimension give a win rate that depends on a profile."""
     if holds_own_votes(table) and any(vote.by_judge and vote.dimension for vote in found.votes):
         table.warn(_PROFILES_LOST)
+
+
+def _headings(table: Table) -> set[str]:
+    return set(map(heading_key, table.columns))

@@ -6,7 +6,7 @@ from accounts.access import Request
 from plans.instructions.advice import Advice, Outcome, Status, advise
 from rankings.boards import Entry, Results, TopicRanking
 from rankings.parts import TOPICS
-from rankings.wording import leader_in_use, recommend
+from rankings.wording import leader_in_use, recommend, still_in_use
 from studies.access import get_study_results
 from voting.visibility import Viewer
 
@@ -20,8 +20,9 @@ class RecommendationsIn(Schema):
 
 
 class ChoiceOut(Schema):
-    model: str | None = Field(description="The leader among the models still in use. Null while none leads.")
+    model: str | None = Field(description="First among the models still in use. Null before their first vote.")
     model_id: str | None = Field(description="What its endpoint calls it. Null unless it is a live model.")
+    leads: bool = Field(description="False in a dead heat, or if some models never met: another would do as well.")
     clear: bool = Field(description="False while it is too early or too close to call, or a retired model leads.")
     votes: int
 
@@ -99,10 +100,14 @@ def _topic_choice(found: TopicRanking) -> TopicChoiceOut:
 
 
 def _choice(ranking: list[Entry], votes: int) -> ChoiceOut:
-    model = leader_in_use(ranking)
+    in_use = still_in_use(ranking)
+    model = (
+        in_use[0].contestant if in_use else None
+    )  # A gateway needs somewhere to send a request, even in a dead heat.
     return ChoiceOut(
         model=model.name if model else None,
         model_id=model.model_id if model and model.endpoint_id else None,
+        leads=leader_in_use(ranking) is not None,
         clear=recommend(ranking, votes) is not None,
         votes=votes,
     )

@@ -7,7 +7,8 @@ from typing import Protocol, TypeVar
 PROBABLY = 0.6
 ALMOST_CERTAINLY = 0.95
 LEAST_VOTES = 5  # Before that, a ranking is all prior and team, however sure it looks.
-LEVEL_POINTS = 3.5  # With a smaller lead, a model is preferred 50 times in 100.
+# A smaller lead is about one more win in 100. An even record can give that much, by which side each model was on.
+LEVEL_POINTS = 10.0
 
 MODEL = "{model}"  # Stands for the leader's name, which a page stresses and a terminal must make harmless.
 

@@ -3,7 +3,7 @@
 from rankings.boards import Board, Context, Results
 from rankings.parts import ELO_HISTORY, NEWCOMERS, PICKS, TOPICS
 from rankings.stats.taste import LEAST_VOTES_FOR_TASTE
-from rankings.wording import taste_in_words, verdict
+from rankings.wording import leader_in_use, taste_in_words, verdict
 from reports.charts import elo_chart, in_strides, interval_rows
 from reports.sections import list_correlations, pick_by_topic
 from voting.models import Voter
@@ -45,6 +45,7 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
 def _before_voting(results: Results, voter: Voter | None, team: Board) -> Context:
     prediction = results.person_part(voter, NEWCOMERS)
     if not prediction:
-        return {"rows": interval_rows(team.ranking)}
-    rows = interval_rows(results.entries(prediction.ranking), team.ranking)
-    return {"predicted_from": prediction.prompts, "rows": rows}
+        return {"rows": interval_rows(team.ranking), "best_guess": leader_in_use(team.ranking)}
+    predicted = results.entries(prediction.ranking)
+    rows = interval_rows(predicted, team.ranking)
+    return {"predicted_from": prediction.prompts, "rows": rows, "best_guess": leader_in_use(predicted)}

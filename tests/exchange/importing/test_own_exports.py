@@ -152,3 +152,9 @@ def test_another_tools_column_of_that_name_excludes_nobody(db, tmp_path):
     path.write_text("voter,model_a,model_b,winner,excluded\nann,x,y,model_a,true\n")
     assert import_files("second", path, "--keep-exclusions")["excluded"] == 0
     assert rank_file(path)["team"]["votes"] == 1
+
+
+def test_an_export_is_still_known_after_its_headings_were_retyped(db, tmp_path):
+    path = tmp_path / "votes.csv"
+    path.write_text("Ballot ID,Voter,Source,Model A,Model B,Winner,Excluded\n1,ann,person,x,y,model_a,TRUE\n")
+    assert import_files("second", path, "--keep-exclusions")["excluded"] == 1

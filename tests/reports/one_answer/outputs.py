@@ -26,6 +26,7 @@ class PersonOutputs:
 @dataclass(frozen=True)
 class Outputs:
     team_page: str
+    newcomer_page: str  # The admin's own report. They have not voted.
     decision: str
     heat_map: str
     workbook: dict
@@ -66,6 +67,7 @@ def read_outputs(study, admin, folder):
         )
     return Outputs(
         team_page=text_at("team/"),
+        newcomer_page=text_at("me/"),
         decision=text_at("team/decision/"),
         heat_map=text_at("team/heat-map/"),
         workbook=sheets(admin, "team/share/report.xlsx"),

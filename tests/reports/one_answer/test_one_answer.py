@@ -80,6 +80,8 @@ def check_team(outputs, case):
     if not outputs.team["votes"]:
         return
     check_verdict(outputs.team, outputs.team_page, outputs.workbook, case)
+    best_guess = search(rf"among the models in use, ({ANY_MODEL})", outputs.newcomer_page)
+    assert best_guess == leader_in_use(outputs.team["summary"], case)
     sentence = outputs.ranked_text.splitlines()[0]
     assert outputs.team["summary"].startswith(sentence.replace("the best", "the team’s best"))
     if sentence.startswith("No best model"):
@@ -124,7 +126,9 @@ def check_person(email, person, outputs, case):
     assert report["differs"] == person.ranked["differs"]
     for row in (person.row_on_people_page, person.ranked_row):
         assert search(f"({ANY_MODEL})", row) == leader_in(summary)
-    assert person.recommendation["model"] == leader_in_use(summary, case)
+    routed_to = person.recommendation["model"]
+    assert routed_to not in case.retired
+    assert (routed_to if person.recommendation["leads"] else None) == leader_in_use(summary, case)
     assert person.recommendation["clear"] == (report["recommended"] is not None)
     if summary.startswith("No best model"):
         assert not any(topic["clear"] for topic in person.recommendation["topics"])
@@ -207,6 +211,13 @@ def test_nobody_leads_in_a_dead_heat(agreed_outputs, wins):
     assert f"{A} and {B} are level" in outputs.decision
     for text in (outputs.team_page, outputs.decision, outputs.ranked_text, person.page):
         assert not re.search("leads|leading for now", text)
+
+
+def test_six_all_is_a_dead_heat_even_if_the_sides_were_uneven(agreed_outputs):
+    on_the_left = [Cast("ann", A, B, "left")] * 5 + [Cast("ann", A, B, "right")] * 2
+    on_the_right = [Cast("ann", B, A, "right")] + [Cast("ann", B, A, "left")] * 4
+    outputs = agreed_outputs(Case(on_the_left + on_the_right))
+    assert outputs.team["summary"] == "Too close to call. No model is ahead after 12 votes."
 
 
 def test_a_retired_leader_keeps_its_place_and_is_recommended_nowhere(agreed_outputs):
