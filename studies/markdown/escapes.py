@@ -41,6 +41,8 @@ def _is_guard(text: str, position: int) -> bool:
         return marker is not None and marker.end() > len(line_before)
     word_before = line_before.rpartition(" ")[2]
     word_after = line_after.partition(" ")[0]
+    if sign == "[" and word_before and r"\]" not in line_after:
+        return False  # A folder whose name is masked.
     if _OTHER_BACKSLASH.search(word_before + word_after):
         return False  # A path, a pattern or LaTeX.
     if word_before and _PATH_START.search(line_before + word_after):

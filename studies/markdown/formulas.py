@@ -20,7 +20,7 @@ _SHELL = re.compile(r'"|^\{.*[-+/(:]$')  # As in "$a_b" "$" and ${HOME}:$(pwd).
 _CITATION = re.compile(r"\^\w+|\d+(?:[,;–-] ?\d+)*")
 _OPERATOR = re.compile(r"[-+*/<>]")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_TWO_WORDS = re.compile(r"[^\W\d_]{2},? +[^\W\d_]{2}|[^\W\d_]{3}:? +\d")
+_TWO_WORDS = re.compile(r"[^\W\d_]{2},? +[^\W\d_]{2}|[^\W\d_]{3}:? +\d|[^\W\d_]{4} +\w")
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ MAX_CPU_SECONDS = 1.0
 _MAX_CACHED_CHARS = 20_000
 
 _WITHOUT_MARKUP = re.compile(r"(?:[^\n\\`*_~$\[\]<!]++|!(?!\[))++")
+_PLACEHOLDER = re.compile(r"(?<!\w)\[[a-z]+\]")  # An address with a masked name in it leads nowhere.
 _PLUGINS = (
     maths_plugin,
     escapes_plugin,
@@ -89,6 +90,9 @@ class _Parser(MarkdownIt):
 
     def validateLink(self, url: str) -> bool:
         return is_allowed_address(url)
+
+    def normalizeLink(self, url: str) -> str:
+        return "" if _PLACEHOLDER.search(url) else super().normalizeLink(url)
 
     def normalizeLinkText(self, link: str) -> str:
         return link

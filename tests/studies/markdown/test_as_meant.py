@@ -22,7 +22,7 @@ def test_products_paths_and_prices_are_shown_as_typed(name):
         r"C:\Program Files\_old", r"C:\*.txt", r"\d+\.\d+", r"\\", r"say \"hi\"", r"¯\_(ツ)_/¯", r"s/\(a\)/\1/",
         "($$) or ($$)", "$$ to $$", "$$-$$$", "$20/month,15$", "${HOME}:$(pwd)", "$(a)+$(b)",
         "Write &lt; for <", "Use the <br> tag", ">= 5", "> 5 years", ">>> 1 + 1", "# of items", "#", "-", "+ 30",
-        "[a](https://[hidden].example)",
+        "[[hidden]](https://[hidden])", "[a](https://a.example/[hidden])", r"C:\[hidden]\x", r"team\[hidden]",
     ],
 )  # fmt: skip
 def test_what_only_looks_like_markup_stays(text):
