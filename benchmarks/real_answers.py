@@ -86,3 +86,26 @@ def _tulu(folder: Path) -> Iterator[RealAnswer]:
     for row in _lines(folder / "formats/tulu_eval_instances.first200.jsonl"):
         for completion in row["completions"]:
             yield RealAnswer(completion["model"], row["prompt"], completion["completion"])
+
+
+def read_every_text(folder: Path) -> list[str]:
+    """Each distinct answer once: those of the sets, AlpacaEval's baseline, and those in the samples of file formats."""
+    texts = [answer.text for answers in read_sets(folder).values() for answer in answers]
+    for path in sorted(folder.glob("alpaca-eval/*.json")):
+        texts += [row["output_1"] for row in json.loads(path.read_bytes())]
+    texts += [answer.text for answer in read_held_out(folder)]
+    texts += _format_samples(folder / "formats")
+    return list(dict.fromkeys(texts))
+
+
+def _format_samples(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.glob("mtbench_answer_*.jsonl")):
+        for row in _lines(path):
+            yield from row["choices"][0]["turns"]
+    for row in _lines(folder / "batch_output_groq.jsonl"):
+        yield row["response"]["body"]["choices"][0]["message"]["content"]
+    for result in json.loads((folder / "promptfoo_results_2023.json").read_bytes())["results"]:
+        yield result["response"]["output"]
+    for message in json.loads((folder / "sharegpt_single_axolotl.json").read_bytes())["conversations"]:
+        if message["from"] == "gpt":
+            yield message["value"]
