@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, quantiles
 
-from benchmarks.real_answers import RealAnswer, read_held_out, read_sets
+from scenes.real_answers import RealAnswer, read_held_out, read_sets
 from voting.blinding.giveaways import Asked, Memory, find_giveaways
 from voting.blinding.masking import mask_identity
 from voting.blinding.names.mentions import finder_for

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from markdown_it import MarkdownIt
 
-from benchmarks.real_answers import read_every_text
+from scenes.real_answers import read_every_text
 from scenes.rendering.checking import first_loss
 from scenes.rendering.texts import hostile_answers, made_up_answers
 from studies.markdown import rendering

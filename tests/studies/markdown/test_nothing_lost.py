@@ -4,8 +4,8 @@ import time
 import pytest
 from markdown_it import MarkdownIt
 
-from benchmarks.real_answers import read_every_text
 from scenes.needs import public_data
+from scenes.real_answers import read_every_text
 from scenes.rendering.checking import first_loss
 from scenes.rendering.texts import hostile_answers, made_up_answers
 from studies.markdown import rendering
