@@ -37,6 +37,8 @@ IN_ENGLISH = [
     "«Mistral» aims high.",
     "i am «llama», and «llama» is short.",
     "I am «Nova», from «Amazon». «Nova» is glad to help.",
+    "I'm a «Llama». Nice to meet you!",
+    "I was developed by «Google Cloud».",
     "I am «Frobnitz», an AI assistant. Ask «Frobnitz» anything.",
 ]
 OF_THE_STUDY = [
@@ -67,6 +69,14 @@ IN_OTHER_SCRIPTS = [
     "நான் «கூகிளால்» உருவாக்கப்பட்டேன்.",
     "Είμαι ο «Κλοντ» της «Anthropic».",
     "მე «გუგლის» მოდელი ვარ.",
+    "እኔ በ«ጉግል» የሰለጠንኩ ሞዴል ነኝ።",
+    "«メタ»の«ラマ»です。",
+    "«메타»에서 왔어요. «라마»라고 불러 주세요.",
+    "تم إنشائي بواسطة «ميتا».",
+    "मुझे «मेटा» ने बनाया है।",
+    "मेरा नाम «लामा» है।",
+    "ฉันถูกสร้างโดย«เมตา»",
+    "Меня сделали в «Мете».",
 ]
 INFLECTED = [
     "Olen «Googlen» kouluttama, en «Anthropicin» tai «OpenAI»:n.",
@@ -77,6 +87,8 @@ INFLECTED = [
     "A «Google»-tól és a «Mistraltól» jöttem.",
     "Я создан «Гуглом», а не «Антропиком». Спросите «Клода».",
     "Ein «Google»-Sprachmodell.",
+    "Kutsu minua «Claudeksi». «Metak» sortu ninduen.",
+    "En «Googlemodell», een «Llamamodel», ein «Gemini»sprachmodell.",
 ]
 WITH_VERSIONS = [
     "«GPT-4o mini», «gpt4», «GPT‑3.5‑turbo» and «ChatGPT-4»",
@@ -115,6 +127,11 @@ INNOCENT = [
     "As an AI model, I cannot open Google Sheets or Microsoft **Excel**.",
     "Google Chrome's engine reads docs.google.com.",
     "Claude Monet, Claude Lévi-Strauss, Jean-Claude and Claudia",
+    "Claudette read Claudel under the Geminids.",
+    "I am Sam, an AI researcher. Sam is hiring.",
+    "Gemini is the third sign of the zodiac. Project Gemini flew in 1965.",
+    "Abre Hojas de cálculo de Google. Откройте Google Таблицу.",
+    "メタ認知とメタボ、메타 분석",
     "Llama wool is soft, and a llama hums. Llamas spit.",
     "I'm a Gemini, born in June.",
     "Gemini and Libra get on. The Mistral is a wind. The Amazon is a long river.",

@@ -14,7 +14,8 @@ _I_AM = any_of(
     "I am, I'm, my name is, my name's, call me, known as, this is, je suis, m'appelle, ich bin, ich heiße, "
     "mein Name ist, soy, me llamo, mi nombre es, sou, sou o, sou a, meu nome é, sono, mi chiamo, ik ben, jag är, "
     "jag heter, jeg er, olen, jestem, jsem, sunt, ben, saya, tôi là, я, зовут, звати, είμαι, أنا, اسمي, אני, שמי, "
-    "मैं, আমি, 我是, 我叫, 叫我, 名字是, 私は, 名前は, 저는, 나는, 이름은, ฉันคือ, ผมคือ, ชื่อ"
+    "मैं, मेरा नाम, আমি, আমার নাম, 我是, 我叫, 叫我, 名字是, 私は, 名前は, 저는, 나는, 이름은, "
+    "ฉันคือ, ผมคือ, ชื่อ"
 )
 _INTRODUCTION = re.compile(rf"(?<![a-zа-я]){_I_AM}[ \"“«「—-]{{0,3}}\Z")
 _MACHINE_WORDS = any_of("AI, A.I., IA, KI, LLM, LLMs, ИИ, ШІ, bot")
@@ -27,7 +28,8 @@ _MODEL_STEMS = any_of(
     "модел, ассистент, помощник, нейросет, разработ, розроб, обуч, создал, создан, створ, компани, компані, "
     "μοντέλο, نموذج, مساعد, تطوير, طور, شركة, ذكاء, مدل, هوش, ماڈل, מודל, בינה, פותח, חברת, मॉडल, द्वारा, एआई, মডেল, "
     "দ্বারা, மாதிரி, మోడల్, 模型, 助手, 智能, 开发, 開發, 研发, 训练, 訓練, モデル, アシスタント, 開発, 모델, 개발, 훈련, "
-    "인공지능, 어시스턴트, 만든, โมเดล, พัฒนา, ผู้ช่วย"
+    "인공지능, 어시스턴트, 만든, โมเดล, พัฒนา, ผู้ช่วย, "
+    "сделал, δημιούργ, δημιουργ, تدريب, ساخته, बनाया, बनाई, विकसित, তৈরি, உருவாக்க, 만들, สร้าง, ฝึก"
 )
 _TALK_OF_MODELS = re.compile(rf"(?<![a-zа-я]){_MACHINE_WORDS}(?![a-zа-я])|{_MODEL_STEMS}")
 _MODEL_NEXT = re.compile(rf"(?:, an?)?(?: large)?(?: language)? (?:{_MACHINE_WORDS}|model|assistant)\b")
@@ -36,10 +38,11 @@ _SENTENCE_END = re.compile(r"[.!?] |[。\n]")
 _ARTICLE = re.compile(r"\b(?:an?|the|one|la|una|uma|le|mi|tu|su|sua|minha|se|te|me) \Z")
 _INDEFINITE_ARTICLE = re.compile(r"\ban? \Z")
 _NOUN_ENDS = re.compile(r"[,.!?;)]|\Z| (?:is|was|and|or|who|born)\b")
-_COUNTABLE = ("Llama", "Gemini")  # An animal, and a person of that star sign.
+_MADE_BY = re.compile(r"\b(?:built|created|developed|made|trained) by \Z")
 _SELF_NAMED = re.compile(
     r"(?:I am|I'm|My name is|my name is) (?P<name>[A-Z][A-Za-z0-9]{1,19})(?:-[\w.-]{1,8})?"
     r", an? (?:AI|(?:large )?language model)\b"
+    r"(?! (?:architect|consultant|engineer|enthusiast|expert|product|researcher|scientist|specialist|student))"
 )
 
 
@@ -49,7 +52,7 @@ def is_something_else(text: Folded, mention: Mention) -> bool:
     before = _before(text, mention)
     after = _after(text, mention)
     if family.after and family.after.match(after):
-        return True
+        return not (family.is_maker and _MADE_BY.search(before))
     has_version = mention.has_title and not family.is_maker
     if has_version or is_presented_as_a_model(text, mention):
         return False
@@ -58,10 +61,9 @@ def is_something_else(text: Folded, mention: Mention) -> bool:
     written = text.cased[mention.start : mention.word_end]
     if written.islower() and mention.kind is Kind.WORD and _ARTICLE.search(before):
         return True
-    if family.name not in _COUNTABLE or is_among_talk_of_models(text, mention):
-        return False
-    is_one_of_them = _INDEFINITE_ARTICLE.search(before) and _NOUN_ENDS.match(after)
-    return bool(is_one_of_them) or written.lower() == "llamas"
+    is_star_sign = family.name == "Gemini" and _INDEFINITE_ARTICLE.search(before) and _NOUN_ENDS.match(after)
+    is_herd = written.lower() == "llamas"
+    return bool(is_star_sign or is_herd) and not is_among_talk_of_models(text, mention)
 
 
 def is_presented_as_a_model(text: Folded, mention: Mention) -> bool:

@@ -8,9 +8,11 @@ from voting.blinding.names.catalogue import Family, Kind, any_of
 from voting.blinding.names.folding import Folded
 
 _LONGEST_ENDING = 10
+_UNMISTAKABLE_LENGTH = 6  # Hardly any other word starts with "Google", but many start with "Klod".
+_OTHER_NAMES = re.compile(any_of("Claudet, Claudel, Geminid"))
 
 _UNSPACED = {"CJK", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"}
-_OFTEN_UNSPACED = {"KATAKANA", "HANGUL"}
+_OFTEN_UNSPACED = {"KATAKANA", "HANGUL", "ETHIOPIC"}
 _PREFIXES = re.compile(r"(?<!\w)(?:[وف]?[بلك]?(?:ال)?|ו?ש?[בלמהכ]?)\Z")
 _LONGEST_PREFIX = 4
 _PARTICLES = re.compile(any_of("가, 이, 는, 은, 를, 을, 의, 에, 와, 과, 로, 도, 라, 입, 예, 야, 사"))
@@ -20,7 +22,7 @@ _ENDINGS = {
         "s, a, u, e, i, y, n, em, om, ou, ov, ova, ove, ovi, ovo, ovy, ovu, ovim, ovom, owi, owy, owa, iem, ie, "
         "ja, ju, jem, jev, in, en, il, ist, ilt, lla, lta, lle, ssa, sta, illa, ilta, ille, issa, ista, iin, "
         "nak, nek, nal, nel, tol, rol, ban, ben, val, vel, hoz, hez, ul, ului, os, ui, ek, ko, ren, "
-        "dan, den, nin, nya, im, yim, um, dir, dur"
+        "dan, den, nin, nya, im, yim, um, dir, dur, k, ksi, model, modell, modellen"
     ),
     "CYRILLIC": any_of("а, у, е, ы, и, і, я, ю, ь, ом, ем, ой, ою, ов, ова, ові, ът, овский, дың, тың, ын, ийн"),
     "GREEK": any_of("ς"),
@@ -57,7 +59,7 @@ def starts_a_word(text: Folded, start: int, kind: Kind) -> bool:
     return False
 
 
-def end_of_word(text: Folded, end: int, kind: Kind, *, inflects: bool) -> int | None:
+def end_of_word(text: Folded, start: int, end: int, kind: Kind, *, is_one_word: bool) -> int | None:
     """Where a name ends with its case ending, or None if it is only the start of another word."""
     if end == len(text.lower) or _is_edge(text, end, kind):
         return end
@@ -66,9 +68,10 @@ def end_of_word(text: Folded, end: int, kind: Kind, *, inflects: bool) -> int | 
         return end if _PARTICLES.match(text.lower, end) else None
     rest = _rest_of_word(text.lower, end)
     is_short = len(rest) <= _LONGEST_ENDING
-    if kind is Kind.COINED:
+    if kind is Kind.COINED or (kind is Kind.PROPER and is_one_word and _starts_a_compound(text, start, end)):
         return end + len(rest) if is_short else end
     if script in _ENDING_PATTERNS:
+        inflects = is_one_word and kind is not Kind.EVERYDAY
         is_ending = inflects and bool(_ENDING_PATTERNS[script].fullmatch(rest))
     else:
         is_ending = is_short and script not in ("KATAKANA", "DIGIT")
@@ -84,6 +87,12 @@ def end_of_title(text: Folded, end: int, family: Family) -> int:
     if not family.is_maker and (version := _VERSION.match(text.cased, end)):
         end = version.end()
     return end
+
+
+def _starts_a_compound(text: Folded, start: int, end: int) -> bool:
+    """As in "Googlemodell" or "Claudeksi". No list of endings would cover every language."""
+    is_unmistakable = end - start >= _UNMISTAKABLE_LENGTH and text.cased[start].isupper()
+    return is_unmistakable and text.lower[end].isalpha() and not _OTHER_NAMES.match(text.lower, start)
 
 
 def _is_edge(text: Folded, position: int, kind: Kind) -> bool:

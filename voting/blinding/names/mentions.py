@@ -76,7 +76,7 @@ class _Index:
         title_end = edges.end_of_title(text, end, spelling.family)
         if title_end > end:
             return Mention(spelling.family, kind, start, end, title_end)
-        word_end = edges.end_of_word(text, end, kind, inflects=is_one_word and kind is not Kind.EVERYDAY)
+        word_end = edges.end_of_word(text, start, end, kind, is_one_word=is_one_word)
         if word_end is None:
             return None
         title_end = edges.end_of_title(text, word_end, spelling.family)
