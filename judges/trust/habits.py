@@ -13,12 +13,18 @@ from voting.models import Voter
 LEANS = {"always": (0.95, 6), "mostly": (0.7, 20)}
 
 _LENGTH_WISH = re.compile(
-    r"\b(?:(?P<shorter>concise\w*|brief|brevity|terse|succinct\w*|shorte(?:r|st)|short(?! sentences))"
-    r"|(?P<longer>thorough\w*|detailed|comprehensive|verbose|long|longe(?:r|st)))\b",
+    r"\b(?:(?P<shorter>concise\w*|brief|brevity|terse\w*|succinct\w*|short(?:er|est)?|to the point)"
+    r"|(?P<longer>thorough\w*|detailed|comprehensive|verbos\w+|wordy|lengthy|long(?:er|est)?))\b",
     re.IGNORECASE,
 )
-# "Do not reward longer answers" asks for no lean at all.
+# These say nothing of an answer's length.
+_OTHER_SENSE = re.compile(
+    r"\b((as|so) long as|no longer|in short|\w+ (sentences|reason(ing)?|justification|verdict))\b", re.IGNORECASE
+)
+# "Do not reward longer answers" asks for no lean at all, but "Avoid long answers" asks for the opposite one.
 _WARNING = re.compile(r"\b(not|never|avoid|ignore|regardless|penali[sz]e)\b|n['’]t\b", re.IGNORECASE)
+_AGAINST = re.compile(r"\b(avoid|penali[sz]e|dislike|less)( too| \w+ly)? $", re.IGNORECASE)
+_OPPOSITE = {"shorter": "longer", "longer": "shorter"}
 
 _RELEASE = re.compile(r"[-@_](\d{4}-\d\d-\d\d|\d{8}|\d{4}|latest)$|:latest$|\.gguf$")
 _REMARK = re.compile(r" \([^()]*\)$")
@@ -51,10 +57,21 @@ def asked_length(voter: Voter, dimension: str) -> str:
         wishes = judge.profile.wishes if judge.profile else {}
         told += [wishes.get(dimension, ""), judge.system_prompt]
     for clause in re.split(r"[.,;!\n]", "\n".join(told)):
-        wish = _LENGTH_WISH.search(clause)
-        if wish and not _WARNING.search(clause, endpos=wish.start()):
-            return wish.lastgroup or ""
+        if length := length_wished(clause):
+            return length
     return ""
+
+
+def length_wished(clause: str) -> str:
+    clause = _OTHER_SENSE.sub("", clause)
+    wish = _LENGTH_WISH.search(clause)
+    if not wish or not wish.lastgroup:
+        return ""
+    lead_up = clause[: wish.start()]
+    against = _AGAINST.search(lead_up)
+    if _WARNING.search(_AGAINST.sub("", lead_up)):
+        return ""
+    return _OPPOSITE[wish.lastgroup] if against else wish.lastgroup
 
 
 def failure_count(voter: Voter) -> int:

@@ -2,6 +2,7 @@ import pytest
 
 from accounts.models import Group
 from judges.editing import add_judge
+from judges.trust.habits import length_wished
 from rankings.boards import Results
 from scenes.making import make_person, make_study, run_jobs, signed_in
 from scenes.needs import public_data
@@ -98,3 +99,19 @@ def test_a_judge_is_not_flagged_for_the_length_that_it_was_told_to_prefer(db, me
     add_votes(study, "Judge", RIVAL, "L" * 30, dimension=dimension)
     assert ("It was told to prefer shorter answers" in trust_page(member, "Judge").text) != is_flagged
     assert ("Favours shorter answers" in signed_in(member).get("/studies/demo/judges/").text) == is_flagged
+
+
+@pytest.mark.parametrize(
+    ("clause", "length"),
+    [
+        ("As long as both are correct prefer the concise one", "shorter"),
+        ("Avoid overly verbose answers", "shorter"),
+        ("Prefer the less wordy answer", "shorter"),
+        ("Penalise terse answers", "longer"),
+        ("Do not penalise short answers", ""),
+        ("Avoid favouring longer answers", ""),
+        ("Give a brief reason for your choice", ""),
+    ],
+)
+def test_guidance_on_length_is_read_as_it_is_meant(clause, length):
+    assert length_wished(clause) == length
