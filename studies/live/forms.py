@@ -96,6 +96,8 @@ class LiveModelForm(ConnectionForm):
         super().__init__(data, initial=_initial(saved, name) if saved else {})
         self.by = by
         self.saved = saved
+        # Back empties the boxes for secrets, so one that is left empty keeps what the first of these has.
+        self.secret_holders = [saved] if saved else []
         self.endpoints = {str(endpoint.pk): endpoint for endpoint in Endpoint.objects.all()}
         choices: list[Any] = [("", "Choose…")]
         if self.endpoints:
@@ -131,9 +133,17 @@ class LiveModelForm(ConnectionForm):
         base_url = given["base_url"] or preset_named(given["provider"]).base_url
         if not base_url:
             raise ValidationError("Choose a provider, and give its base URL.")
-        return draft_endpoint(
+        draft = draft_endpoint(
             base_url, key=given["key"], key_env=given["key_env"], preset=given["provider"], by=self.by
         )
+        holder = self._holder_at(draft)
+        if holder and holder.endpoint.preset == draft.preset and not (given["key"] or given["key_env"]):
+            return holder.endpoint
+        return draft
+
+    def _holder_at(self, endpoint: Endpoint) -> LiveModel | None:
+        """A saved key or header never goes to another address."""
+        return next((model for model in self.secret_holders if same_address(model.endpoint, endpoint)), None)
 
     def model_fields(self, endpoint: Endpoint) -> dict[str, Any]:
         """LiveModel's fields, but for the endpoint."""
@@ -160,10 +170,8 @@ class LiveModelForm(ConnectionForm):
     def _encrypted_headers(self, endpoint: Endpoint) -> str:
         if typed := self.cleaned_data["headers"]:
             return unless_same(encrypt_headers(typed), self.saved.encrypted_headers if self.saved else "")
-        if not self.saved or self.cleaned_data["no_headers"]:
-            return ""
-        # Like a key, saved headers never go to another address.
-        return self.saved.encrypted_headers if same_address(self.saved.endpoint, endpoint) else ""
+        holder = self._holder_at(endpoint)
+        return holder.encrypted_headers if holder and not self.cleaned_data["no_headers"] else ""
 
     @property
     def shows_settings(self) -> bool:

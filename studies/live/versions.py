@@ -73,6 +73,13 @@ def newest_version(contestant: Contestant) -> int:
     return [contestant, *_later_versions(contestant)][-1].pk
 
 
+def version_made_since(contestant: Contestant, newest_seen: int) -> Contestant | None:
+    """The last version in play that a form has not seen."""
+    in_play = [version for version in _later_versions(contestant) if not version.retired_at]
+    unseen = [version for version in in_play if version.pk > newest_seen]
+    return unseen[-1] if unseen else None
+
+
 def _later_versions(contestant: Contestant) -> list[Contestant]:
     """Oldest first."""
     line = {contestant.pk: contestant}
@@ -97,8 +104,7 @@ def _version_meant(
         return None  # It competes with its versions, and one more may join them.
     if newest_seen is None and not is_another:
         return None  # A script renames or prices the retired model.
-    unseen = [version for version in in_play if version.pk > (newest_seen or 0)]
-    return unseen[-1] if unseen else None
+    return version_made_since(contestant, newest_seen or 0)
 
 
 def add_version(

@@ -18,7 +18,7 @@ from studies.live import health
 from studies.live.connections import Findings, try_connection
 from studies.live.endpoints import add_model_at, keep_endpoint
 from studies.live.forms import LiveModelForm
-from studies.live.versions import edit_live_model, has_answers, newest_version, next_name
+from studies.live.versions import edit_live_model, has_answers, newest_version, next_name, version_made_since
 from studies.models import Contestant, Study
 from studies.views.swapping import leave_for
 
@@ -53,6 +53,9 @@ def _form_page(
         form = LiveModelForm(posted, by=request.user)
     findings = None
     if form.is_valid():
+        newest_seen = form.cleaned_data["newest_seen"]
+        if contestant and newest_seen and (made := version_made_since(contestant, newest_seen)):
+            form.secret_holders.insert(0, made.live_model)
         try:
             if "test" not in request.POST:
                 messages.success(request, _save(request, study, form, contestant))
@@ -89,7 +92,10 @@ def _save(request: Request, study: Study, form: LiveModelForm, before: Contestan
         return f"Added {added}."
     newest = newest_version(before)
     choices = {"keep_both": given["keep_both"], "newest_seen": given["newest_seen"]}
+    successor = version_made_since(before, given["newest_seen"] or 0)
     after = edit_live_model(before, name, by=form.by, endpoint=endpoint, **choices, **fields)
+    if successor and after.pk == before.pk and not study.contestants.live().filter(pk=successor.pk).exists():
+        return f"Saved {after}. {successor}, which was made after you opened the form, is retired."
     if after.pk <= newest:
         return f"Saved {after}."
     if before.retired_at:

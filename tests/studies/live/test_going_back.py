@@ -5,6 +5,7 @@ import pytest
 from scenes.making import signed_in
 from studies.contestants import add_contestant
 from studies.lifecycle import close_study
+from studies.live.keys import headers_of, key_of
 from studies.models import Call, Endpoint
 from tests.forms.sending import hidden_fields
 
@@ -55,7 +56,7 @@ def test_back_and_save_adds_no_second_version_and_a_changed_value_corrects_the_f
 def test_going_back_to_the_first_values_brings_the_first_version_back(study, open_form):
     save = open_form()
     save(temperature=0.5)
-    save()
+    assert "Writer (v2), which was made after you opened the form, is retired" in save().text
     assert in_play(study) == {"Writer": None}
 
 
@@ -83,3 +84,25 @@ def test_in_a_closed_study_a_changed_value_corrects_the_new_version_too(study, o
     save(temperature=0.5)
     save(temperature=0.7)
     assert in_play(study) == {"Writer": None, "Writer (v2)": 0.7}
+
+
+@pytest.mark.parametrize("keep_both", ["", "on"])
+@pytest.mark.parametrize("connection", [{}, {"provider": "vllm", "base_url": "http://other.invalid/v1"}])
+def test_the_key_and_headers_that_back_has_emptied_are_kept(study, open_form, connection, keep_both):
+    save = open_form()
+    save(**connection, keep_both=keep_both, key="sk-typed", headers="X-Team: a")
+    assert "Saved Writer (v2)." in save(**connection, keep_both=keep_both).text
+    version = study.contestants.live().latest("pk")
+    assert version.name == "Writer (v2)"
+    assert headers_of(version.live_model) == {"X-Team": "a"}
+    assert key_of(version.endpoint) == ("sk-typed" if connection else "")
+
+
+def test_a_model_without_answers_keeps_its_new_key_after_back_but_takes_it_nowhere_else(model, open_form):
+    Call.objects.all().delete()
+    save = open_form()
+    save(provider="vllm", base_url="http://other.invalid/v1", key="sk-typed")
+    for base_url, key in (("http://other.invalid/v1", "sk-typed"), ("http://third.invalid/v1", "")):
+        save(provider="vllm", base_url=base_url)
+        model.refresh_from_db()
+        assert key_of(model.endpoint) == key
