@@ -55,10 +55,14 @@ class LostRaceMiddleware(MiddlewareMixin):
             return _refuse(request, "Part of what you asked for has just been removed. Reload the page.", status=404)
         if isinstance(error, OperationalError):
             logger.warning("%s waits for the database (%s).", route_of(request), type(error.__cause__).__name__)
-            response = _refuse(request, "The database is busy or cannot be reached. Try again shortly.", status=503)
-            response["Retry-After"] = "5"
-            return response
+            return database_busy(request)
         return None
+
+
+def database_busy(request: HttpRequest) -> HttpResponse:
+    response = _refuse(request, "The database is busy or cannot be reached. Try again shortly.", status=503)
+    response["Retry-After"] = "5"
+    return response
 
 
 def _refuse(request: HttpRequest, message: str, *, status: int) -> HttpResponse:

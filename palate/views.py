@@ -1,11 +1,13 @@
 """Pages that belong to no app."""
 
+import sys
 from importlib.metadata import version
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.views import defaults
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from accounts.access import admin_only
@@ -14,6 +16,7 @@ from jobs import broker
 from jobs.health import check_health
 from jobs.leases import recent_heartbeats
 from jobs.models import Job
+from palate.middleware import database_busy
 from palate.operations.metrics import Metrics
 
 
@@ -53,6 +56,13 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "There is no such route. /api/v1/docs lists them."}, status=404)
     return render(request, "404.html", status=404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """LostRaceMiddleware sees only what a view raises, but sessions and sent forms meet the database before that."""
+    if isinstance(sys.exception(), OperationalError):
+        return database_busy(request)
+    return defaults.server_error(request)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

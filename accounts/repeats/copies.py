@@ -7,6 +7,7 @@ import time
 from datetime import timedelta
 
 from cryptography.fernet import Fernet, InvalidToken
+from django.db import IntegrityError
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -64,9 +65,12 @@ class Sending:
 
     def _take_turn(self) -> bool:
         now = timezone.now()
-        turn = {"form": self._form, "busy_until": now + LONGEST_TURN}
-        _, is_first = SentForm.objects.get_or_create(key=self._key, defaults=turn)
-        return is_first or bool(self._row.filter(busy_until__lte=now).update(**turn))
+        until = now + LONGEST_TURN
+        try:
+            _, is_first = SentForm.objects.get_or_create(key=self._key, form=self._form, defaults={"busy_until": until})
+        except IntegrityError:  # Another copy came first, and has already ended its turn.
+            return False
+        return is_first or bool(self._row.filter(busy_until__lte=now).update(busy_until=until))
 
     def end_turn(self) -> None:
         if self.earlier:

@@ -1,9 +1,12 @@
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
+from django.db import OperationalError
 from django.http import HttpResponse
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from accounts.access import Request
@@ -11,6 +14,7 @@ from accounts.repeats.copies import Sending
 from accounts.repeats.outcomes import Outcome, proof_of
 
 _SENDING = "sending_of_form"  # base.html reads it too.
+_NOTICE_PLACE = "<!-- repeated form -->"  # In base.html.
 
 
 class RepeatedFormMiddleware(MiddlewareMixin):
@@ -30,15 +34,23 @@ class RepeatedFormMiddleware(MiddlewareMixin):
         sending: Sending | None = request.META.get(_SENDING)
         if not sending:
             return response
-        if outcome := _outcome_to_keep(request, response, sending):
-            sending.end_turn_with(outcome)
-            return response
-        sending.end_turn()
+        outcome = _outcome_to_keep(request, response, sending)
+        with suppress(OperationalError):  # The work is done, so its reply must go out. The turn lapses by itself.
+            if outcome:
+                sending.end_turn_with(outcome)
+            else:
+                sending.end_turn()
         earlier = sending.earlier
         has_removed_it_before = response.status_code == 404 and sending.is_from_page
         if has_removed_it_before and earlier and not earlier.proof:
             return _reply_again(request, earlier)
         return response
+
+
+def was_sent_before(request: Request) -> bool:
+    """Whether this is a page's copy of a form that was accepted, but whose work no longer stands."""
+    sending: Sending | None = request.META.get(_SENDING)
+    return bool(sending and sending.is_from_page and sending.earlier)
 
 
 def _is_watched(request: Request, view: Callable[..., Any]) -> bool:
@@ -64,6 +76,9 @@ def _reply_again(request: Request, earlier: Outcome) -> HttpResponse:
     response = earlier.response()
     if _leads_elsewhere(response):
         messages.info(request, "You had already sent that form, so nothing was done a second time.")
+    else:
+        notice = render_to_string("accounts/repeated_form.html")
+        response.content = response.text.replace(_NOTICE_PLACE, notice, 1)
     return response
 
 

@@ -20,7 +20,7 @@ from accounts.jobs import MAIL_INVITATIONS
 from accounts.links import issue_link
 from accounts.models import Group, OneTimeLink, Person
 from accounts.people import change_group, change_role, invite_person, limit_manager, set_active
-from accounts.repeats import done_while
+from accounts.repeats import done_while, was_sent_before
 from jobs.queueing import enqueue
 
 
@@ -38,6 +38,8 @@ def invite(request: Request) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/invite.html", {"form": form})
+    if was_sent_before(request) and OneTimeLink.objects.filter(person__email__in=form.cleaned_data["emails"]).exists():
+        return _keep_newer_links(request)
     links = []
     already_here = []
     with transaction.atomic():
@@ -66,6 +68,12 @@ def _links_page(request: Request, links: list[tuple[Person, str]], **context: ob
     response = render(request, "accounts/links.html", {"links": links, **context})
     add_never_cache_headers(response)
     return response
+
+
+def _keep_newer_links(request: Request) -> HttpResponse:
+    """For a reload of links that have been replaced. Running it again would overrule what was done since."""
+    messages.info(request, "A newer link has replaced what that page showed. It still works, and nothing was changed.")
+    return redirect("people")
 
 
 @admin_only
@@ -97,6 +105,8 @@ def _save_person(person: Person, given: dict[str, Any], *, by: Person) -> None:
 @require_POST
 def new_link(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(Person, pk=pk, is_active=True)
+    if was_sent_before(request) and person.links.exists():
+        return _keep_newer_links(request)
     audit.record("sign-in link made", by=request.user, person=person)
     return _links_page(request, [(person, issue_link(person, request))])
 

@@ -40,7 +40,8 @@
   document.addEventListener("submit", (event) => {
     const form = event.target;
     if (event.defaultPrevented || !isPost(form)) return;
-    const fields = new URLSearchParams(new FormData(form, event.submitter)).toString();
+    const entries = [...new FormData(form, event.submitter)];
+    const fields = JSON.stringify(entries, (_, value) => (value instanceof File ? [value.name, value.size] : value));
     const isCopy = lastSent?.form === form && lastSent.fields === fields;
     if (isCopy && event.timeStamp - lastSent.at < RESEND_AFTER_MS) return event.preventDefault();
     if (form.dataset.confirm && !confirm(form.dataset.confirm)) return event.preventDefault();

@@ -53,6 +53,8 @@ def edit_study(request: Request, slug: str) -> HttpResponse:
     form = StudyForm(request.POST or None, instance=study)
     if form.is_valid():
         form.store(by=request.user)
+        if "everyone" in request.POST and not study.everyone:  # A copy would now be refused for ticking both.
+            done_while(request, Study, binds_scripts=True, pk=study.pk, everyone=False)
         messages.success(request, "Saved.")
         return redirect("setup", slug)
     return render(request, "studies/edit.html", {"study": study, "form": form})

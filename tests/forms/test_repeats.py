@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
-from django.db import connection
+from django.db import IntegrityError, OperationalError, connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -125,10 +125,31 @@ def test_a_new_link_survives_a_reload_and_gives_way_to_the_next(client, member):
     address = f"/people/{member.pk}/link/"
     form = from_a_page()
     [first] = links_on(client.post(address, form))
-    assert links_on(client.post(address, form)) == [first]
+    reloaded = client.post(address, form)
+    assert links_on(reloaded) == [first]
+    assert "nothing was done a second time" in reloaded.text
     [second] = links_on(client.post(address, from_a_page()))
     assert not find_link(first)
+    assert "A newer link has replaced" in client.post(address, form, follow=True).text
     assert find_link(second)
+
+
+def test_reloading_an_old_invitation_does_not_bring_its_role_back(client):
+    form = from_a_page(**INVITATION | {"role": "admin"})
+    client.post("/people/invite/", form)
+    invitee = Person.objects.get(email=INVITATION["emails"])
+    client.post(f"/people/{invitee.pk}/", {"role": "member", "active": "on"})
+    client.post(f"/people/{invitee.pk}/link/", from_a_page())
+    client.post("/people/invite/", form)
+    invitee.refresh_from_db()
+    assert invitee.role == "member"
+
+
+@pytest.mark.parametrize("page", [{}, from_a_page()], ids=["script", "page"])
+def test_limiting_a_study_with_everyone_still_ticked_can_be_sent_twice(client, admin, study, page):
+    for _ in range(2):
+        assert client.post("/studies/demo/setup/settings/", page | STUDY | {"people": [admin.pk]}).status_code == 302
+    assert not Study.objects.get().everyone
 
 
 def test_a_token_that_was_revoked_is_not_shown_again(client):
@@ -181,3 +202,34 @@ def test_the_same_follow_up_is_sent_again_when_it_is_meant_again(db):
             finish_answers()
     ballot.prompt.refresh_from_db()
     assert ballot.prompt.turns == ["Draft a note", "Go on", "Go on"]
+
+
+def failing_once(error, statement):
+    """In this block, the first query on sent forms that starts with `statement` raises `error`."""
+    errors = [error]
+
+    def execute(run, sql, *arguments):
+        if errors and sql.startswith(statement) and "accounts_sentform" in sql:
+            raise errors.pop()
+        return run(sql, *arguments)
+
+    return connection.execute_wrapper(execute)
+
+
+def test_a_copy_takes_its_turn_after_one_that_came_and_went_while_it_asked(client):
+    with failing_once(IntegrityError, "INSERT"):
+        assert client.post("/new-study/", STUDY).status_code == 302
+
+
+def test_a_form_that_finds_the_database_busy_is_told_so_and_can_be_sent_again(client):
+    client.raise_request_exception = False
+    with failing_once(OperationalError, "INSERT"):
+        assert client.post("/new-study/", STUDY).status_code == 503
+    client.post("/new-study/", STUDY)
+    assert Study.objects.count() == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_new_token_is_shown_though_the_database_is_too_busy_to_remember_the_form(client):
+    with failing_once(OperationalError, "UPDATE"):
+        assert token_on(client.post("/account/tokens/", {"name": "Mine"}))
