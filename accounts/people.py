@@ -89,7 +89,8 @@ def set_active(person: Person, active: bool, *, by: Person | None) -> None:
 
 def _keep_an_admin(*, without: Person) -> None:
     """An invitee may never arrive, so they cannot take over from an admin who has."""
-    admins = list(Person.objects.select_for_update().filter(role=Role.ADMIN, is_active=True))
+    # With `no_key`, other admins can still write to the audit log, which they may do while they hold a study.
+    admins = list(Person.objects.select_for_update(no_key=True).filter(role=Role.ADMIN, is_active=True))
     if admins == [without]:
         raise ValidationError("This is the only admin. Make someone else an admin first.")
     working = [admin for admin in admins if admin.last_login]

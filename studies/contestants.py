@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from accounts import audit
 from accounts.models import Person
+from studies.locks import share_study
 from studies.models import Contestant, Study, name_key
 from studies.revisions import mark_changed, update_dealable_prompts
 
@@ -32,8 +33,10 @@ def save_as(contestant: Contestant, name: str) -> None:
     contestant.key = name_key(name)
     try:
         with transaction.atomic():
-            contestant.save()
+            share_study(contestant.study_id)
+            # First for once: a vote holds the study's row while it waits for a model that is being renamed.
             mark_changed(contestant.study_id)
+            contestant.save()
     except IntegrityError:
         raise ValidationError(f"This study already has a model named '{name}'.") from None
 
@@ -41,6 +44,7 @@ def save_as(contestant: Contestant, name: str) -> None:
 @transaction.atomic
 def set_retired(contestant: Contestant, retired: bool, *, by: Person | None = None) -> None:
     """A retired contestant keeps its votes and its place in the rankings, but is no longer dealt."""
+    share_study(contestant.study_id)
     retired_at = timezone.now() if retired else None
     to_change = Contestant.objects.filter(pk=contestant.pk, retired_at__isnull=retired)
     has_changed = to_change.update(retired_at=retired_at)

@@ -5,6 +5,7 @@ from django.db import transaction
 from accounts import audit
 from accounts.models import Person
 from exchange.importing.storing.bundles import lock_imports
+from studies.locks import share_study
 from studies.revisions import mark_changed
 from voting.linked_votes import recount_linked_votes
 from voting.models import Voter
@@ -15,6 +16,8 @@ from voting.voters import voter_for
 def link_voter(voter: Voter, person: Person | None, *, by: Person) -> None:
     """With no `person`, unlink them. The votes themselves stay put, so nothing is lost either way."""
     lock_imports(voter.study)  # Or votes that are being imported for this voter would not be counted.
+    share_study(voter.study_id)
+    voter.refresh_from_db(fields=["linked_to"])
     concerned = person or (voter.linked_to.person if voter.linked_to else None)
     linked_to = voter_for(person, voter.study) if person else None
     if linked_to == voter.linked_to:

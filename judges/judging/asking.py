@@ -15,6 +15,7 @@ from providers.client import complete
 from providers.conversations import Conversation
 from providers.scoring import score
 from studies.live.calling import call_model
+from studies.locks import share_study
 from studies.models import USABLE_STATUSES, Answer, Call, Prompt
 from voting.blinding.ballots import asked_so_far, names_to_mask
 from voting.blinding.masking import Mask
@@ -131,6 +132,7 @@ def _with_pick(completion: Completion, shown: _Shown) -> Completion:
 
 @transaction.atomic
 def _store(judge: Judge, question: Question, completion: Completion) -> None:
+    share_study(judge.study_id)
     if not Judge.objects.select_for_update(no_key=True).filter(pk=judge.pk).exists():
         return
     if Answer.objects.filter(pk__in=question.answer_ids).count() < len(question.answer_ids):

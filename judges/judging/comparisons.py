@@ -4,7 +4,10 @@ import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from django.db import transaction
+
 from judges.models import Judge
+from studies.locks import share_study
 from voting.models import Choice, Vote
 
 
@@ -66,8 +69,10 @@ def choose(kind: str, on_left: float, on_right: float) -> Choice:
     return Choice.LEFT if on_left > on_right else Choice.RIGHT
 
 
+@transaction.atomic
 def settle(judge: Judge, comparisons: list[Comparison]) -> None:
     """Store the verdict of each comparison whose two opinions are in. Safe to repeat."""
+    share_study(judge.study_id)
     answer_ids: set[int] = set()
     for comparison in comparisons:
         answer_ids |= comparison.answer_ids

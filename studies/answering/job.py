@@ -3,12 +3,15 @@
 from functools import partial
 from typing import Any
 
+from django.db import transaction
+
 from jobs.leases import Run
 from providers.calls import Completion
 from studies.answering.planning import answerable_prompts, plan_answers
 from studies.answering.pool import Step, work_through
 from studies.answering.writing import write_answer
 from studies.live.budget import check_current_budget
+from studies.locks import share_study
 from studies.models import Answer, Contestant, Study
 from studies.revisions import mark_changed, update_dealable_prompts
 
@@ -31,6 +34,19 @@ def generate_answers(run: Run, study_id: int, **choices: Any) -> None:
 
 
 def _answer(run: Run, study: Study, prompt_id: int, contestant_id: int) -> Completion | None:
+    answer = _answer_to_write(study, prompt_id, contestant_id)
+    if not answer:
+        return None
+    try:
+        return write_answer(answer, should_stop=run.should_stop)
+    finally:
+        if answer.usable_turns:
+            update_dealable_prompts(study.pk, [prompt_id])
+
+
+@transaction.atomic
+def _answer_to_write(study: Study, prompt_id: int, contestant_id: int) -> Answer | None:
+    share_study(study.pk)
     # Read again, as either may have been changed or removed since the plan was made.
     prompt = answerable_prompts(study).filter(pk=prompt_id).first()
     contestant = Contestant.objects.select_related("endpoint").filter(pk=contestant_id, retired_at=None).first()
@@ -42,8 +58,4 @@ def _answer(run: Run, study: Study, prompt_id: int, contestant_id: int) -> Compl
         return None
     answer.prompt = prompt
     answer.contestant = contestant
-    try:
-        return write_answer(answer, should_stop=run.should_stop)
-    finally:
-        if answer.usable_turns:
-            update_dealable_prompts(study.pk, [prompt_id])
+    return answer

@@ -11,6 +11,7 @@ from providers.client import complete
 from providers.conversations import Conversation
 from studies.answers import set_text, summarise
 from studies.live.calling import CallResult, call_model
+from studies.locks import share_study
 from studies.models import USABLE_STATUSES, Answer, Call, Prompt, Reply, Status
 
 WORDLESS_REFUSAL = "[The model declined to answer.]"  # A refusal is dealt, and a blank pane would look like a fault.
@@ -86,6 +87,7 @@ def _build_reply(answer: Answer, turn: int, result: CallResult) -> Reply:
 @transaction.atomic
 def _store(answer: Answer, earlier: list[Reply], reply: Reply) -> Reply:
     """Returns the reply that now stands for its turn."""
+    share_study(answer.prompt.study_id)
     # The lock makes an erasure come wholly before this or wholly after it.
     prompt = Prompt.objects.select_for_update(no_key=True).only("erased_at").filter(pk=answer.prompt_id).first()
     if not prompt or prompt.erased_at or not Answer.objects.filter(pk=answer.pk).exists():

@@ -1,8 +1,13 @@
-import pytest
+from functools import partial
 
-from scenes.making import Api, next_ballot, run_jobs, signed_in
+import pytest
+from django.utils import timezone
+
+from scenes.making import Api, make_person, next_ballot, run_jobs, signed_in
+from tests.racing import race
 from voting.ballots.casting import cast_vote, undo_vote
-from voting.models import Vote
+from voting.ballots.finality import make_last_vote_final
+from voting.models import Ballot, Vote
 
 RESULTS = [
     "/studies/demo/me/",
@@ -90,3 +95,13 @@ def test_a_pair_is_skipped_for_someone_who_sees_results_that_still_hold_their_un
     following = next_ballot(member, study)
     assert ({following.left, following.right} == {ballot.left, ballot.right}) == is_dealt_again
     assert not Vote.objects.ranked().exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_undo_in_one_tab_while_results_open_in_another_gives_no_second_vote(study):
+    for at in (2, 3, 4):
+        person = make_person(f"hasty-{at}")
+        ballot = vote(person, study)
+        open_results = partial(make_last_vote_final, person, study, ranked_at=timezone.now())
+        assert race(open_results, partial(undo, person, ballot), at=at)
+        assert not Ballot.objects.filter(voter__person=person, state=Ballot.State.OPEN).exists()
