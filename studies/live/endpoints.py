@@ -134,7 +134,7 @@ def save_endpoint(edited: Endpoint, *, by: Person | None) -> list[Contestant]:
     """For a new address, get `edited` from `edited_endpoint`. Returns the versions that the move has made."""
     if not 1 <= edited.concurrency <= MAX_CONCURRENCY:
         raise ValidationError(f"An endpoint can take 1 to {MAX_CONCURRENCY} calls at once.")
-    before = Endpoint.objects.select_for_update().get(pk=edited.pk)
+    before = Endpoint.objects.select_for_update(no_key=True).get(pk=edited.pk)
     edited.save()
     fields = {"name": "name", "base_url": "address", "encrypted_key": "key", "key_env": "key", "concurrency": "limit"}
     changed = {label for field, label in fields.items() if getattr(before, field) != getattr(edited, field)}

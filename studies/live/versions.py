@@ -13,6 +13,7 @@ from accounts.models import Person
 from studies.contestants import add_contestant, save_as, set_retired
 from studies.live.checks import CREDENTIAL, check_live_model
 from studies.live.keys import KeyUnavailable, headers_of, unless_same
+from studies.locks import share_study
 from studies.models import USABLE_STATUSES, Contestant, LiveModel, Status, name_key
 
 _SHAPING = ("model_id", "system_prompt", "settings", "extra_body")
@@ -40,7 +41,8 @@ def edit_live_model(
     `newest_seen` is what `newest_version` gave when the form was drawn. A form from before a version was made, as
     after Back, corrects that version: another one would be paid for too.
     """
-    contestant.refresh_from_db(from_queryset=Contestant.objects.select_for_update())
+    share_study(contestant.study_id)
+    contestant.refresh_from_db(from_queryset=Contestant.objects.select_for_update(no_key=True))
     edited = copy(contestant)
     for field, value in changes.items():
         setattr(edited, field, value)

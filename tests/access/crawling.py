@@ -16,7 +16,10 @@ from tests.access.scene import ROUTES
 from tests.access.test_every_route import walk
 
 # They differ from one request to the next, whatever the votes.
-PASSING = re.compile(r"<input type=\"hidden\"[^>]*>|hx-headers='[^']*'|\d\d:\d\d|[\w,\s]+ ago|\bnow\b")
+TOKENS = r"<input type=\"hidden\"[^>]*>|hx-headers='[^']*'"
+TIMES = r"\d\d:\d\d|[\w,\s]+ ago|\bnow\b"
+DATES = r"\d{4}-\d\d-\d\d|\b\d\d? [A-Z][a-z]+ \d{4}\b"  # Midnight may pass between two crawls.
+PASSING = re.compile(f"{TOKENS}|{TIMES}|{DATES}")
 ROW_ENDS = re.compile(r"</(?:tr|li|article|section|option|h1|title)>")
 UNRELATED = ("/static/", "/accounts/", "/api/v1/docs", "/api/v1/openapi.json")
 

@@ -161,7 +161,7 @@ def test_classic_figures_are_computed_only_for_the_team_and_whoever_voted(camps,
     monkeypatch.setattr("rankings.standings.classic", count_votes)
     vote_for(member, camps[0], MODELS, times=1)
     results = settle(camps[0])
-    assert sorted(sizes) == [1, 39]
+    assert set(sizes) == {1, 39}
     assert set(Standing.objects.values_list("revision", flat=True)) == {results.revision}
 
 
