@@ -2,14 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(shell command -v uv 2>/dev/null || echo $(BIN)/uv)
 PARALLEL := -n 2 --dist loadfile --no-loadscope-reorder
+QUICK := $(if $(PALATE_TEST_ALL),,-m "not long_journey")
 
 .PHONY: run test test-postgres lint setup lock
 
 run: setup  ## Serve the app and its workers; pass options as ARGS="--port 9000".
 	$(BIN)/palate serve $(ARGS)
 
-test: setup
-	$(BIN)/pytest $(PARALLEL) $(ARGS)
+test: setup  ## With PALATE_TEST_ALL=1, also the long journeys and real models.
+	$(BIN)/pytest $(PARALLEL) $(QUICK) $(ARGS)
 
 test-postgres: setup  ## The same tests, on a PostgreSQL and Redis that they start themselves.
 	$(BIN)/python -m tests.services $(BIN)/pytest $(PARALLEL) $(ARGS)

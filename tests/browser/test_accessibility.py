@@ -65,6 +65,7 @@ def tab_to(page, target):
     raise AssertionError(f"The Tab key never reaches {target}.")
 
 
+@pytest.mark.long_journey
 def test_voting_works_by_keyboard_alone_and_no_main_page_has_a_serious_violation(axe, site, new_page):
     page = new_page()
     page.goto(f"{site.url}/accounts/login/")

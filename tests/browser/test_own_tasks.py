@@ -27,6 +27,7 @@ def send(box, text):
     box.press("Control+Enter")
 
 
+@pytest.mark.long_journey
 def test_the_box_loses_nothing_and_live_answers_disturb_nothing(palate, new_page):
     models = {"quick": Behaviour(WORDS), "slow": Behaviour(WORDS)}
     with FakeProvider(models) as provider:

@@ -31,6 +31,7 @@ def site(palate):
             provider.terminate()
 
 
+@pytest.mark.long_journey
 def test_people_sign_in_through_the_provider_if_their_address_is_verified_and_allowed(site, new_page):
     def sign_in(email, path="/"):
         page = new_page()

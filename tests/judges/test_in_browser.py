@@ -13,6 +13,7 @@ def obliging(messages):
     return "Yes." if "Be concise" in messages[0]["content"] else "Yes, that is so." + " Truly!" * (len(messages) - 1)
 
 
+@pytest.mark.long_journey
 def test_an_admin_finds_that_prompting_beats_the_plain_model(palate, new_page):  # noqa: F811
     models = {"scorer": Behaviour(), "writer": Behaviour(obliging), "judge": Behaviour(by_length)}
     with FakeProvider(models) as provider:

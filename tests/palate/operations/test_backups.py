@@ -33,6 +33,7 @@ def shell(palate, script):
     return palate.run("shell", "--no-imports", "--command", script).stdout
 
 
+@pytest.mark.long_journey
 def test_a_running_embedded_installation_moves_to_another_and_back_whole(palate, tmp_path):
     """The other is on PostgreSQL under `make test-postgres`, and has a secret key of its own."""
     with (

@@ -11,6 +11,7 @@ from tests.plans.instructions.conftest import BRIEF, obedient
 
 
 @pytest.mark.browser
+@pytest.mark.long_journey
 def test_a_member_who_always_picks_the_shorter_answer_is_offered_brevity_and_tests_it_blind(palate, new_page):  # noqa: F811
     prompts = (json.dumps({"prompt": f"Is {number} a good number?", "topic": "Numbers"}) for number in range(12))
     (palate.folder / "prompts.jsonl").write_text("\n".join(prompts))

@@ -76,6 +76,7 @@ def test_generate_with_no_terminal_says_to_pass_yes(db, provider):
     assert not provider.requests
 
 
+@pytest.mark.long_journey
 def test_a_run_survives_the_killing_of_its_worker_and_asks_for_no_stored_answer_again(palate):
     with FakeProvider({name: Behaviour(first_token_delay=0.1) for name in "ab"}) as provider:
         palate.run("shell", "-c", QUEUE_A_RUN.format(url=provider.base_url))

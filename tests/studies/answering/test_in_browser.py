@@ -7,6 +7,7 @@ from tests.browser.conftest import new_page  # noqa: F401
 
 
 @pytest.mark.browser
+@pytest.mark.long_journey
 def test_an_admin_connects_a_provider_picks_two_models_and_generates_their_answers(palate, new_page):  # noqa: F811
     def press(name):
         page.get_by_role("button", name=name).click()
