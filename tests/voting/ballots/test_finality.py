@@ -3,8 +3,12 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
-from scenes.making import Api, make_person, next_ballot, run_jobs, signed_in
+from jobs.queueing import latest_job
+from jobs.running import run_job
+from rankings.jobs import REFRESH
+from scenes.making import Api, add_answers, make_person, next_ballot, run_jobs, signed_in
 from tests.racing import race
+from tests.voting.battling import answered
 from voting.ballots.casting import cast_vote, undo_vote
 from voting.ballots.finality import make_last_vote_final
 from voting.models import Ballot, Vote
@@ -79,22 +83,57 @@ def test_results_that_are_hidden_or_name_no_model_leave_the_vote_open(member, st
     assert undo(member, ballot).status_code == 204
 
 
-@pytest.mark.parametrize(("has_caught_up", "is_dealt_again"), [(False, False), (True, True)])
-def test_a_pair_is_skipped_for_someone_who_sees_results_that_still_hold_their_undone_vote(
-    member, study, has_caught_up, is_dealt_again
+def nothing_more(person, study):
+    pass
+
+
+def skip(person, study):
+    vote(person, study, "skip")
+
+
+def vote_and_undo_again(person, study):
+    undo_vote(vote(person, study, "right"))
+
+
+def store_a_newer_ranking(person, study):
+    """The analysis, which names models too, follows later."""
+    run_job(latest_job(REFRESH, study.pk).pk)
+
+
+@pytest.mark.parametrize("meanwhile", [nothing_more, skip, vote_and_undo_again, store_a_newer_ranking])
+def test_a_pair_is_over_for_someone_who_opens_results_that_may_hold_their_undone_vote(
+    member, study, meanwhile, django_capture_on_commit_callbacks
 ):
     ballot = vote(member, study)
     run_jobs()
-    undo_vote(ballot)
-    if has_caught_up:
-        run_jobs()
+    with django_capture_on_commit_callbacks(execute=True):
+        undo_vote(ballot)
+    meanwhile(member, study)
 
     fetch(member, RESULTS[0])
     fetch(member, RESULTS[0])
 
+    assert undo(member, Vote.objects.latest("pk").ballot).status_code == 409
     following = next_ballot(member, study)
-    assert ({following.left, following.right} == {ballot.left, ballot.right}) == is_dealt_again
+    assert {following.left, following.right} != {ballot.left, ballot.right}
     assert not Vote.objects.ranked().exists()
+
+
+def test_a_vote_on_an_own_task_in_between_does_not_keep_that_pair_open(api, member, live_study):
+    add_answers(live_study, [99], ["Tarn", "Heron"])
+    ballot = vote(member, live_study)
+    run_jobs()
+    undo_vote(ballot)
+    api.post(f"{answered(api)}/vote", choice="left")
+    fetch(member, RESULTS[0])
+    assert not Ballot.objects.filter(state=Ballot.State.OPEN).exists()
+
+
+def test_a_pair_stays_open_if_no_ranking_has_been_stored_since_its_undone_vote(member, study):
+    ballot = vote(member, study)
+    undo_vote(ballot)
+    fetch(member, RESULTS[0])
+    assert next_ballot(member, study).left == ballot.left
 
 
 @pytest.mark.django_db(transaction=True)
