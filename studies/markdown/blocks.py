@@ -5,24 +5,28 @@ from collections.abc import Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, blockquote, heading, lheading
+from markdown_it.rules_block import StateBlock, blockquote, heading, hr, lheading
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, newline
 from markdown_it.token import Token
 
 from studies.markdown.lines import line_at
+from studies.markdown.unfenced import is_hash_comment
 
 TOP_HEADING = 3
 MIN_UNDERLINE = 3
+STARS_IN_A_RULE = 3
 
 _NO_QUOTE = re.compile(r">=|>>>(?: |$)|>+$|> ?[-$€£]?\d(?!\d*[.)] )|> ?[:_.^] ?[(<]")
 _NO_HEADING = re.compile(r"#[# ]*$|# of ")
+_STARS = re.compile(r"\*[* ]*")
 _INDENTATION = re.compile(r"\n( {2,}| ?\t[ \t]*)")
 
 
 def blocks_plugin(parser: MarkdownIt) -> None:
     parser.block.ruler.at("blockquote", _read_quote, {"alt": ["paragraph", "blockquote", "list"]})
     parser.block.ruler.at("heading", _read_heading, {"alt": ["paragraph", "blockquote"]})
+    parser.block.ruler.at("hr", _read_rule, {"alt": ["paragraph", "blockquote", "list"]})
     parser.block.ruler.at("lheading", _read_underlined_heading)
     parser.inline.ruler.at("newline", _read_newline)
     parser.core.ruler.push("lower_headings", _lower_headings)
@@ -37,7 +41,21 @@ def _read_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _read_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    return not _NO_HEADING.match(line_at(state, start)) and heading(state, start, end, silent)
+    if not heading(state, start, end, True) or _NO_HEADING.match(line_at(state, start)):
+        return False
+    return not is_hash_comment(state, start, end) and heading(state, start, end, silent)
+
+
+def _read_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Only three stars on their own make a rule. Other rows of them are drawings, ratings or schedules."""
+    if not hr(state, start, end, True):
+        return False
+    text = line_at(state, start)
+    if text.startswith("*"):
+        neighbours = [line_at(state, line) for line in (start - 1, start + 1) if 0 <= line < end]
+        if text.count("*") > STARS_IN_A_RULE or any(map(_STARS.fullmatch, neighbours)):
+            return False
+    return hr(state, start, end, silent)
 
 
 def _read_underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -13,6 +13,8 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from studies.markdown.unfenced import are_pointers
+
 MAX_OPEN_MARKS = 10
 
 _SPECIAL_NAME = r"__(?:[a-z][a-z0-9_]{0,40}?|[A-Z][A-Z0-9_]{0,40}?)__"  # Such as __init__.
@@ -25,7 +27,9 @@ _BEFORE_ANY_OPENING = "\"'*_~>|"
 _BEFORE_BOLD_OPENING = ".,:;!?/=+"
 _NEVER_STARTS_ITALICS = re.compile(r"[/,;:=\\]|\.(?!\.\.)")
 _FACTOR = re.compile(r"(?<=[\d)] )\*(?:(?![^\W\d]{2})[^*]){1,40}\*")  # As in the unevenly spaced 2 *3* 4.
-_NEVER_FOLLOWS_ITALICS = re.compile(r"[(\\]|\.\w")
+_NEVER_FOLLOWS_ITALICS = re.compile(r"[({\\]|\.\w")
+_QUOTED_GLOB = re.compile(r"""(?<=(["']))\*[a-z0-9_.-]++\*\1""")
+_TERMS = re.compile(r"(?<=\b\w )(\*\*?)\w(?: ?[-+/] ?\w)*+\1 \w\b")  # As in a *b + c* d.
 
 
 @dataclass
@@ -111,6 +115,10 @@ def _may_open(run: _Run, text: str) -> bool:
         return False
     if before == after and before in "\"'":
         return False  # The sign itself, in quotes.
+    if _QUOTED_GLOB.match(text, run.start) or _TERMS.match(text, run.start):
+        return False
+    if run.unused == "_" and unicodedata.category(before) == "Sm" and not before.isascii():
+        return False  # The lower bound of a sum or an integral.
     if not is_bold and (_NEVER_STARTS_ITALICS.match(text, run.end) or _FACTOR.match(text, run.start)):
         return False
     if before.isspace() or before in _BEFORE_ANY_OPENING or unicodedata.category(before) in ("Ps", "Pi", "Pd"):
@@ -126,8 +134,11 @@ def _is_pair(mark: str, opening: _Run, closing: _Run, text: str) -> bool:
     before, after = _neighbours(closing, text)
     if before.isspace() or unicodedata.category(before) == "Ps":
         return False
+    inside = text[opening.end : closing.start]
+    if mark.startswith("*") and are_pointers(text, opening.start, inside):
+        return False
     if mark == "**":
-        return _closes_bold(text[opening.end : closing.start], after)
+        return _closes_bold(inside, after)
     return not (after.isalnum() or before in "/\\" or _NEVER_FOLLOWS_ITALICS.match(text, closing.end))
 
 

@@ -7,9 +7,11 @@ from markdown_it.rules_inline import StateInline
 
 LOOK_AROUND_CHARS = 200
 
-_GUARDED_SIGNS = "*_[]$`|#~"
+_GUARDED_SIGNS = "*_[]$`#~"
 _GUARDED_LINE_START = re.compile(r" *(?:\\[-+>]|\d+\\[.)])\s")
 _OTHER_BACKSLASH = re.compile(r"\\[\w\\.](?<!_)")
+_PATTERN = re.compile(r"""^["'/(]?\^|[^\\]\][*+]|\.[*+]|\(\?|^'\\""")
+_TALK_OF_ESCAPES = re.compile(r"escap(?:e|ing)|backslash|regex|regular expression|\bgrep\b|LaTeX", re.IGNORECASE)
 _PATH_START = re.compile(r"(?<![A-Za-z])[A-Za-z]:\\|\\\\\w|[%.~]\\[\w.]")
 
 
@@ -45,6 +47,8 @@ def _is_guard(text: str, position: int) -> bool:
         return False  # A folder whose name is masked.
     if _OTHER_BACKSLASH.search(word_before + word_after):
         return False  # A path, a pattern or LaTeX.
+    if _PATTERN.search(word_before + word_after) or _TALK_OF_ESCAPES.search(line_before + line_after):
+        return False  # The backslash is the point.
     if word_before and _PATH_START.search(line_before + word_after):
         return False  # A path with spaces in it.
     return not word_before.endswith(("¯", "/"))  # A drawing, such as a shrug.

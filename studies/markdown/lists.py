@@ -8,11 +8,13 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from studies.markdown.lines import line_at
+from studies.markdown.unfenced import is_starred_code
 
 MAX_HANGING_DIGITS = 2  # Longer numbers do not fit in a list's margin.
 
 _MARKER_AT_END = re.compile(r"(?:[0-9]{1,9}[.)]|[-+*]) {1,4}$")
 _BULLET = re.compile(r"[-+*] ")
+_ROW_OF_STARS = re.compile(r"\*(?: ++\*)?$|\* ++\* ")
 _TERM = re.compile(r"[-+*](?: ++[$€£(]*+\d(?:[\d\s.,%()^*/+=-]|[a-z]\b)*+)?")
 _ENDS_A_TERM = re.compile(r"(?:^|[^\w])\d[\d.,]*+[a-z%)]?$")
 
@@ -24,9 +26,11 @@ def lists_plugin(parser: MarkdownIt) -> None:
 
 
 def _read_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    return (
-        list_block(state, start, end, True) and not _is_sum(state, start, end) and list_block(state, start, end, silent)
-    )
+    if not list_block(state, start, end, True) or _is_sum(state, start, end):
+        return False
+    if _ROW_OF_STARS.match(line_at(state, start)) or is_starred_code(state, start):
+        return False
+    return list_block(state, start, end, silent)
 
 
 def _is_sum(state: StateBlock, line: int, end: int) -> bool:

@@ -30,8 +30,28 @@ def test_what_only_looks_like_markup_stays(text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "char *p, int* q", "int **argv, char** env", "void f(const char *s, size_t* n);", "Node *a, const Node* b",
+        "char *name = (char*) malloc(5);", "a *b + c* d", "2 **3 + 4** 2", 'find . -name "*test*"',
+        "B_n = ∑_{k=0}^{n-1} B_{k}", "∫_a f = F_ b", "* * * * * backup.sh", "* 2 * * MON backup.sh", "* * * * *",
+        "*\n**\n***\n****", "*\n* *\n* * *", "/**\n* Adds two.\n* @param a first\n*/",
+        "# Load it\n# first\nx = load()", "import os\n# Done", "# Install\npip install tea", "# Run\n\nprint(f(9))",
+        r"^\$[0-9]+\*$", r"foo\|bar", r"sed '\[error\]'", r"In a regex, \* matches a star",
+    ],
+)  # fmt: skip
+def test_code_and_sums_without_a_fence_keep_their_signs(text):
+    assert shown(text).replace("<br>", "").replace("\n", "") == text.replace("\n", "")
+
+
+@pytest.mark.parametrize(
     ("text", "html"),
     [
+        ("a long *slow, dull* day in *Paris, Texas*", "a long <em>slow, dull</em> day in <em>Paris, Texas</em>"),
+        ('"*Emma*" is a *k* fold', '"<em>Emma</em>" is a <em>k</em> fold'),
+        ("# Setup\nInstall it (once).", '<h3 class="size-h1">Setup</h3>Install it (once).'),
+        ("a\n\n* * *\n\nb\n***\nc", "a<hr>b<hr>c"),
+        ("/* a */\n* *b*\n* 1 2", "/* a */<ul><li><em>b</em></li><li>1 2</li></ul>"),
         ("*a* _b_ **c** __d e__ ~~f~~", "<em>a</em> <em>b</em> <strong>c</strong> <strong>d e</strong> <s>f</s>"),
         ("***a*** ***b** c*", "<em><strong>a</strong></em> <em><strong>b</strong> c</em>"),
         ("**a *b***", "<strong>a <em>b</em></strong>"),
