@@ -233,6 +233,17 @@ def test_typing_on_an_own_task_or_a_test_of_instructions_casts_no_vote_and_loses
     converse_and_vote(page)
 
 
+def test_signing_out_leaves_no_draft_in_the_tab(site, page):
+    explain(page, TEXT)
+    page.goto("task/")
+    page.get_by_label("Your task").fill(TEXT)
+    page.get_by_role("link", name="Account").click()
+    assert TEXT in page.evaluate("JSON.stringify(sessionStorage)")
+    button(page, "Sign out").click()
+    page.wait_for_url(f"{site.url}/accounts/login/")
+    assert "draft" not in page.evaluate("JSON.stringify(sessionStorage)")
+
+
 def converse_and_vote(page):
     keyboard = page.keyboard
     follow_up = page.get_by_label("Follow-up", exact=True)
