@@ -39,6 +39,20 @@ for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) 
   });
 }
 
+// A comment says when it nears its limit. `maxlength` would cut a pasted one without a word.
+function showCommentLength({ target }) {
+  if (!target.matches(".verdict textarea")) return;
+  const limit = Number(target.dataset.limit);
+  const length = [...target.value.trim()].length;
+  const count = `${length.toLocaleString("en")} of ${limit.toLocaleString("en")} characters.`;
+  const note = document.getElementById("comment-length");
+  note.textContent = length > limit ? `${count} Shorten it before you choose.` : count;
+  note.classList.toggle("too-long", length > limit);
+  note.hidden = length < 0.9 * limit;
+}
+
+for (const change of ["input", "draftrestored"]) document.addEventListener(change, showCommentLength);
+
 // Nothing can be typed while a vote is on its way, as the reply would take it away.
 document.addEventListener("htmx:beforeSend", ({ detail }) => {
   if (detail.elt.matches(".verdict")) detail.elt.elements.comment.readOnly = true;

@@ -233,6 +233,18 @@ def test_typing_on_an_own_task_or_a_test_of_instructions_casts_no_vote_and_loses
     converse_and_vote(page)
 
 
+def test_a_long_comment_shows_its_length_before_the_vote_and_leaves_the_choice_in_sight_in_my_history(page):
+    explain(page, "Too long.\n" * 201)
+    page.reload()
+    expect(page.get_by_text("2,009 of 2,000 characters. Shorten it")).to_be_visible()
+    comment(page).fill("Just fits\n" * 200)
+    expect(page.locator("#comment-length")).to_have_text("1,999 of 2,000 characters.")
+    with next_pair(page):
+        button(page, "Both bad").click()
+    page.goto("history/")
+    expect(page.get_by_role("cell", name="Both bad")).to_be_in_viewport(ratio=1)
+
+
 def test_signing_out_leaves_no_draft_in_the_tab(site, page):
     explain(page, TEXT)
     page.goto("task/")

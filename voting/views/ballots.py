@@ -63,7 +63,10 @@ def cast(request: Request, ballot_id: UUID) -> HttpResponse:
     form = VoteForm(request.POST)
     if not form.is_valid():
         problems = " ".join(f"{name.title()}: {errors[0]}" for name, errors in form.errors.items())
-        return HttpResponse(problems, status=400, content_type="text/plain")
+        comment = request.POST.get("comment")
+        if comment and not request.htmx:  # Without scripts, Back gives an empty box.
+            problems += f"\n\nYour vote was not counted. Copy your comment before you go back:\n\n{comment}"
+        return HttpResponse(problems, status=400, content_type="text/plain; charset=utf-8")
     was_open = ballot.state == Ballot.State.OPEN
     just_cast = None
     given = form.explanation
@@ -120,6 +123,7 @@ def _booth(request: Request, voter: Voter, ballot: Ballot | None, *, undoable: L
         "study": voter.study,
         "progress": progress_of(voter),
         "reasons": Reason.choices,
+        "max_comment": MAX_COMMENT,
     }
     if last := undoable or undoable_vote(voter):
         context["undo"] = {"id": last.ballot_id, "choice": last.choice.label}

@@ -69,6 +69,13 @@ def test_a_comment_that_is_too_long_is_refused_with_its_length(browser, ballot):
     assert len(stored()[1]) == 2000
 
 
+def test_without_scripts_a_comment_that_is_too_long_is_handed_back(browser, ballot):
+    comment = "Schön. " * 300
+    refusal = browser.post(f"{ballot}/vote/", {"choice": "left", "comment": comment})
+    assert (refusal.status_code, refusal["Content-Type"]) == (400, "text/plain; charset=utf-8")
+    assert refusal.text.endswith(comment)
+
+
 def test_a_late_note_stays_private_on_a_shared_task_and_is_not_stored_on_a_deleted_one(api, browser):
     ballot = answered(api)
     api.post(f"{ballot}/vote", choice="left")

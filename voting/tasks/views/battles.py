@@ -12,6 +12,7 @@ from django_htmx.http import HTMX_STOP_POLLING, HttpResponseClientRefresh
 
 from accounts.access import Request
 from studies.models import Prompt
+from voting.ballots.casting import MAX_COMMENT
 from voting.ballots.explanations import explanation_of
 from voting.blinding.ballots import reveal
 from voting.blinding.battles import blind_battle, revealed_turns
@@ -108,6 +109,7 @@ def _context(battle: Battle, *, since: int = 0) -> dict[str, Any]:
         "own_task": True,
         "is_trial": battle.ballot.kind == Ballot.Kind.TRIAL,
         "reasons": Reason.choices,
+        "max_comment": MAX_COMMENT,
     }
 
 
