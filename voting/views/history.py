@@ -13,7 +13,7 @@ from django.shortcuts import render
 from accounts.access import Request
 from studies.access import get_study_to_vote
 from studies.models import Study
-from voting.ballots.explanations import Explanation, explanation_of
+from voting.ballots.explanations import Explanation, explanation_of, undone_explanation
 from voting.blinding.ballots import Reveal
 from voting.models import Ballot, Choice
 from voting.tasks.deletions import Deletion, deletion_of
@@ -64,6 +64,9 @@ def _entry(ballot: Ballot, study: Study) -> Entry:
     first_turn = ballot.prompt.turns[0] if ballot.prompt.turns else ""
     is_task = ballot.kind != Ballot.Kind.PROMPT_SET
     is_erased = ballot.prompt.erased_at is not None
+    explanation = explanation_of(ballot)
+    if vote and vote.choice == Choice.SKIP and not is_task and not explanation:
+        explanation = undone_explanation(ballot)  # Opening the results skips an undone pair without asking.
     return Entry(
         ballot_id=ballot.pk,
         at=vote.cast_at if vote and vote.cast_at else ballot.dealt_at,
@@ -73,7 +76,7 @@ def _entry(ballot: Ballot, study: Study) -> Entry:
         is_shared=not ballot.prompt.is_private,
         is_erased=is_erased,
         choice=Choice(vote.choice) if vote else None,
-        explanation=explanation_of(ballot),
+        explanation=explanation,
         reveal=Reveal(vote.left, vote.right) if vote and is_revealed(ballot, study) else None,
         deletion=deletion_of(ballot) if is_task and not is_erased else None,
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from scenes.making import next_ballot, signed_in
+from scenes.making import next_ballot, run_jobs, signed_in
 from studies.lifecycle import close_study
 from studies.models import Study
 from tests.voting.battling import HTMX, answered
@@ -94,6 +94,16 @@ def test_my_history_and_the_pairs_page_show_the_choice_the_reasons_and_the_comme
     for path in ("/studies/demo/history/", f"{ballot}/"):
         page = browser.get(path).text
         assert [words in page for words in (label, "Better tone", SHOWN)] == [True] * 3
+
+
+def test_my_history_keeps_what_was_said_of_an_undone_pair_that_the_results_have_ended(browser, ballot):
+    browser.post(f"{ballot}/vote/", SAID)
+    run_jobs()
+    browser.post(f"{ballot}/undo/")
+    browser.get("/studies/demo/me/")
+    page = browser.get("/studies/demo/history/").text
+    assert [words in page for words in ("Better tone", SHOWN)] == [True] * 2
+    assert Vote.objects.values_list("choice", "comment").get(retracted_at=None) == ("skip", "")
 
 
 def test_my_history_shows_them_before_the_reveal_and_to_nobody_else(browser, ballot, colleague):
