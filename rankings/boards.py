@@ -90,6 +90,10 @@ class Board:
     def leader(self) -> Entry | None:
         return find_leader(self.ranking)
 
+    @property
+    def controlled_leader(self) -> Entry | None:
+        return find_leader(self.style_controlled)
+
     @cached_property
     def unrated(self) -> list[Contestant]:
         rated = {entry.contestant for entry in self.ranking}

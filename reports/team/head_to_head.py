@@ -87,8 +87,9 @@ def matrix_report(results: Results, viewer: Viewer, *, show_all: bool = False, l
     matchups = Matchups(results, viewer)
     if matchups.is_withheld or matchups.is_empty:
         return {"is_withheld": matchups.is_withheld, "is_blind": viewer.is_blind}
-    leader = matchups.models[0]
-    records = matchups.opponents(leader).values()
+    team = results.team()
+    leader = team.leader.contestant if team.leader else None
+    records = list(matchups.opponents(leader).values()) if leader else []
     shown = matchups.models if show_all else matchups.models[:LEADERS]
     is_dense = len(shown) > LEADERS
     address = reverse("head_to_head", args=[results.study.slug]) if linked else ""
@@ -96,6 +97,7 @@ def matrix_report(results: Results, viewer: Viewer, *, show_all: bool = False, l
     rows = [(model, _cells(matchups, model, name, columns, address, is_dense)) for model, name in columns]
     return {
         "leader": leader,
+        "is_split": team.is_split,
         "met": len(records),
         "beats": sum(record.is_clear and record.wins > record.losses for record in records),
         "loses": sum(record.is_clear and record.wins < record.losses for record in records),

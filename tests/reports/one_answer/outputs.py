@@ -29,6 +29,8 @@ class Outputs:
     newcomer_page: str  # The admin's own report. They have not voted.
     decision: str
     heat_map: str
+    head_to_head: str
+    style_tab: str
     workbook: dict
     team: dict  # From the API.
     exported: list[dict]
@@ -70,6 +72,8 @@ def read_outputs(study, admin, folder):
         newcomer_page=text_at("me/"),
         decision=text_at("team/decision/"),
         heat_map=text_at("team/heat-map/"),
+        head_to_head=text_at("team/head-to-head/"),
+        style_tab=text_at("team/?view=style"),
         workbook=sheets(admin, "team/share/report.xlsx"),
         team=api.get("/studies/demo/rankings/team").json(),
         exported=records(exported(study, "rankings")),

@@ -90,6 +90,18 @@ def check_team(outputs, case):
         assert int(counted) == outputs.ranked["people"]
 
 
+def check_other_tabs(outputs):
+    leader = leader_in(outputs.team["summary"])
+    assert search(rf"The team’s leader, ({ANY_MODEL})", outputs.head_to_head) in (leader, None)
+    for pattern in (rf"({ANY_MODEL}) would still lead", rf"would lead instead of ({ANY_MODEL})"):
+        assert search(pattern, outputs.style_tab) in (leader, None)
+    if without_style := search(rf"({ANY_MODEL}) would (?:still )?lead", outputs.style_tab):
+        first, second, *_ = ranking = outputs.team["style_controlled"]
+        assert first["model"] == without_style
+        assert first["rating"] > second["rating"] + 0.5
+        assert all(entry["comparable"] for entry in ranking)
+
+
 def check_decision(outputs, case):
     summary = outputs.team["summary"]
     decision = outputs.decision
@@ -153,6 +165,7 @@ def agreed_outputs(admin, tmp_path):
             outputs = read_outputs(store_case(case, admin), admin, tmp_path)
             transaction.set_rollback(True)
         check_team(outputs, case)
+        check_other_tabs(outputs)
         check_decision(outputs, case)
         for email, person in outputs.people.items():
             check_person(email, person, outputs, case)
@@ -174,7 +187,9 @@ def test_no_output_contradicts_another(agreed_outputs, case):
 
 
 def test_models_that_never_met_have_no_best_and_no_recommendation(agreed_outputs):
-    outputs = agreed_outputs(Case(beats(A, B, 20) + beats(C, D, 20)))
+    outputs = agreed_outputs(Case(beats(A, B, 20, prompt=0) + beats(C, D, 20, prompt=1)))
+    assert "Some models have never been compared with the rest, so the team has no leader." in outputs.head_to_head
+    assert "No leader can be named with style set aside" in outputs.style_tab
     assert outputs.team["summary"].startswith("No best model can be named")
     assert "No best model can be named. Some models have never been compared" in outputs.decision
     assert not re.search("% likely to be|Recommended|give everyone", outputs.decision.partition("How is this")[0])
@@ -190,6 +205,7 @@ def test_only_both_bad_votes_recommend_nothing(agreed_outputs):
     votes = [Cast("ann", A, B, "both_bad", prompt=number % 4) for number in range(60)]
     outputs = agreed_outputs(Case(votes))
     assert outputs.team["summary"] == "Too close to call. No model is ahead after 60 votes."
+    assert "No model would be ahead if every model wrote" in outputs.style_tab
     assert "No model can be recommended. Every vote on these models called both answers bad." in outputs.decision
 
 
@@ -209,6 +225,7 @@ def test_nobody_leads_in_a_dead_heat(agreed_outputs, wins):
     person = outputs.people["ann@example.org"]
     assert "No model is ahead" in outputs.team["summary"]
     assert f"{A} and {B} are level" in outputs.decision
+    assert "No model is ahead in the team’s ranking." in outputs.head_to_head
     for text in (outputs.team_page, outputs.decision, outputs.ranked_text, person.page):
         assert not re.search("leads|leading for now", text)
 
