@@ -1,6 +1,9 @@
 """Palate's own exports: which hold only results, and what the others leave behind in the study that they came from."""
 
+from collections.abc import Sequence
+
 from exchange.readers.cells.headings import heading_key
+from exchange.readers.cells.values import cell_text
 from exchange.readers.problems import Notice
 from exchange.readers.records import Bundle
 from exchange.readers.table import Table
@@ -10,6 +13,7 @@ _RANKINGS = {"scope", "voter", "rank", "model", "rating", "low", "high", "pbest"
 _WIN_RATES = {"model", "wins", "ties", "losses", "winrate", "low", "high", "baseline"}
 _VOTES = {"ballotid", "source"}
 _ANSWERS = {"promptid", "model", "answer", "status", "inputtokens", "outputtokens", "latencyms", "cost"}
+_REPORT_LABELS = {"Result", "Votes used"}  # Down the first column of a report's first sheet.
 
 _MODEL_SETTINGS = "each model’s endpoint, settings and prices, and whether it is retired"
 _PROFILES = "the profile of a prompted variant"
@@ -29,6 +33,17 @@ _PROFILES_LOST = (
 
 def holds_own_votes(table: Table) -> bool:
     return _headings(table) >= _VOTES
+
+
+def is_report(tables: Sequence[Table]) -> bool:
+    """Whether these are the sheets of a report's workbook. A frozen one lists votes, but without their prompts."""
+    if not tables or tables[0].sheet != "Summary":
+        return False
+    return set(map(cell_text, tables[0].sampled(0))) >= _REPORT_LABELS
+
+
+def note_on_report(file_name: str) -> Notice:
+    return Notice(f"{file_name}: left out, because it is a report, which Palate works out from votes.")
 
 
 def note_on_results(table: Table) -> Notice | None:

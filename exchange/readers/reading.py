@@ -13,7 +13,13 @@ from exchange.readers.columns.matching import columns_called
 from exchange.readers.columns.shapes import find_layout
 from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
-from exchange.readers.own_exports import list_left_behind, note_on_results, warn_of_lost_profiles
+from exchange.readers.own_exports import (
+    is_report,
+    list_left_behind,
+    note_on_report,
+    note_on_results,
+    warn_of_lost_profiles,
+)
 from exchange.readers.problems import BadValue, Code, Notice, ReadError
 from exchange.readers.records import Bundle, Exclusion
 from exchange.readers.report import Column, FileReport, Role, Shape
@@ -35,6 +41,10 @@ def read_files(sources: Sequence[Source], options: Options = Options()) -> Bundl
         for source in sources:
             own_options = _checked(options.for_file(source.name))
             tables = stack.enter_context(open_tables(source, own_options, limits.IMPORT_ROWS))
+            if is_report(tables):
+                bundle.warnings.append(note_on_report(source.name))
+                bundle.files.append(FileReport(source.name, tables[0].format, shape=Shape.RESULTS))
+                continue
             surveyed = [_survey(table, own_options) for table in tables]
             parts += _usable_tables(_without_results(surveyed, bundle), bundle)
         if bundle.files and not parts:

@@ -10,6 +10,7 @@ from django.urls import reverse
 from accounts.models import AuditEvent
 from exchange.importing.storing.bundles import store_bundle
 from exchange.rank import rank_file
+from exchange.readers.problems import ReadError
 from exchange.readers.records import Bundle, VoteRow, Winner
 from rankings.boards import Results
 from reports.team.excluding import exclude_voter
@@ -145,6 +146,25 @@ def test_a_rankings_file_among_others_is_left_out_with_a_note(save, format):
 def test_a_rankings_file_alone_is_refused_with_what_to_send(save):
     with pytest.raises(CommandError, match=r"it holds rankings.*Send the export of votes instead"):
         import_files("second", save("rankings"))
+
+
+def test_a_reports_workbook_is_left_out_whole_and_never_ranked(first, admin, member, save, tmp_path):
+    """A frozen one lists the excluded voters' votes too."""
+    client = signed_in(admin)
+    client.post("/studies/first/team/share/freeze/")
+    run_jobs()
+    record = first.frozen_reports.get()
+    voter = first.voters.get(person=member)
+    book = tmp_path / "report.xlsx"
+    for report in (f"frozen/{record.pk}", "team/share", f"people/{voter.pk}/share"):
+        book.write_bytes(client.get(f"/studies/first/{report}/report.xlsx").content)
+        result = import_files("second", book, save("votes"), "--keep-exclusions", "--dry-run")
+        [note] = result["warnings"]
+        assert note == "report.xlsx: left out, because it is a report, which Palate works out from votes."
+        with pytest.raises(CommandError, match=r"it is a report.*Send the export of votes instead"):
+            import_files("second", book)
+        with pytest.raises(ReadError, match=r"is a report.*Rank the export of votes instead"):
+            rank_file(book)
 
 
 def test_another_tools_column_of_that_name_excludes_nobody(db, tmp_path):
