@@ -1,12 +1,12 @@
 """Palate's own exports: which hold only results, and what the others leave behind in the study that they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from exchange.readers.cells.headings import heading_key
 from exchange.readers.cells.values import cell_text
 from exchange.readers.problems import Notice
 from exchange.readers.records import Bundle
-from exchange.readers.table import Table
+from exchange.readers.table import Row, Table
 
 # Each is known by columns that every release has written, spelt as by `heading_key`.
 _RANKINGS = {"scope", "voter", "rank", "model", "rating", "low", "high", "pbest"}
@@ -35,8 +35,28 @@ def holds_own_votes(table: Table) -> bool:
     return _headings(table) >= _VOTES
 
 
-def is_report(tables: Sequence[Table]) -> bool:
-    """Whether these are the sheets of a report's workbook. A frozen one lists votes, but without their prompts."""
+def without_report_figures(tables: Sequence[Table]) -> Sequence[Table]:
+    """Of a report's workbook, only the sheet of votes, which a frozen one has. Of any other file, every table."""
+    if not _is_report(tables):
+        return tables
+    return [_marking_exclusions(table) for table in tables if table.sheet == "Votes"]
+
+
+def _marking_exclusions(votes: Table) -> Table:
+    """In the columns of an export of votes. A record says whether it used a vote, which is the reverse."""
+    if votes.columns[-1:] != ["Used"]:
+        return votes
+
+    def rows() -> Iterator[Row]:
+        for number, (*cells, is_used) in votes.rows():
+            yield number, [*cells, "person", cell_text(is_used) == "No"]
+
+    marked = Table(votes.name, votes.format, [*votes.columns[:-1], "source", "excluded"], rows)
+    marked.continue_from(votes)
+    return marked
+
+
+def _is_report(tables: Sequence[Table]) -> bool:
     if not tables or tables[0].sheet != "Summary":
         return False
     return set(map(cell_text, tables[0].sampled(0))) >= _REPORT_LABELS

@@ -14,11 +14,11 @@ from exchange.readers.columns.shapes import find_layout
 from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
 from exchange.readers.own_exports import (
-    is_report,
     list_left_behind,
     note_on_report,
     note_on_results,
     warn_of_lost_profiles,
+    without_report_figures,
 )
 from exchange.readers.problems import BadValue, Code, Notice, ReadError
 from exchange.readers.records import Bundle, Exclusion
@@ -41,11 +41,12 @@ def read_files(sources: Sequence[Source], options: Options = Options()) -> Bundl
         for source in sources:
             own_options = _checked(options.for_file(source.name))
             tables = stack.enter_context(open_tables(source, own_options, limits.IMPORT_ROWS))
-            if is_report(tables):
+            readable = without_report_figures(tables)
+            if tables and not readable:
                 bundle.warnings.append(note_on_report(source.name))
                 bundle.files.append(FileReport(source.name, tables[0].format, shape=Shape.RESULTS))
                 continue
-            surveyed = [_survey(table, own_options) for table in tables]
+            surveyed = [_survey(table, own_options) for table in readable]
             parts += _usable_tables(_without_results(surveyed, bundle), bundle)
         if bundle.files and not parts:
             raise ReadError(f"{bundle.warnings[0].text} Send the export of votes instead.", report=bundle.files[0])

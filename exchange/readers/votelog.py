@@ -13,7 +13,7 @@ from exchange.readers.columns.matching import columns_called
 from exchange.readers.columns.shapes import find_layout
 from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
-from exchange.readers.own_exports import holds_own_votes, is_report
+from exchange.readers.own_exports import holds_own_votes, without_report_figures
 from exchange.readers.problems import BadValue, Notice, ReadError
 from exchange.readers.records import VoteLog
 from exchange.readers.report import Role, Shape
@@ -36,9 +36,10 @@ def read_vote_log(path: Path, *, need_winner: bool = True, options: Options = Op
     is_excluded = []
     first_problem = ""
     with open_tables(Source(path.name, path), options, limits.RANK_ROWS) as tables:
-        if is_report(tables):
+        readable = without_report_figures(tables)
+        if tables and not readable:
             raise ReadError(f"{path.name}: is a report, worked out from votes. Rank the export of votes instead.")
-        for table in tables:
+        for table in readable:
             try:
                 columns = _read_table(table, options, need_winner)
             except _NoVotes as cause:

@@ -12,6 +12,7 @@ from exchange.importing.storing.bundles import store_bundle
 from exchange.rank import rank_file
 from exchange.readers.problems import ReadError
 from exchange.readers.records import Bundle, VoteRow, Winner
+from exchange.readers.votelog import read_vote_log
 from rankings.boards import Results
 from reports.team.excluding import exclude_voter
 from scenes.making import MODELS, Api, make_study, run_jobs, signed_in, vote_for
@@ -148,15 +149,26 @@ def test_a_rankings_file_alone_is_refused_with_what_to_send(save):
         import_files("second", save("rankings"))
 
 
-def test_a_reports_workbook_is_left_out_whole_and_never_ranked(first, admin, member, save, tmp_path):
-    """A frozen one lists the excluded voters' votes too."""
+def test_a_frozen_workbook_gives_its_votes_and_keeps_its_exclusions(first, admin, tmp_path):
     client = signed_in(admin)
     client.post("/studies/first/team/share/freeze/")
     run_jobs()
-    record = first.frozen_reports.get()
+    book = tmp_path / "report.xlsx"
+    book.write_bytes(client.get(f"/studies/first/frozen/{first.frozen_reports.get().pk}/report.xlsx").content)
+
+    import_files("second", book, "--keep-exclusions")
+    run_jobs()
+
+    second = Study.objects.get(slug="second")
+    assert second.voters.exclude(excluded_at=None).count() == len(read_vote_log(book).excluded) == 1
+    assert Results(second).team().votes == Results(first).team().votes < second.votes.count()
+
+
+def test_a_reports_workbook_is_left_out_whole_and_never_ranked(first, admin, member, save, tmp_path):
+    client = signed_in(admin)
     voter = first.voters.get(person=member)
     book = tmp_path / "report.xlsx"
-    for report in (f"frozen/{record.pk}", "team/share", f"people/{voter.pk}/share"):
+    for report in ("team/share", f"people/{voter.pk}/share"):
         book.write_bytes(client.get(f"/studies/first/{report}/report.xlsx").content)
         result = import_files("second", book, save("votes"), "--keep-exclusions", "--dry-run")
         [note] = result["warnings"]
