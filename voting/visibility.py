@@ -206,7 +206,7 @@ class Viewer:
 
     def shows_one_colleague(self, voter_ids: Iterable[int | str]) -> bool:
         """Whether counts of these voters' votes, less those that the reader may read, would be one person's."""
-        return len(self._strangers(voter_ids)) == 1
+        return len(self.strangers_among(voter_ids)) == 1
 
     @cached_property
     def is_team_one_colleague(self) -> bool:
@@ -227,7 +227,7 @@ class Viewer:
         """
         if self.groups is None:
             return True
-        if group and not self._strangers(inside):
+        if group and not self.strangers_among(inside):
             return group in self.groups  # Or "no votes" would tell a member who has not voted.
         if not self._hides_each_stranger(inside):
             return False
@@ -242,11 +242,11 @@ class Viewer:
         return sum(votes_by_voter.values()) < COVER_VOTES and str(self.blind_voter_id) in votes_by_voter
 
     def _hides_each_stranger(self, votes_by_voter: Mapping[str, int]) -> bool:
-        strangers = self._strangers(votes_by_voter)
+        strangers = self.strangers_among(votes_by_voter)
         cover = [voter for voter in strangers if votes_by_voter[str(voter)] >= COVER_VOTES]
         return not strangers or len(cover) >= CROWD
 
-    def _strangers(self, voter_ids: Iterable[int | str]) -> list[int | str]:
+    def strangers_among(self, voter_ids: Iterable[int | str]) -> list[int | str]:
         return [voter_id for voter_id in voter_ids if not self.reads(voter_id)]
 
 

@@ -36,10 +36,10 @@ class RecordViewer(Viewer):
     def group_name(self, voter_id: int | str) -> str:
         return "" if int(voter_id) in self._aliases else super().group_name(voter_id)
 
-    def _strangers(self, voter_ids: Iterable[int | str]) -> list[int | str]:
+    def strangers_among(self, voter_ids: Iterable[int | str]) -> list[int | str]:
         """Several of the record's voters may have turned out to be one person, and then count once."""
         by_owner: dict[int, int | str] = {}
-        for voter_id in super()._strangers(voter_ids):
+        for voter_id in super().strangers_among(voter_ids):
             owner = self.voters.get(int(voter_id))
             by_owner.setdefault(owner.pk if owner else int(voter_id), voter_id)
         return list(by_owner.values())
