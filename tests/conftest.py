@@ -3,6 +3,7 @@ import random
 
 import pytest
 from django.core.cache import caches
+from django.db.models.signals import post_migrate
 
 from scenes.installation import installation_under_test
 from scenes.making import make_person, make_study
@@ -12,6 +13,11 @@ from voting.ballots import pairing
 
 def pytest_configure():
     gc.set_threshold(20_000)  # As in the `palate` command.
+
+
+def pytest_sessionstart():
+    # Palate uses none of Django's permissions, which would be written again each time a test empties the database.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 
 @pytest.hookimpl(trylast=True)

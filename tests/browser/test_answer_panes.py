@@ -8,7 +8,7 @@ from scenes.installation import installation_under_test
 from scenes.providers.fake import Behaviour, FakeProvider
 from tests.studies.markdown.reading import answer
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long_journey]
 
 SWITCH = "Show as plain text"
 WRITTEN = "\n".join([answer("rtl-latin-first"), answer("rtl-code")])

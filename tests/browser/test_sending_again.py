@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from scenes.browser import join
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long_journey]
 
 
 def press(page, name):

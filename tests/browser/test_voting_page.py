@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from scenes.browser import PHONE, ballot_id, join, next_pair
 from scenes.installation import installation_under_test
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long_journey]
 
 ANSWER = """\
 <script>document.title = "hacked"</script> ![pixel](http://127.0.0.1:9/pixel.png)

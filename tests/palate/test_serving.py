@@ -10,12 +10,14 @@ from scenes.services import wait_until
 from tests.smoke import import_answers, vote_and_rank
 
 
+@pytest.mark.long_journey
 def test_a_script_imports_votes_and_reads_its_ranking_through_a_real_worker(palate):
     token = import_answers(palate)
     assert vote_and_rank(palate.serve(), token) == ["long", "short"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses pgrep")
+@pytest.mark.long_journey
 def test_killing_the_server_leaves_no_worker_behind(tmp_path):
     def workers():
         return subprocess.run(["pgrep", "-P", str(web.pid)], capture_output=True, text=True).stdout.split()

@@ -74,12 +74,14 @@ def upgraded(tmp_path_factory):
         yield palate, backup
 
 
+@pytest.mark.long_journey
 def test_an_upgrade_first_makes_a_backup_that_the_newer_release_can_restore(upgraded):
     palate, backup = upgraded
     assert backup.stat().st_mode & 0o077 == 0
     assert "People: 1." in palate.run("restore", backup, "--yes").stdout
 
 
+@pytest.mark.long_journey
 def test_a_damaged_or_newer_backup_is_refused(upgraded, tmp_path):
     palate, backup = upgraded
     (tmp_path / "cut").write_bytes(backup.read_bytes()[:5000])
