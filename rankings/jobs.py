@@ -8,7 +8,7 @@ from django.dispatch import receiver
 
 from accounts.models import Person
 from jobs.pacing import enqueue_after_rest, enqueue_if_idle
-from jobs.queueing import enqueue
+from jobs.queueing import enqueue, job_key
 from jobs.registry import Queue, register_kind, sweep
 from rankings.models import Snapshot
 from rankings.part_registry import list_parts
@@ -18,6 +18,7 @@ from studies.models import Study
 from studies.revisions import study_changed
 from voting.ballots.finality import make_last_vote_final
 from voting.models import PairPriorities, Voter
+from voting.queries import is_job_waiting
 
 REFRESH = register_kind("rankings.refresh", handler="rankings.refresh.refresh", queue=Queue.RANKINGS)
 ANALYSE = register_kind("rankings.analyse", handler="rankings.analysis.job.analyse", queue=Queue.RANKINGS)
@@ -27,7 +28,8 @@ SORT_PROMPTS = register_kind("rankings.topics", handler="rankings.topics.finding
 
 @receiver(study_changed)
 def request_refresh(study_id: int, **_: Any) -> None:
-    enqueue(REFRESH, study_id, study_id=study_id)
+    if not is_job_waiting(job_key(REFRESH, study_id)):
+        enqueue(REFRESH, study_id, study_id=study_id)
 
 
 def request_analysis(study_id: int) -> None:

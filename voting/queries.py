@@ -156,6 +156,11 @@ def find_undoable_vote(voter: Voter) -> Row | None:
     return rows[0] if rows else None
 
 
+def is_job_waiting(key: str) -> bool:
+    """In a crowd the ranking job nearly always is, which spares the ORM's search for it."""
+    return bool(_run("SELECT 1 FROM jobs_job WHERE key = %s AND state = 'queued'", [key]))
+
+
 # Dealing
 
 

@@ -1,13 +1,14 @@
 """Colour code with Pygments, by CSS classes alone."""
 
 import re
-import time
 from functools import cache
 from html import escape
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.token import Comment, Generic, Keyword, Name, Number, Operator, String
+
+from studies.markdown.limits import Deadline
 
 # Some lexers' patterns backtrack badly and cannot be interrupted, so unusual code and languages stay uncoloured.
 MAX_CODE_CHARS = 10_000
@@ -35,14 +36,14 @@ _CLASSES = (
 )
 
 
-def highlight(code: str, language: str, *, deadline: float) -> str:
-    """Return code as HTML: coloured if that is done before `deadline` (thread CPU time), else only escaped."""
+def highlight(code: str, language: str, *, deadline: Deadline) -> str:
+    """Return code as HTML: coloured if that is done before `deadline`, else only escaped."""
     name = _lexer_names().get(language.lower())
-    if name is None or time.thread_time() > deadline or not _is_ordinary(code):
+    if name is None or deadline.has_passed() or not _is_ordinary(code):
         return escape(code)
     parts = []
     for kind, text in _lexer(name).get_tokens(code):
-        if time.thread_time() > deadline:
+        if deadline.has_passed():
             return escape(code)
         css = _css_class(kind)
         parts.append(f'<span class="code-{css}">{escape(text)}</span>' if css else escape(text))

@@ -4,7 +4,6 @@ Where the standard would lose a character that the writer may have meant, the pl
 """
 
 import re
-import time
 from functools import lru_cache
 from html import escape
 
@@ -16,7 +15,7 @@ from studies.markdown.blocks import blocks_plugin
 from studies.markdown.emphasis import emphasis_plugin
 from studies.markdown.escapes import escapes_plugin
 from studies.markdown.fences import fences_plugin
-from studies.markdown.limits import TooComplex, enforce_limits
+from studies.markdown.limits import Deadline, TooComplex, enforce_limits
 from studies.markdown.links import links_plugin
 from studies.markdown.lists import lists_plugin
 from studies.markdown.maths import maths_plugin
@@ -52,9 +51,8 @@ def _render(text: str) -> str:
     text = whole_characters(text)
     if len(text) > MAX_MARKDOWN_CHARS:
         return _as_plain_text(text)
-    deadline = time.thread_time() + MAX_CPU_SECONDS
     try:
-        html = _PARSER.render(text, {"deadline": deadline})
+        html = _PARSER.render(text, {"deadline": Deadline(MAX_CPU_SECONDS)})
     except TooComplex:
         return _as_plain_text(text)
     return sanitise(html)
@@ -99,4 +97,4 @@ class _Parser(MarkdownIt):
 
 
 _PARSER = _Parser()
-_PARSER.render("*Rules* compile on first use, which is not safe in threads.", {"deadline": float("inf")})
+_PARSER.render("*Rules* compile on first use, which is not safe in threads.", {"deadline": Deadline(float("inf"))})
