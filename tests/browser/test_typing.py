@@ -11,7 +11,7 @@ from scenes.browser import ballot_id, next_pair
 from scenes.installation import installation_under_test
 from scenes.providers.fake import Behaviour, FakeProvider
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long_journey]
 
 ANSWER = "Some words.\n\n```\n" + "wide " * 80 + "\n```"
 TEXT = "better tone, but text is a bit stiff"  # Holds every letter that votes, skips or undoes.
