@@ -9,17 +9,15 @@ from pathlib import Path
 
 import gguf
 import numpy as np
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
-FILES = ["*config.json", "tokenizer.json", "vocab.txt", "model.safetensors"]
 BERT_HEAD = {"pooler.dense": "cls", "classifier": "cls.output"}
 QUANTISED = gguf.GGMLQuantizationType.Q8_0
 
 
 def convert(model, destination):
     """`model` is a SmolLM2 chat model, or a BERT cross-encoder for `llama-server --reranking`."""
-    source = Path(snapshot_download(model, allow_patterns=FILES))
-    config = read_json(source / "config.json")
+    config = read_json(download(model, "config.json"))
     writer = gguf.GGUFWriter(destination, config["model_type"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -27,20 +25,20 @@ def convert(model, destination):
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_head_count(config["num_attention_heads"])
     add_model = {"bert": add_bert, "llama": add_llama}[config["model_type"]]
-    add_model(writer, source, config)
+    add_model(writer, model, config)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
 
 
-def add_bert(writer, source, config):
+def add_bert(writer, model, config):
     writer.add_layer_norm_eps(config["layer_norm_eps"])
     writer.add_token_type_count(config["type_vocab_size"])
     writer.add_causal_attention(False)
-    add_word_pieces(writer, (source / "vocab.txt").read_text("utf-8").rstrip("\n").split("\n"))
+    add_word_pieces(writer, download(model, "vocab.txt").read_text("utf-8").rstrip("\n").split("\n"))
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
-    for key, tensor in read_weights(source):
+    for key, tensor in read_weights(model):
         layer, _, kind = key.removeprefix("bert.").rpartition(".")
         writer.add_tensor(f"{BERT_HEAD.get(layer) or names.get_name(layer)}.{kind}", tensor)
 
@@ -63,15 +61,15 @@ def add_word_pieces(writer, words):
     writer.add_unk_token_id(words.index("[UNK]"))
 
 
-def add_llama(writer, source, config):
+def add_llama(writer, model, config):
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     writer.add_head_count_kv(heads["k_proj"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_rope_dimension_count(config["hidden_size"] // heads["q_proj"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    add_byte_pairs(writer, source, config)
+    add_byte_pairs(writer, model, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for key, tensor in read_weights(source):
+    for key, tensor in read_weights(model):
         name = names.get_name(key, try_suffixes=(".weight",))
         layer = key.split(".")[-2]
         if layer in heads:  # llama.cpp interleaves the two halves of each rotary head.
@@ -83,8 +81,8 @@ def add_llama(writer, source, config):
             writer.add_tensor(name, gguf.quants.quantize(tensor, QUANTISED), raw_dtype=QUANTISED)
 
 
-def add_byte_pairs(writer, source, config):
-    tokenizer = read_json(source / "tokenizer.json")
+def add_byte_pairs(writer, model, config):
+    tokenizer = read_json(download(model, "tokenizer.json"))
     vocabulary = tokenizer["model"]["vocab"]
     special = {token["id"] for token in tokenizer["added_tokens"]}
     merges = [merge if isinstance(merge, str) else " ".join(merge) for merge in tokenizer["model"]["merges"]]
@@ -96,20 +94,25 @@ def add_byte_pairs(writer, source, config):
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(read_json(source / "tokenizer_config.json")["chat_template"])
+    writer.add_chat_template(read_json(download(model, "tokenizer_config.json"))["chat_template"])
 
 
 def token_type(is_special):
     return gguf.TokenType.CONTROL if is_special else gguf.TokenType.NORMAL
 
 
+def download(model, name):
+    # One file at a time, as some mirrors of the hub serve a model's files but no listing of them.
+    return Path(hf_hub_download(model, name))
+
+
 def read_json(path):
     return json.loads(path.read_bytes())
 
 
-def read_weights(source):
+def read_weights(model):
     """Each tensor of floats in the safetensors file, as float32. numpy has no bfloat16, so no library reads it."""
-    data = (source / "model.safetensors").read_bytes()
+    data = download(model, "model.safetensors").read_bytes()
     header_end = 8 + int.from_bytes(data[:8], "little")
     for key, entry in json.loads(data[8:header_end]).items():
         if entry.get("dtype") not in ("F32", "BF16"):
