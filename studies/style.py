@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 PROMPT_STYLE_FEATURES = ("length", "question", "politeness", "code", "lists", "paragraphs", "first person", "figures")
 
+CHARACTERS_A_WORD = 6  # In English, with the space.
+
 # Chinese, Japanese and Korean need about a third of the characters that English does to say the same.
 _DENSE_WEIGHT = 3
 _DENSE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
@@ -37,7 +39,7 @@ def measure_style(text: str) -> Style:
     """Measure Markdown text. Markup inside code is not counted."""
     prose, blocks = _without_code(text)
     return Style(
-        length=_length(text),
+        length=measure_length(text),
         headings=len(_HEADING.findall(prose)) if "#" in prose or "===" in prose else 0,
         lists=sum(map(bool, map(_LIST_ITEM.match, prose.splitlines()))),
         bold=len(_BOLD.findall(prose)) if "**" in prose or "__" in prose else 0,
@@ -61,7 +63,8 @@ def measure_prompt_style(text: str) -> tuple[float, ...]:
     )
 
 
-def _length(text: str) -> int:
+def measure_length(text: str) -> int:
+    """In characters, or as many as English would need."""
     dense = 0 if text.isascii() else sum(map(len, _DENSE.findall(text)))
     return len(text.strip()) + (_DENSE_WEIGHT - 1) * dense
 

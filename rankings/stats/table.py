@@ -1,7 +1,7 @@
 """The votes of one study as arrays: the input of every statistic in this package."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +12,17 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
 STYLE_FEATURES = ("length", "headings", "lists", "bold", "code")
+PERCENTILES = 100
 SCORES = {"model_a": 1.0, "model_b": 0.0, "tie": 0.5, "both_bad": 0.5}
-_PER_VOTE = ("voter", "a", "b", "score", "both_bad", "prompt", "topic", "style_a", "style_b")
+_PER_VOTE = ("voter", "a", "b", "score", "both_bad", "prompt", "topic", "style_a", "style_b", "length_percentile")
+
+
+@dataclass(frozen=True, eq=False)
+class JudgeScores:
+    """What a judge makes of each model and answer, in log odds. `rankings.stats.head_start` computes them."""
+
+    models: Mapping[str, float]
+    answers: Mapping[tuple[Hashable, str], float]  # By prompt and model: how far it lies above its model's score.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +43,10 @@ class VoteTable:
     # (votes, STYLE_FEATURES) counts, NaN where the answer is not at hand. None when no answer is.
     style_a: Floats | None = None
     style_b: Floats | None = None
+    # Of the task among a study's, from 0 to 99, where the dealer favoured short tasks; else -1. None if it never did.
+    length_percentile: Ints | None = None
+    group_of: Mapping[str, str] = field(default_factory=dict)  # By voter, for those who are in one.
+    head_start: JudgeScores | None = None
 
     def __post_init__(self) -> None:
         for name in _PER_VOTE:
@@ -60,12 +73,15 @@ class VoteTable:
         style_b: ArrayLike | None = None,
         models: Iterable[str] = (),
         voters: Iterable[str] = (),
+        group: Sequence[str | None] | None = None,
+        length_percentile: Sequence[int | None] | None = None,
     ) -> Self:
         """Make a table from parallel columns.
 
         `winner` holds the keys of SCORES, and is left out for rows that are to be predicted. A `prompt` is any key;
         in `prompt` and `topic`, None and "" mean unknown. A style row holds the counts of STYLE_FEATURES, or is None.
-        `models` and `voters` come first in the table, and may name some that have no votes.
+        `models` and `voters` come first in the table, and may name some that have no votes. A voter is in the last
+        `group` that their rows name.
         """
         count = len(model_a)
         model_names, (a, b) = _encode(models, model_a, model_b)
@@ -90,6 +106,8 @@ class VoteTable:
             topic=topic_index,
             style_a=_style_rows(style_a),
             style_b=_style_rows(style_b),
+            length_percentile=_percentiles(length_percentile),
+            group_of=_last_groups(voter, group),
         )
 
     def select(self, rows: Bools | Ints) -> Self:
@@ -144,3 +162,18 @@ def _style_rows(rows: Any) -> Floats | None:
         unknown = (np.nan,) * len(STYLE_FEATURES)
         rows = [unknown if row is None else row for row in rows]
     return np.asarray(rows, np.float64).reshape(len(rows), len(STYLE_FEATURES))
+
+
+def _percentiles(column: Sequence[int | None] | None) -> Ints | None:
+    if column is None:
+        return None
+    given = [value for value in column if value is not None]
+    if not all(0 <= value < PERCENTILES for value in given):
+        raise ValueError(f"A length percentile must be from 0 to {PERCENTILES - 1}.")
+    return np.array([-1 if value is None else value for value in column], np.intp) if given else None
+
+
+def _last_groups(voter: Sequence[str] | None, group: Sequence[str | None] | None) -> dict[str, str]:
+    if voter is None or group is None:
+        return {}
+    return {who: name for who, name in zip(voter, group, strict=True) if who and name}

@@ -32,6 +32,8 @@ class Ballot(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     dealt_at = models.DateTimeField(default=timezone.now)
     revealed_at = models.DateTimeField(null=True)
+    words = models.PositiveIntegerField(null=True)  # To read, with the prompt. None for an own task, and in version 1.
+    length_percentile = models.PositiveSmallIntegerField(null=True)  # What its vote will hold.
 
     class Meta:
         constraints = [

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from accounts.models import Person
+from accounts.models import Group, Person
 from studies.models import Study
 
 
@@ -18,6 +18,8 @@ class Voter(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="voters")  # Members only.
     name = models.CharField(max_length=200, blank=True)  # Everyone else.
+    group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="+")  # From a file. Members have none.
+    gives_head_start = models.BooleanField(default=False)  # The one judge whose verdicts the rankings may lean on.
     # The member whose votes these are. The votes themselves stay put, so that an admin can unlink them again.
     linked_to = models.ForeignKey("self", models.SET_NULL, null=True, related_name="aliases")
     votes_cast = models.IntegerField(default=0)  # A member's ranked votes, so that no ballot has to count them.
@@ -37,6 +39,7 @@ class Voter(models.Model):
                 condition=Q(kind="member", person__isnull=False) | (~Q(kind="member") & Q(person=None)),
                 name="only_members_are_people",
             ),
+            models.UniqueConstraint(fields=["study"], condition=Q(gives_head_start=True), name="one_head_start"),
         ]
 
     def __str__(self) -> str:

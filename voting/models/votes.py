@@ -61,6 +61,8 @@ class Vote(models.Model):
     dimension = models.CharField(max_length=200, blank=True)  # What a judge was asked about; empty for "overall".
     is_trial = models.BooleanField(default=False)
     seconds = models.FloatField(null=True)  # From dealing to voting.
+    # Where Palate favoured short tasks: how long this one is among the study's, from 0 to 99. Rankings allow for it.
+    length_percentile = models.PositiveSmallIntegerField(null=True)
     batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="votes")
     cast_at = models.DateTimeField(null=True, default=timezone.now)  # None where a file gave no time.
     retracted_at = models.DateTimeField(null=True)
