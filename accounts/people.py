@@ -6,10 +6,13 @@ from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, validate_email
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from accounts import audit
 from accounts.models import Group, Person, Role
+
+person_regrouped = Signal()  # Sent inside the transaction, with `person`.
 
 
 def clean_email(text: str) -> str:
@@ -55,6 +58,7 @@ def change_role(person: Person, role: str, *, by: Person | None) -> None:
     person.save(update_fields=["role"])
 
 
+@transaction.atomic
 def change_group(person: Person, group: Group | None, *, by: Person | None) -> None:
     if group == person.group:
         return
@@ -62,6 +66,7 @@ def change_group(person: Person, group: Group | None, *, by: Person | None) -> N
     audit.record("group changed", by=by, person=person, detail=detail)
     person.group = group
     person.save(update_fields=["group"])
+    person_regrouped.send(Person, person=person)
 
 
 def limit_manager(person: Person, groups: Collection[Group], *, by: Person | None) -> None:

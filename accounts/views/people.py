@@ -96,9 +96,9 @@ def _save_person(person: Person, given: dict[str, Any], *, by: Person) -> None:
     person.name = given["name"]
     person.save(update_fields=["name"])
     change_role(person, given["role"], by=by)
-    change_group(person, given.get("group"), by=by)
     limit_manager(person, given.get("managed_groups", []), by=by)
     set_active(person, given["active"], by=by)
+    change_group(person, given.get("group"), by=by)  # Last, since it holds up votes in their studies.
 
 
 @admin_only
@@ -129,7 +129,7 @@ def edit_group(request: Request, pk: int | None = None) -> HttpResponse:
     group = get_object_or_404(Group, pk=pk) if pk else None
     form = GroupForm(request.POST or None, instance=group)
     if form.is_valid():
-        saved = form.save()
+        saved = groups.save_group(form.instance) if form.has_changed() else form.instance
         done_while(request, Group, pk=saved.pk, name=saved.name)
         messages.success(request, f"Saved the group {saved}.")
         return redirect("people")
