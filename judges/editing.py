@@ -11,6 +11,7 @@ from accounts.models import Person
 from judges.judging.runs import is_running
 from judges.models import Judge
 from providers.presets import SCORING_ROUTES
+from studies.head_start import set_head_start
 from studies.live.checks import check_live_model
 from studies.models import Study
 from studies.revisions import mark_changed
@@ -67,7 +68,7 @@ def _save(judge: Judge, name: str) -> None:
     judge.voter.name = name
     try:
         with transaction.atomic():
-            judge.voter.save()
+            judge.voter.save(update_fields=["name"] if judge.voter.pk else None)
     except IntegrityError:
         raise ValidationError(f"This study already has a judge named '{name}'.") from None
     judge.save()
@@ -78,6 +79,8 @@ def remove_judge(judge: Judge, *, by: Person | None) -> None:
     """With its verdicts and scores. What it cost stays on record, and verdicts imported under its name stay too."""
     if is_running(judge):
         raise ValidationError("This judge is at work. Cancel its run first.")
+    if judge.study.voters.filter(pk=judge.voter_id, gives_head_start=True).exists():
+        set_head_start(judge.study, None, by=by)
     audit.record("judge removed", by=by, detail=_detail(judge))
     judge.voter.votes.filter(batch=None).delete()
     judge.delete()

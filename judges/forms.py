@@ -7,6 +7,7 @@ from accounts.models import Person
 from judges.judging.planning import Scope
 from judges.models import Judge
 from judges.profiles import MAX_LABEL_CHARS, MAX_WISH_CHARS, dimensions_of
+from judges.verdicts import judges_of, verdicts
 from providers.presets import SCORING_ROUTES
 from studies.live.forms import LiveModelForm
 from studies.models import Endpoint, Study
@@ -110,4 +111,27 @@ class ScopeForm(forms.Form):
             baseline_id=baseline.pk if baseline else None,
             contestant_ids=[model.pk for model in self.cleaned_data["models"]],
             prompts=self.cleaned_data["prompts"],
+        )
+
+
+class _JudgeChoice(forms.ModelChoiceField):
+    def label_from_instance(self, judge: Any) -> str:
+        count = verdicts(judge.study).filter(voter=judge).count()
+        if not count:
+            return f"{judge} (no verdicts yet)"
+        return f"{judge} (1 verdict)" if count == 1 else f"{judge} ({count:,} verdicts)"
+
+
+class HeadStartForm(forms.Form):
+    def __init__(self, data: Any, *, study: Study) -> None:
+        judges = judges_of(study)
+        super().__init__(data, initial={"judge": judges.filter(gives_head_start=True).first() or ""})
+        self.fields["judge"] = _JudgeChoice(
+            judges,
+            label="The head start comes from",
+            required=False,
+            blank=True,
+            empty_label="No judge: people’s votes alone",
+            widget=forms.RadioSelect,
+            error_messages={"invalid_choice": "This judge has been removed. Choose again."},
         )

@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from judges.models import Judge
 from judges.trust import views as trust
-from judges.views import editing, profiles, runs
+from judges.views import editing, head_start, profiles, runs
 from judges.win_rates import views as win_rates
 
 setup = [
@@ -11,6 +11,7 @@ setup = [
     path("dimensions/new/", profiles.add_dimension, name="add_dimension"),
     path("dimensions/<int:pk>/remove/", profiles.remove_dimension, name="remove_dimension"),
     path("variants/new/", profiles.add_variant, name="add_variant"),
+    path("head-start/", head_start.choose_head_start, name="head_start"),
     path("judges/new/", editing.add_judge, {"kind": Judge.Kind.LANGUAGE}, name="add_judge"),
     path("judges/new-reward-model/", editing.add_judge, {"kind": Judge.Kind.REWARD}, name="add_reward_judge"),
     path("judges/<int:pk>/", runs.run_judge, name="run_judge"),

@@ -9,18 +9,28 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
+from pydantic import StrictFloat, StrictInt
 
 from accounts.access import Request, require_admin
-from accounts.models import Group, Person
+from accounts.groups import group_key, groups_by_key
+from accounts.models import Person
 from studies import lifecycle
 from studies.access import get_study, get_study_to_manage, studies_visible
+from studies.changing import change_settings
 from studies.contestants import set_retired
+from studies.head_start import head_start_name
 from studies.live.endpoints import add_live_model
 from studies.models import Contestant, Study
 from studies.schemas import NO_NUL, Pages
 from studies.totals import study_totals
 
 router = Router(tags=["Studies"])
+
+
+def _without_defaults(schema: dict[str, Any]) -> None:
+    """Or a generated client would send them, and so reset every setting."""
+    for field in schema["properties"].values():
+        field.pop("default", None)
 
 
 class StudyIn(Schema):
@@ -35,6 +45,24 @@ class StudyIn(Schema):
 
     # A misspelt "people" would otherwise open the study to everyone.
     model_config = {"extra": "forbid", "str_strip_whitespace": True}
+
+
+class StudyChanges(Schema):
+    """Only the fields that are sent change. The limits are those of the study's settings page."""
+
+    name: str = ""
+    description: str = ""
+    target_votes: StrictInt = 20
+    reveal: Study.Reveal = Study.Reveal.AT_CLOSE
+    hide_results: bool = False
+    everyone: bool = Field(True, description="True opens it to everyone. Naming groups or people limits it.")
+    groups: list[str] = Field([], max_length=500, description="Names. They replace the study's groups.")
+    people: list[str] = Field([], max_length=5000, description="Email addresses. They replace the study's people.")
+    spend_cap: StrictFloat | None = Field(None, description="US dollars, or null for no cap.")
+    daily_limit: StrictInt = Field(100, description="Own-task messages for each person in a day.")
+    head_start: str | None = Field(None, max_length=200, pattern=NO_NUL, description="A judge's name, or null.")
+
+    model_config = {"extra": "forbid", "json_schema_extra": _without_defaults}
 
 
 class StudyOut(Schema):
@@ -59,10 +87,30 @@ class Counts(Schema):
 
 class StudyWithTotals(StudyOut):
     totals: Counts
+    head_start: str | None = Field(None, description="The judge whose verdicts give the rankings a head start.")
 
     @staticmethod
     def resolve_totals(study: Study) -> dict[str, int]:
         return study_totals(study)
+
+    @staticmethod
+    def resolve_head_start(study: Study) -> str | None:
+        return head_start_name(study)
+
+
+class StudySettings(StudyWithTotals):
+    groups: list[str]
+    people: list[str]
+    spend_cap: float | None
+    daily_limit: int
+
+    @staticmethod
+    def resolve_groups(study: Study) -> list[str]:
+        return [] if study.everyone else [group.name for group in study.groups.all()]
+
+    @staticmethod
+    def resolve_people(study: Study) -> list[str]:
+        return [] if study.everyone else [person.email for person in study.people.all()]
 
 
 class ModelIn(Schema):
@@ -98,9 +146,8 @@ def list_studies(request: Request) -> QuerySet[Study]:
 @router.post("/studies", response={201: StudyWithTotals}, url_name="studies", summary="Create a study")
 def create_study(request: Request, body: StudyIn) -> Status:
     require_admin(request.user)
-    groups_by_name = {group.name.casefold(): group for group in Group.objects.all()}
     people_by_email = {person.email: person for person in Person.objects.all()}
-    groups = _find(body.groups, groups_by_name, "group")
+    groups = _find(body.groups, groups_by_key(), "group")
     people = _find(body.people, people_by_email, "person")
     fields = body.model_dump(exclude={"slug", "groups", "people"})
     study = Study(slug=body.slug or "", everyone=not (groups or people), **fields)
@@ -116,7 +163,7 @@ def create_study(request: Request, body: StudyIn) -> Status:
 
 def _find(names: list[str], known: dict[str, Any], what: str) -> list[Any]:
     try:
-        return [known[name.strip().casefold()] for name in names]
+        return [known[group_key(name)] for name in names]
     except KeyError as error:
         raise ValidationError(f"There is no {what} {error.args[0][:100]!r}.") from None
 
@@ -124,6 +171,19 @@ def _find(names: list[str], known: dict[str, Any], what: str) -> list[Any]:
 @router.get("/studies/{slug}", response=StudyWithTotals, summary="A study and its totals")
 def read_study(request: Request, slug: str) -> Study:
     return get_study(request.user, slug)
+
+
+@router.patch("/studies/{slug}", response=StudySettings, url_name="read_study", summary="Change a study's settings")
+def change_study(request: Request, slug: str, body: StudyChanges) -> Study:
+    study = get_study_to_manage(request.user, slug)
+    changes = body.model_dump(exclude_unset=True)
+    if "groups" in changes:
+        changes["groups"] = _find(body.groups, groups_by_key(), "group")
+    if "people" in changes:
+        active = {person.email: person for person in Person.objects.filter(is_active=True)}
+        changes["people"] = _find(body.people, active, "active person")
+    change_settings(study, changes, by=request.user)
+    return study
 
 
 @router.post("/studies/{slug}/close", response=StudyOut, summary="Close a study")

@@ -16,7 +16,7 @@ class StudyForm(forms.ModelForm):
         min_value=1,
         max_value=10_000,
         initial=20,
-        help_text="A goal, not a stop. Twenty votes take about ten minutes and give a first personal ranking.",
+        help_text="A goal, not a stop. Twenty votes give a first personal ranking.",
     )
     spend_cap = forms.FloatField(
         label="Spend cap, in US dollars",

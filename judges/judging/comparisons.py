@@ -8,6 +8,7 @@ from django.db import transaction
 
 from judges.models import Judge
 from studies.locks import share_study
+from studies.revisions import mark_changed
 from voting.models import Choice, Vote
 
 
@@ -83,6 +84,8 @@ def settle(judge: Judge, comparisons: list[Comparison]) -> None:
         if on_left is not None and on_right is not None:
             votes.append(_vote(judge, comparison, choose(judge.kind, on_left, on_right)))
     Vote.objects.bulk_create(votes, ignore_conflicts=True)
+    if votes and judge.voter.gives_head_start:  # Other judges' results can wait for the end of the run.
+        mark_changed(judge.study_id)
 
 
 def _vote(judge: Judge, comparison: Comparison, choice: Choice) -> Vote:

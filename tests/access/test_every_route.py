@@ -7,10 +7,11 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from scenes.making import Api, signed_in
 from studies.models import Study
-from tests.access.roles import MANAGERS, PUBLIC, SECRET
+from tests.access.roles import ADMIN, MANAGERS, PUBLIC, SECRET
 from tests.access.scene import BODIES, RESULTS, ROUTES, Scene
 
 METHODS = ("get", "post", "patch", "delete")
+ADMINS_ALONE = {("api:read_study", "patch")}  # Where others may use the route's other methods.
 
 
 def walk(patterns, prefix="", parameters=()):
@@ -57,7 +58,9 @@ def replies(scene, role, routes):
                 text = reply.getvalue().decode(errors="replace")
                 transaction.set_rollback(True)
             assert reply.status_code < 500, route
-            if reply.status_code != 405:
+            if (route, method) in ADMINS_ALONE and role not in ADMIN:
+                assert is_refusal(reply), route
+            elif reply.status_code != 405:
                 yield route, reply, text
 
 

@@ -313,6 +313,16 @@ def edit_judge(scene):
     return to(scene.judge, provider=scene.endpoint.pk, name="Umpire", model_id="m", headers="X-Team: a")
 
 
+@sends("head_start")
+def give_a_head_start(scene):
+    return Send({"judge": scene.judge.voter_id})
+
+
+@sends("api:read_study")
+def change_settings(scene):
+    return Send({"head_start": str(scene.judge), "daily_limit": 7})
+
+
 @sends("run_judge", "remove_judge")
 def about_the_judge(scene):
     return to(scene.judge)

@@ -15,6 +15,7 @@ OTHERS = (
     "add_variant",
     "add_judge",
     "add_reward_judge",
+    "head_start",
 )
 
 ROUTES = dict.fromkeys((*OF_A_JUDGE, *OTHERS), ADMIN)
