@@ -10,7 +10,7 @@ from rankings.models import Analysis, PersonAnalysis, Standing
 from rankings.part_registry import Part
 from rankings.parts import OnTopic
 from rankings.stats.figures import Classic, Estimate, PersonResult, Ranking
-from rankings.stats.verdict import find_leader, is_split
+from rankings.stats.verdict import find_leader, is_all_bad, is_split
 from rankings.stored import Json, PersonStanding, RankedSlice, TeamStanding, read_stored
 from studies.access import people_in
 from studies.models import Contestant, Study, Topic
@@ -77,6 +77,7 @@ class Board:
     classic_figures: Classic | None = None
     taste: Mapping[str, Estimate] = field(default_factory=dict)  # By style feature.
     side_bias: Estimate | None = None
+    all_bad: bool = False  # Every vote of the team's called both answers bad.
     people: int = 0  # Not on a person's board.
     differs: bool = False  # This and the rest are a person's only.
     excluded: bool = False
@@ -210,6 +211,7 @@ class Results:
             ranking=self.entries(result.ranking),
             style_controlled=self.entries(result.style_controlled),
             classic_figures=result.classic,
+            all_bad=self._is_all_bad,
             people=result.people,
         )
 
@@ -237,7 +239,12 @@ class Results:
 
     def _read_board(self, stored: Json) -> Board:
         standing = read_stored(PersonStanding, stored)
-        return replace(self.person_board(standing), votes_needed=standing.votes_needed)
+        all_bad = self._is_all_bad and not standing.excluded
+        return replace(self.person_board(standing), votes_needed=standing.votes_needed, all_bad=all_bad)
+
+    @property
+    def _is_all_bad(self) -> bool:
+        return bool(self._team_standing and is_all_bad(self._team_standing.both_bad.values()))
 
     # The rest fetches the stored rows. A frozen report has rows of its own, and overrides it.
 

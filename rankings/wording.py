@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from rankings.boards import Board, Entry
+from rankings.stats.sentences import Piece, join_pieces, write_verdict
 from rankings.stats.taste import Picks, clear_likings, leans_left
-from rankings.stats.verdict import MODEL, Call, find_leader, is_clear, make_call, write_sentence
+from rankings.stats.verdict import Conclusion, conclude, find_leader
 from studies.models import Contestant
 
 # What liking less, and more, of each style feature is called.
@@ -21,34 +22,40 @@ LEANS_TO_SECOND = "Leans toward the answer shown second (B), which the ranking a
 
 @dataclass(frozen=True)
 class Verdict:
-    """`sentence` in three pieces, so that a page can stress the model's name."""
-
-    before: str
-    leader: Contestant | None = None
-    after: str = ""
-    pick: Contestant | None = None  # The leader, if it is sure enough to recommend and still in use.
-    advice: str = ""
+    found: Conclusion[Entry]
+    pieces: list[Piece]
 
     @property
     def sentence(self) -> str:
-        return f"{self.before}{self.leader or ''}{self.after} {self.advice}".strip()
+        return join_pieces(self.pieces)
+
+    @property
+    def pick(self) -> Contestant | None:
+        """The leader, if it is sure enough to recommend and still in use."""
+        return self.found.pick.contestant if self.found.pick else None
+
+    @property
+    def good_enough(self) -> list[str]:
+        """The models' names, best first. There are none until the ranking is settled."""
+        return [entry.contestant.name for entry in self.found.good_enough]
+
+    @property
+    def wants_votes(self) -> bool:
+        return self.found.wants_votes
 
 
-def verdict(ranking: list[Entry], *, votes: int, whose: str, votes_needed: int | None = None) -> Verdict:
-    """`whose` is "your", "their" or "the team's"."""
-    sentence = write_sentence(ranking, votes=votes, whose=whose, votes_needed=votes_needed)
-    advice = _advise(ranking, votes, votes_needed)
-    if MODEL not in sentence:
-        return Verdict(sentence, advice=advice)
-    before, after = sentence.split(MODEL)
-    return Verdict(before, ranking[0].contestant, after, recommend(ranking, votes), advice)
+def verdict(
+    ranking: list[Entry], *, votes: int, whose: str, votes_needed: int | None = None, all_bad: bool = False
+) -> Verdict:
+    """`whose` is "your", "their" or another key of `sentences.WHOM`."""
+    found = conclude(ranking, votes=votes, votes_needed=votes_needed, in_use=still_in_use(ranking), all_bad=all_bad)
+    return Verdict(found, write_verdict(found, whose=whose, name=lambda entry: entry.contestant.name))
 
 
-def recommend(ranking: list[Entry], votes: int) -> Contestant | None:
-    """The leader, if it is sure enough and still in use."""
-    if not is_clear(ranking, votes) or ranking[0].contestant.retired_at:
-        return None
-    return ranking[0].contestant
+def verdict_on(board: Board, *, whose: str) -> Verdict:
+    return verdict(
+        board.ranking, votes=board.votes, whose=whose, votes_needed=board.votes_needed, all_bad=board.all_bad
+    )
 
 
 def still_in_use(ranking: list[Entry]) -> list[Entry]:
@@ -58,18 +65,6 @@ def still_in_use(ranking: list[Entry]) -> list[Entry]:
 def leader_in_use(ranking: list[Entry]) -> Contestant | None:
     leader = find_leader(still_in_use(ranking))
     return leader.contestant if leader else None
-
-
-def _advise(ranking: list[Entry], votes: int, votes_needed: int | None) -> str:
-    leader = find_leader(ranking)
-    in_use = leader_in_use(ranking)
-    if leader and leader.contestant.retired_at:
-        return f"It is retired; of the models still in use, {in_use} leads." if in_use else "It is retired."
-    if in_use and not leader:
-        return f"Of the models still in use, {in_use} leads."
-    if votes_needed == 0 and make_call(ranking, votes) is Call.TOO_CLOSE:
-        return "The leaders are so close that little is lost by choosing it."
-    return ""
 
 
 def taste_in_words(board: Board, picks: Picks | None = None) -> list[str]:

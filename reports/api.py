@@ -8,7 +8,7 @@ from accounts.access import Request
 from accounts.models import Person
 from rankings.boards import Board, Entry, Results, TopicRanking
 from rankings.parts import NEWCOMERS, PICKS, TOPICS
-from rankings.wording import taste_in_words, verdict
+from rankings.wording import taste_in_words, verdict_on
 from studies.access import get_study_results, takes_part
 from voting.models import Voter
 from voting.visibility import Viewer
@@ -33,6 +33,9 @@ class RankingOut(Schema):
     votes: int = Field(description="How many votes the snapshot covers; 0 before the first.")
     ranking: list[EntryOut] = Field(description="Best first, with 95% intervals.")
     style_controlled: list[EntryOut] = Field(description="Without length and formatting. Empty without texts.")
+    good_enough: list[str] = Field(
+        description="The models in use within 15 points of the best of them, best first. Empty until that is settled."
+    )
     unrated: list[str]
     bradley_terry: dict[str, float]
     elo: dict[str, float]
@@ -40,7 +43,7 @@ class RankingOut(Schema):
 
 class TeamRankingOut(RankingOut):
     summary: str = Field(description="The sentence that opens the team's page.")
-    recommended: str | None = Field(description="Null while it is too close to call, or a retired model leads.")
+    recommended: str | None = Field(description="Null unless one model in use is probably the best.")
 
 
 class PersonRankingOut(RankingOut):
@@ -59,7 +62,7 @@ class TopicOut(Schema):
 class ReportOut(PersonRankingOut):
     email: str
     summary: str = Field(description="The sentence that opens the report's page.")
-    recommended: str | None = Field(description="Null while it is too close to call, or a retired model leads.")
+    recommended: str | None = Field(description="Null unless one model in use is probably the best.")
     taste: list[str] = Field(description="Only what the votes clearly show.")
     topics: list[TopicOut]
     team: TeamRankingOut
@@ -82,6 +85,7 @@ def _ranking_out(board: Board) -> RankingOut:
         votes=board.votes,
         ranking=_entries_out(board.ranking),
         style_controlled=_entries_out(board.style_controlled),
+        good_enough=verdict_on(board, whose="the").good_enough,
         unrated=[contestant.name for contestant in board.unrated],
         bradley_terry={entry.contestant.name: entry.bradley_terry for entry in board.classic},
         elo={entry.contestant.name: entry.elo for entry in board.classic},
@@ -90,7 +94,7 @@ def _ranking_out(board: Board) -> RankingOut:
 
 def _team_out(results: Results) -> TeamRankingOut:
     board = results.team()
-    call = verdict(board.ranking, votes=board.votes, whose="the team’s")
+    call = verdict_on(board, whose="the team’s")
     recommended = call.pick.name if call.pick else None
     return TeamRankingOut(summary=call.sentence, recommended=recommended, **dict(_ranking_out(board)))
 
@@ -135,7 +139,7 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
         raise Http404("Nobody with this address takes part in the study.")
     results = Results(study)
     board = results.of(voter)
-    call = verdict(board.ranking, votes=board.votes, whose="their", votes_needed=board.votes_needed)
+    call = verdict_on(board, whose="their")
     topics = results.topic_rankings(results.person_part(voter, TOPICS))
     return ReportOut(
         email=person.email,

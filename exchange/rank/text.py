@@ -6,8 +6,9 @@ from typing import Any
 from exchange.terminal import draw_table, printable
 from rankings.stats.divergence import LEAST_VOTES, Divergence
 from rankings.stats.figures import Entry, Ranking
+from rankings.stats.sentences import join_pieces, write_verdict
 from rankings.stats.taste import Picks, clear_likings, leans_left
-from rankings.stats.verdict import MODEL, chance, find_leader, is_split, write_sentence
+from rankings.stats.verdict import chance, conclude, find_leader, is_all_bad, is_split
 
 Fields = dict[str, Any]  # Of the team or a person, as in the JSON.
 
@@ -27,7 +28,7 @@ def render(summary: Fields, people: Iterable[tuple[str, Fields]], picks: Mapping
     sections = [
         _team(summary["team"]),
         _topics(summary["team"]["topics"]),
-        _people(people, picks),
+        _people(people, picks, all_bad=is_all_bad(summary["team"]["both_bad"].values())),
         _divergence(summary["divergence"]),
         _predictions(summary.get("predictions", [])),
     ]
@@ -37,8 +38,8 @@ def render(summary: Fields, people: Iterable[tuple[str, Fields]], picks: Mapping
 def _team(team: Fields) -> list[str]:
     if not team["ranking"]:
         return ["There are no votes to rank."]
-    sentence = write_sentence(team["ranking"], votes=team["votes"], whose="the")
-    lines = [sentence.replace(MODEL, _name(team["ranking"][0].model))]
+    found = conclude(team["ranking"], votes=team["votes"], all_bad=is_all_bad(team["both_bad"].values()))
+    lines = [join_pieces(write_verdict(found, whose="the", name=lambda entry: _name(entry.model)))]
     if team["people"] > 1:
         lines.append(f"The votes come from {team['people']:,} people.")
     lines += ["", _ranking_table(team)]
@@ -88,14 +89,14 @@ def _topics(topics: dict[str, Ranking]) -> list[str]:
     return [draw_table(["Topic", "Votes", "Top pick", "Best"], rows, left={"Topic", "Top pick"})]
 
 
-def _people(people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks]) -> list[str]:
+def _people(people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks], *, all_bad: bool) -> list[str]:
     """Those who differ first, then the busiest."""
     found = []
     counted = 0
     differing = 0
     for voter, person in people:
         place = (not person["differs"], -person["votes"], voter)
-        found.append((place, _person_cells(voter, person, picks[voter])))
+        found.append((place, _person_cells(voter, person, picks[voter], all_bad=all_bad)))
         if not person["excluded"]:
             counted += 1
             differing += person["differs"]
@@ -116,15 +117,23 @@ def _people(people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks]) ->
     return lines
 
 
-def _person_cells(voter: str, person: Fields, picks: Picks) -> list[str]:
+def _person_cells(voter: str, person: Fields, picks: Picks, *, all_bad: bool) -> list[str]:
     return [
         f"{_name(voter)} (excluded)" if person["excluded"] else _name(voter),
         f"{person['votes']:,}",
-        *_leader_cells(person["ranking"]),
+        *_pick_cells(person, all_bad=all_bad and not person["excluded"]),
         _votes_to_settle(person["votes_needed"]),
         "yes" if person["differs"] else "no",
         _liking(person, picks),
     ]
+
+
+def _pick_cells(person: Fields, *, all_bad: bool) -> list[str]:
+    found = conclude(person["ranking"], votes=person["votes"], votes_needed=person["votes_needed"], all_bad=all_bad)
+    if found.pick or len(found.usable) < 2:
+        return _leader_cells(person["ranking"])
+    first, second, *rest = (_name(entry.model) for entry in found.usable)
+    return [f"{first}, {second} or {len(rest):,} more" if rest else f"{first} or {second}", ""]
 
 
 def _leader_cells(ranking: Ranking) -> list[str]:

@@ -68,11 +68,11 @@ def _advise_on_dead_heat(found: TeamDecision, in_use: list[Entry]) -> Advice:
     level = f"{first} and {second} are level after {count_votes(found.votes)}."
     if found.outcome == "too_few_votes":
         return Advice(TOO_FEW_VOTES, f"{level} {ASK_FOR_VOTES}")
-    sentences = [level, "Choose by cost or speed."]
+    sentences = [level]
     if found.outcome == "maybe_several":
         sentences.append("More votes will show whether a second model pays.")
     sentences.append(_warn_of_bad_answers(found))
-    return Advice("Too close to call: no model in use is ahead.", " ".join(filter(None, sentences)))
+    return Advice(f"Choose {first} or {second}, by cost or speed.", " ".join(filter(None, sentences)))
 
 
 def _advise_several(found: TeamDecision, contestants: Mapping[str, Contestant]) -> Advice:

@@ -14,7 +14,7 @@ from rankings.picks import picks_of
 from rankings.stats.taste import Picks
 from rankings.stats.win_rates import WinRate, tally_of, win_rate
 from rankings.vote_rows import score_for_left
-from rankings.wording import leader_in_use, recommend
+from rankings.wording import Verdict, leader_in_use, verdict_on
 from studies.models import Contestant, Study
 
 Status = Literal["none", "draft", "untested", "unclear", "better", "worse"]
@@ -39,8 +39,14 @@ class Advice:
         return leader_in_use(self.board.ranking)
 
     @property
-    def is_clear(self) -> bool:
-        return recommend(self.board.ranking, self.board.votes) is not None
+    def verdict(self) -> Verdict:
+        return verdict_on(self.board, whose="their")
+
+    @property
+    def offered(self) -> Contestant | None:
+        """The first of the models that their report tells them to use."""
+        usable = self.verdict.found.usable
+        return usable[0].contestant if usable else None
 
     @property
     def live_model(self) -> Contestant | None:

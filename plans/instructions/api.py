@@ -6,7 +6,7 @@ from accounts.access import Request
 from plans.instructions.advice import Advice, Outcome, Status, advise
 from rankings.boards import Entry, Results, TopicRanking
 from rankings.parts import TOPICS
-from rankings.wording import leader_in_use, recommend, still_in_use
+from rankings.wording import Verdict, leader_in_use, still_in_use, verdict
 from studies.access import get_study_results
 from voting.visibility import Viewer
 
@@ -23,7 +23,7 @@ class ChoiceOut(Schema):
     model: str | None = Field(description="First among the models still in use. Null before their first vote.")
     model_id: str | None = Field(description="What its endpoint calls it. Null unless it is a live model.")
     leads: bool = Field(description="False in a dead heat, or if some models never met: another would do as well.")
-    clear: bool = Field(description="False while it is too early or too close to call, or a retired model leads.")
+    clear: bool = Field(description="Whether `model` is probably the best of all, after at least 5 votes.")
     votes: int
 
 
@@ -43,6 +43,7 @@ class TrialOut(Schema):
 
 class RecommendationOut(ChoiceOut):
     email: str
+    good_enough: list[str] = Field(description="The models that suit them, best first. Empty until that is settled.")
     topics: list[TopicChoiceOut]
     instructions: str = Field(description="To follow the model's own system prompt. Empty if there are none.")
     instructions_status: Status = Field(
@@ -80,8 +81,9 @@ def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]
 
 def _recommendation(email: str, advice: Advice, topics: list[TopicRanking]) -> RecommendationOut:
     return RecommendationOut(
-        **dict(_choice(advice.board.ranking, advice.board.votes)),
+        **dict(_choice(advice.board.ranking, advice.verdict)),
         email=email,
+        good_enough=advice.verdict.good_enough,
         topics=[_topic_choice(each) for each in topics],
         instructions=advice.text,
         instructions_status=advice.status,
@@ -96,18 +98,18 @@ def _trial(outcome: Outcome) -> TrialOut:
 
 
 def _topic_choice(found: TopicRanking) -> TopicChoiceOut:
-    return TopicChoiceOut(**dict(_choice(found.ranking, found.votes)), topic=found.topic.name)
+    said = verdict(found.ranking, votes=found.votes, whose="their")
+    return TopicChoiceOut(**dict(_choice(found.ranking, said)), topic=found.topic.name)
 
 
-def _choice(ranking: list[Entry], votes: int) -> ChoiceOut:
+def _choice(ranking: list[Entry], said: Verdict) -> ChoiceOut:
     in_use = still_in_use(ranking)
-    model = (
-        in_use[0].contestant if in_use else None
-    )  # A gateway needs somewhere to send a request, even in a dead heat.
+    # A gateway needs somewhere to send a request, even in a dead heat.
+    model = in_use[0].contestant if in_use else None
     return ChoiceOut(
         model=model.name if model else None,
         model_id=model.model_id if model and model.endpoint_id else None,
         leads=leader_in_use(ranking) is not None,
-        clear=recommend(ranking, votes) is not None,
-        votes=votes,
+        clear=said.pick is not None,
+        votes=said.found.votes,
     )

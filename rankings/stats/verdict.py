@@ -1,16 +1,24 @@
-"""Whether a ranking has a best model, and the sentence that says so. Pages, routes and `palate rank` all ask here."""
+"""What a ranking lets someone use: its best model, or the set that is good enough. All that says so asks here."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol, TypeVar
+from statistics import NormalDist
+from typing import Generic, Protocol, TypeVar
 
 PROBABLY = 0.6
 ALMOST_CERTAINLY = 0.95
 LEAST_VOTES = 5  # Before that, a ranking is all prior and team, however sure it looks.
 # A smaller lead is about one more win in 100. An even record can give that much, by which side each model was on.
 LEVEL_POINTS = 10.0
+GOOD_ENOUGH_POINTS = 15.0  # Behind the leader: about two fewer wins in 100.
+SETTLED_POINTS = (
+    10.0  # What a leader may be expected to trail the true best by, where no forecast says if it is settled.
+)
 
-MODEL = "{model}"  # Stands for the leader's name, which a page stresses and a terminal must make harmless.
+_NORMAL = NormalDist()
+_ERRORS_IN_INTERVAL = 2 * _NORMAL.inv_cdf(0.975)
 
 
 class Ranked(Protocol):
@@ -18,6 +26,12 @@ class Ranked(Protocol):
 
     @property
     def rating(self) -> float: ...
+
+    @property
+    def low(self) -> float: ...
+
+    @property
+    def high(self) -> float: ...
 
     @property
     def p_best(self) -> float: ...
@@ -40,30 +54,86 @@ class Call(Enum):
     ALMOST_CERTAINLY = auto()
 
 
-SENTENCES = {
-    Call.NO_VOTES: "There are no votes yet.",
-    Call.SPLIT: "No best model can be named after {votes}. Some models have never been compared with the rest.",
-    Call.LEVEL_EARLY: "Too early to call. No model is ahead after {votes}.",
-    Call.LEVEL: "Too close to call. No model is ahead after {votes}.",
-    Call.TOO_EARLY: "Too early to call. {model} leads for now, after {votes}.",
-    Call.TOO_CLOSE: (
-        "Too close to call. {model} leads for now, and is {chance} likely to be {whose} best, after {votes}."
-    ),
-    Call.PROBABLY: "{model} is probably {whose} best model: {chance} likely, after {votes}.",
-    Call.ALMOST_CERTAINLY: "{model} is almost certainly {whose} best model: {chance} likely, after {votes}.",
-}
-SENTENCES_WITH_FORECAST = {
-    Call.LEVEL_EARLY: "Too early to call: about {more_votes} should settle it. No model is ahead after {votes}.",
-    Call.LEVEL: "Too close to call: about {more_votes} should settle it. No model is ahead after {votes}.",
-    Call.TOO_EARLY: (
-        "Too early to call: about {more_votes} should settle it. "
-        "{model} leads for now, and is {chance} likely to be {whose} best, after {votes}."
-    ),
-    Call.TOO_CLOSE: (
-        "Too close to call: about {more_votes} should settle it. "
-        "{model} leads for now, and is {chance} likely to be {whose} best, after {votes}."
-    ),
-}
+CLEAR = (Call.PROBABLY, Call.ALMOST_CERTAINLY)
+
+
+@dataclass(frozen=True)
+class Conclusion(Generic[R]):
+    """`call` and `first` describe the whole ranking. The rest is about the models that are still in use."""
+
+    call: Call
+    votes: int
+    first: R | None = None
+    usable: tuple[R, ...] = ()  # What to use today, best first.
+    is_settled: bool = False
+    more_votes: int = 0  # How many to ask for.
+    passes_over_retired: bool = False  # The ranking's top is retired, so `usable` comes from further down.
+    all_bad: bool = False
+
+    @property
+    def good_enough(self) -> tuple[R, ...]:
+        return self.usable if self.is_settled else ()
+
+    @property
+    def pick(self) -> R | None:
+        """The leader, if it is sure enough to recommend and still in use."""
+        return self.first if self.call in CLEAR and self.first in self.usable else None
+
+    @property
+    def wants_votes(self) -> bool:
+        return self.more_votes > 0 or self.votes < LEAST_VOTES
+
+
+def conclude(
+    ranking: Sequence[R],
+    *,
+    votes: int,
+    votes_needed: int | None = None,
+    in_use: Sequence[R] | None = None,
+    all_bad: bool = False,
+) -> Conclusion[R]:
+    """`in_use` is the ranking without its retired models. `all_bad` says that every vote called both answers bad."""
+    call = make_call(ranking, votes)
+    in_use = ranking if in_use is None else in_use
+    if not ranking:
+        return Conclusion(call, votes)
+    first = ranking[0]
+    passes_over_retired = not in_use or in_use[0] != first or (is_split(ranking) and not is_split(in_use))
+    if not in_use or is_split(in_use) or all_bad:
+        return Conclusion(call, votes, first, passes_over_retired=passes_over_retired, all_bad=all_bad)
+    if passes_over_retired:
+        votes_needed = None  # The forecast is about a model that nobody can use.
+    settled = votes >= LEAST_VOTES and _is_settled(in_use, votes_needed)
+    if settled or is_level(in_use):
+        usable = tuple(entry for entry in in_use if in_use[0].rating - entry.rating <= GOOD_ENOUGH_POINTS)
+    else:
+        usable = (in_use[0],)
+    # More votes would probably leave a clear leader where it is.
+    more_votes = 0 if call in CLEAR else votes_needed or 0
+    return Conclusion(call, votes, first, usable, settled, more_votes, passes_over_retired)
+
+
+def is_all_bad(both_bad: Collection[float]) -> bool:
+    """From the share of each model's votes that called both answers bad."""
+    return bool(both_bad) and min(both_bad) == 1
+
+
+def _is_settled(ranking: Sequence[Ranked], votes_needed: int | None) -> bool:
+    if votes_needed is not None:
+        return votes_needed == 0
+    leader, *rivals = ranking
+    return sum(_expected_lead(rival, leader, len(ranking)) for rival in rivals) <= SETTLED_POINTS
+
+
+def _expected_lead(rival: Ranked, leader: Ranked, models: int) -> float:
+    """How far ahead the rival truly is on average, counting nothing where it is behind."""
+    widths = math.hypot(rival.high - rival.low, leader.high - leader.low)
+    # Ratings are centred, so one model's error is partly the others' in reverse.
+    error = widths / _ERRORS_IN_INTERVAL * math.sqrt(models / (models - 1))
+    if not error:
+        return 0.0
+    gap = (leader.rating - rival.rating) / error
+    return error * (_NORMAL.pdf(gap) - gap * _NORMAL.cdf(-gap))
 
 
 def make_call(ranking: Sequence[Ranked], votes: int) -> Call:
@@ -86,7 +156,7 @@ def make_call(ranking: Sequence[Ranked], votes: int) -> Call:
 
 def is_clear(ranking: Sequence[Ranked], votes: int) -> bool:
     """Whether the leader is sure enough to recommend."""
-    return make_call(ranking, votes) in (Call.PROBABLY, Call.ALMOST_CERTAINLY)
+    return make_call(ranking, votes) in CLEAR
 
 
 def is_split(ranking: Sequence[Ranked]) -> bool:
@@ -107,21 +177,6 @@ def find_leader(ranking: Sequence[R]) -> R | None:
     if not ranking or is_split(ranking) or is_level(ranking):
         return None
     return ranking[0]
-
-
-def write_sentence(ranking: Sequence[Ranked], *, votes: int, whose: str, votes_needed: int | None = None) -> str:
-    """The verdict, with MODEL in place of the leader's name. `whose` is "your", "the team's" or the like."""
-    call = make_call(ranking, votes)
-    sentence = SENTENCES[call]
-    if votes_needed:
-        sentence = SENTENCES_WITH_FORECAST.get(call, sentence)
-    return sentence.format(
-        model=MODEL,
-        whose=whose,
-        chance=chance(ranking[0].p_best) if ranking else "",
-        votes=count_votes(votes),
-        more_votes="1 more vote" if votes_needed == 1 else f"{votes_needed} more votes",
-    )
 
 
 def chance(probability: float) -> str:

@@ -3,7 +3,7 @@
 from rankings.boards import Board, Context, Results
 from rankings.parts import ELO_HISTORY, NEWCOMERS, PICKS, TOPICS
 from rankings.stats.taste import LEAST_VOTES_FOR_TASTE
-from rankings.wording import leader_in_use, taste_in_words, verdict
+from rankings.wording import leader_in_use, taste_in_words, verdict_on
 from reports.charts import elo_chart, in_strides, interval_rows
 from reports.sections import list_correlations, pick_by_topic
 from voting.models import Voter
@@ -29,7 +29,7 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
     topics = results.topic_rankings(results.person_part(voter, TOPICS))
     colleagues = team.people if board.excluded else team.people - 1
     return context | {
-        "verdict": verdict(board.ranking, votes=board.votes, whose=whose, votes_needed=board.votes_needed),
+        "verdict": verdict_on(board, whose=whose),
         "rows": interval_rows(board.ranking, team.ranking),
         "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
         "topics": pick_by_topic(topics),

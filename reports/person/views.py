@@ -9,8 +9,8 @@ from accounts.access import Request
 from accounts.models import Person
 from rankings.boards import Board, Context, Results
 from rankings.models import Standing
-from rankings.stats.verdict import is_clear
 from rankings.updating import render_results
+from rankings.wording import verdict_on
 from reports.person.report import person_report
 from reports.sections import chosen_view
 from studies.access import get_study_results
@@ -64,7 +64,7 @@ def voters(request: Request, slug: str) -> HttpResponse:
         rows = []
         for voter in page:
             board = boards.get(voter.pk) or Board(results.contestants)
-            rows.append((voter, board, is_clear(board.ranking, board.votes)))
+            rows.append((voter, board, verdict_on(board, whose="their").found))
         return {"rows": rows, "page": page}
 
     return render_results(request, study, "reports/person/voters.html", build)

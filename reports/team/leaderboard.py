@@ -16,7 +16,7 @@ from rankings.models import Slice
 from rankings.parts import PARTICIPATION
 from rankings.stored import RankedSlice, SliceResult, read_slice
 from rankings.updating import analysis_lags
-from rankings.wording import verdict
+from rankings.wording import verdict_on
 from reports.charts import interval_rows
 from voting.visibility import Viewer
 
@@ -99,7 +99,7 @@ def filtered_report(results: Results, viewer: Viewer, chosen: Filter, found: Fou
     team = results.team()
     return context | {
         "board": board,
-        "verdict": verdict(board.ranking, votes=board.votes, whose=_whose(chosen)),
+        "verdict": verdict_on(board, whose=_whose(chosen)),
         "rows": interval_rows(board.ranking, team.ranking),
         "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
     }

@@ -2,7 +2,7 @@
 
 from rankings.boards import Context, Results
 from rankings.parts import DIFFERING, DIVERGENCE
-from rankings.wording import taste_in_words, verdict
+from rankings.wording import taste_in_words, verdict_on
 from reports.charts import interval_rows
 from reports.sections import list_correlations, pick_by_topic
 from reports.team.topics import visible_topic_rankings
@@ -16,7 +16,7 @@ def team_report(results: Results, viewer: Viewer) -> Context:
     return {
         "results": results,
         "board": board,
-        "verdict": verdict(board.ranking, votes=board.votes, whose="the team’s"),
+        "verdict": verdict_on(board, whose="the team’s"),
         "rows": interval_rows(board.ranking),
         "controlled_rows": interval_rows(board.style_controlled),
         "topics": pick_by_topic(topics),

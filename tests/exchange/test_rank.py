@@ -82,7 +82,7 @@ def test_a_file_without_voters_ranks_the_team_alone(tmp_path):
 
 def test_the_table_opens_with_a_sentence_and_keeps_names_harmless(tmp_path):
     text = run(write(tmp_path / "votes.csv", [("u", "A\x1b[2J", "B", "tie")]))
-    assert text.startswith("Too early to call.")
+    assert "That is too early to tell." in text.splitlines()[0]
     assert "\x1b" not in text
 
 

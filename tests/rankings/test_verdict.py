@@ -1,31 +1,46 @@
 """The same votes give the same verdict on the page, in the API and from `palate rank`."""
 
-from types import SimpleNamespace
+import re
 
 import pytest
 
 from exchange.rank.ranking import run
-from rankings.stats.verdict import Call, make_call, write_sentence
-from scenes.making import MODELS, Api, make_study, run_jobs
+from rankings.stats.figures import Entry
+from rankings.stats.sentences import join_pieces, write_verdict
+from rankings.stats.verdict import Call, conclude, make_call
+from scenes.making import MODELS, Api, make_person, make_study, run_jobs, signed_in
 from tests.exchange.files import exported
 from tests.rankings.scenes import add_votes, text_of
 
 PAIR = MODELS[:2]
 
 
-def ranking(p_best, *, rivals_group=0, lead=20):
-    return [
-        SimpleNamespace(rating=1000 + lead, p_best=p_best, group=0),
-        SimpleNamespace(rating=1000, p_best=1 - p_best, group=rivals_group),
-    ]
+def entry(model, rating, p_best, *, margin=60, group=0):
+    return Entry(model, rating, rating - margin, rating + margin, p_best, 10, 1, 2, group)
+
+
+def ranking(p_best, *, rivals_group=0, lead=20, margin=60):
+    leader = entry("A", 1000 + lead, p_best, margin=margin)
+    return [leader, entry("B", 1000, 1 - p_best, margin=margin, group=rivals_group)]
+
+
+def rated(*ratings):
+    """Named from A on, with no clear leader."""
+    return [entry(model, rating, 0.4) for model, rating in zip("ABCDEFGH", ratings, strict=False)]
+
+
+def said(entries, *, votes=20, **known):
+    found = conclude(entries, votes=votes, **known)
+    return join_pieces(write_verdict(found, whose="your", name=lambda each: each.model))
 
 
 @pytest.mark.parametrize(
     ("wins", "losses", "opening"),
     [
         (7, 5, f"{PAIR[0]} is probably the best model"),
-        (3, 0, "Too early to call"),
-        (21, 20, "Too close to call"),
+        (3, 0, f"Use {PAIR[0]} for now."),
+        (21, 20, f"Use {PAIR[0]} or {PAIR[1]} for now."),
+        (201, 200, f"Either of these two suits the team: {PAIR[0]} or {PAIR[1]}."),
         (20, 1, f"{PAIR[0]} is almost certainly the best model"),
     ],
 )
@@ -40,9 +55,17 @@ def test_page_api_and_command_agree(db, member, tmp_path, wins, losses, opening)
     report = Api(member).get(f"/studies/demo/reports/{member.email}").json()
 
     assert sentence.startswith(opening)
-    assert sentence.replace("the best", "the team’s best") in text_of(member, "team/")
-    assert report["summary"].startswith(opening.replace("the best", "their best"))
-    assert (report["recommended"] is None) == opening.startswith("Too")
+    team_page = signed_in(member).get("/studies/demo/team/").text
+    assert sentence.replace("the best", "the team’s best") in re.sub("</?strong>", "", team_page)
+    assert report["summary"].startswith(opening.replace("the best", "their best").replace("the team", "them"))
+    assert (report["recommended"] is not None) == ("best model" in opening)
+    if opening.startswith("Either"):
+        (routed,) = Api(member).get("/studies/demo/recommendations").json()["items"]
+        assert report["good_enough"] == report["team"]["good_enough"] == routed["good_enough"] == list(PAIR)
+        assert "Any will do" in text_of(make_person("boss", "manager"), "people/")
+    if opening.startswith("Use"):
+        assert report["good_enough"] == []
+    assert ("Keep voting" in text_of(member, "me/")) == opening.startswith("Use")
 
 
 @pytest.mark.parametrize(
@@ -65,13 +88,61 @@ def test_where_one_call_ends_and_the_next_begins(entries, votes, call):
 
 
 def test_only_an_open_call_says_how_many_more_votes_it_needs():
-    assert write_sentence(ranking(0.55), votes=1200, whose="your", votes_needed=1) == (
-        "Too close to call: about 1 more vote should settle it. "
-        "{model} leads for now, and is 55% likely to be your best, after 1,200 votes."
+    assert said(ranking(0.55), votes=1200, votes_needed=1) == (
+        "Use A for now. It leads after 1,200 votes, and is 55% likely to be your best. "
+        "About 1 more vote should settle it."
     )
-    assert write_sentence(ranking(0.7), votes=12, whose="your", votes_needed=9) == (
-        "{model} is probably your best model: 70% likely, after 12 votes."
+    assert said(ranking(0.7), votes=12, votes_needed=9) == "A is probably your best model: 70% likely, after 12 votes."
+    assert "more vote" not in said(ranking(0.55), votes_needed=None)
+
+
+@pytest.mark.parametrize(
+    ("ratings", "opening"),
+    [
+        ((1016, 1000), "A suits you."),
+        ((1015, 1000, 999), "Either of these two suits you: A or B."),
+        ((1010, 1005, 1000, 900), "Any of these three suits you: A, B or C."),
+        ((1000,) * 6, "Any of 6 models suits you, such as A, B or C."),
+    ],
+)
+def test_a_settled_ranking_names_the_models_within_15_points_and_asks_for_nothing(ratings, opening):
+    assert said(rated(*ratings), votes_needed=0).startswith(opening)
+    assert not conclude(rated(*ratings), votes=20, votes_needed=0).wants_votes
+    assert said(rated(*ratings), votes_needed=30).startswith("Use A")
+    assert conclude(rated(*ratings), votes=20, votes_needed=30).good_enough == ()
+
+
+def test_a_clear_leader_comes_first_even_if_another_is_good_enough():
+    assert said(ranking(0.8, lead=8), votes=900, votes_needed=0) == (
+        "A is probably your best model: 80% likely, after 900 votes. You can also choose B, and lose little."
     )
+
+
+def test_four_votes_settle_nothing():
+    found = conclude(ranking(0.99), votes=4, votes_needed=0)
+    assert (found.good_enough, found.pick, found.wants_votes) == ((), None, True)
+
+
+@pytest.mark.parametrize(("margin", "is_settled"), [(24, True), (26, False)])
+def test_without_a_forecast_the_intervals_say_whether_a_dead_heat_is_settled(margin, is_settled):
+    """A gap with a standard error of 25 costs the leader 25 / sqrt(2 pi) = 10 points."""
+    assert conclude(ranking(0.5, lead=0, margin=margin), votes=200).is_settled == is_settled
+
+
+def test_a_retired_model_is_never_among_those_to_use():
+    entries = rated(1010, 1005, 1000)
+    assert said(entries, votes_needed=0, in_use=entries[::2]).startswith("Either of these two suits you: A or C.")
+    assert said(entries, votes_needed=9, in_use=entries[1:]) == (
+        "Of the models still in use, choose B or C. No model is ahead after 20 votes."
+    )
+    assert conclude(entries, votes=20, votes_needed=0, in_use=[]).good_enough == ()
+
+
+def test_a_models_name_stays_text(db, member):
+    names = ("<b>{votes}</b>", "{models}")
+    add_votes(make_study(models=names), member, names, count=3, prompt=None)
+    run_jobs()
+    assert "Use <strong>&lt;b&gt;{votes}&lt;/b&gt;</strong> for now." in signed_in(member).get("/studies/demo/me/").text
 
 
 @pytest.mark.parametrize("wins", [7, 8, 9])

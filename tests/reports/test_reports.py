@@ -66,7 +66,7 @@ def test_a_person_and_their_manager_read_the_same_report(member, colleague, mana
 def test_a_few_votes_give_no_recommendation_and_no_taste(member, study):
     vote_for(member, study, MODELS, times=2)
     run_jobs()
-    assert re.search(r"Too early to call: about \d+ more votes", page(member, "me/"))
+    assert re.search(r"for now\. .* About \d+ more votes", page(member, "me/"))
     report = Api(member).get("/studies/demo/reports/member@example.org").json()
     assert (report["recommended"], report["taste"], report["differs"]) == (None, [], False)
 
@@ -94,7 +94,7 @@ def test_retired_and_unrated_models_are_marked(member, study):
     run_jobs()
     for text in (page(member, "me/"), page(member, "team/")):
         assert f"{MODELS[0]} Retired" in text
-        assert f"of the models still in use, {MODELS[1]} leads" in text
+        assert f"Of the models still in use, {MODELS[1]} leads" in text
         assert "Not rated, for lack of votes: Latecomer" in text
 
 

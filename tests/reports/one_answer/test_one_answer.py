@@ -24,18 +24,25 @@ def search(pattern, text):
 
 
 def best_in(summary):
-    return search(rf"^({ANY_MODEL}) is (?:probably|almost certainly)", summary)
+    return search(rf"(?:^|\. )({ANY_MODEL}) is (?:probably|almost certainly)", summary)
 
 
 def leader_in(summary):
-    return best_in(summary) or search(rf"({ANY_MODEL}) leads for now", summary)
+    named_first = search(rf"^(?:Use )?({ANY_MODEL})[\w ]+\. It leads", summary)
+    return best_in(summary) or named_first or search(rf"({ANY_MODEL}) leads after", summary)
+
+
+def advised_in(summary):
+    """The models that its first sentence tells the reader to use."""
+    return re.findall(ANY_MODEL, summary.partition(".")[0])
 
 
 def leader_in_use(summary, case):
     leader = leader_in(summary)
     if leader and leader not in case.retired:
         return leader
-    return search(rf"still in use, ({ANY_MODEL}) leads", summary)
+    advised = advised_in(summary)
+    return advised[0] if len(advised) == 1 and advised[0] not in case.retired else None
 
 
 def by_model(entries, figure):
@@ -67,6 +74,12 @@ def check_verdict(reply, page, workbook, case):
     assert ["Result", summary] in workbook["Summary"]
     best = best_in(summary)
     assert reply["recommended"] == (None if best in case.retired else best)
+    assert not case.retired & set(reply["good_enough"])
+    if " suits " in summary:
+        assert advised_in(summary) == reply["good_enough"]
+    if " for now." in summary:
+        assert reply["good_enough"] == []
+        assert not case.retired & set(advised_in(summary))
     if leader := leader_in(summary):
         first, second, *_ = reply["ranking"]
         assert first["model"] == leader
@@ -83,7 +96,12 @@ def check_team(outputs, case):
     best_guess = search(rf"among the models in use, ({ANY_MODEL})", outputs.newcomer_page)
     assert best_guess == leader_in_use(outputs.team["summary"], case)
     sentence = outputs.ranked_text.splitlines()[0]
-    assert outputs.team["summary"].startswith(sentence.replace("the best", "the team’s best"))
+    if not case.retired:  # A file of votes does not say which models are.
+        sentence = sentence.replace("the best", "the team’s best")
+        assert re.sub(ANY_MODEL, "", outputs.team["summary"]) == re.sub(ANY_MODEL, "", sentence)
+        assert leader_in(outputs.team["summary"]) == leader_in(sentence)
+        # Models that are exactly level may come in another order.
+        assert set(advised_in(outputs.team["summary"])) == set(advised_in(sentence)) or len(advised_in(sentence)) == 3
     if sentence.startswith("No best model"):
         assert not re.search(r"\d%(?! interval)", outputs.ranked_text.partition("Spearman")[0])
     if counted := search(r"\d+ of (\d+) (?:person|people) stands? out", outputs.heat_map):
@@ -123,7 +141,7 @@ def check_decision(outputs, case):
         assert likely.startswith(f"{leader} is")
     if chance := search(r" is ([\w ]+%) likely to be the team’s best", decision):
         assert leader == leader_in(summary)
-        assert f" {chance} likely" in summary or summary.startswith("Too early")
+        assert f" {chance} likely" in summary or "too early" in summary
     if re.search("are level after|No best model", decision):
         assert leader is None
 
@@ -137,7 +155,12 @@ def check_person(email, person, outputs, case):
     assert report["excluded"] == person.ranked["excluded"] == (email.partition("@")[0] in case.excluded)
     assert report["differs"] == person.ranked["differs"]
     for row in (person.row_on_people_page, person.ranked_row):
-        assert search(f"({ANY_MODEL})", row) == leader_in(summary)
+        named = re.findall(ANY_MODEL, row)
+        if len(named) > 1:
+            assert case.retired or set(named) <= set(advised_in(summary)) or len(advised_in(summary)) == 3
+        elif not case.retired:
+            assert search(f"({ANY_MODEL})", row) == leader_in(summary)
+    assert person.recommendation["good_enough"] == report["good_enough"]
     routed_to = person.recommendation["model"]
     assert routed_to not in case.retired
     assert (routed_to if person.recommendation["leads"] else None) == leader_in_use(summary, case)
@@ -204,7 +227,8 @@ def test_retiring_the_models_that_never_met_the_rest_lets_the_decision_go_ahead(
 def test_only_both_bad_votes_recommend_nothing(agreed_outputs):
     votes = [Cast("ann", A, B, "both_bad", prompt=number % 4) for number in range(60)]
     outputs = agreed_outputs(Case(votes))
-    assert outputs.team["summary"] == "Too close to call. No model is ahead after 60 votes."
+    assert outputs.team["summary"] == "No model can be recommended after 60 votes. Every vote called both answers bad."
+    assert outputs.people["ann@example.org"].report["good_enough"] == []
     assert "No model would be ahead if every model wrote" in outputs.style_tab
     assert "No model can be recommended. Every vote on these models called both answers bad." in outputs.decision
 
@@ -216,7 +240,7 @@ def test_seven_to_five_is_a_probable_lead_everywhere(agreed_outputs):
 
 def test_three_to_none_is_too_early_everywhere(agreed_outputs):
     outputs = agreed_outputs(Case(beats(A, B, 3)))
-    assert outputs.ranked_text.startswith(f"Too early to call. {A} leads for now")
+    assert outputs.ranked_text.startswith(f"Use {A} for now. It leads after 3 votes. That is too early to tell.")
 
 
 @pytest.mark.parametrize("wins", [2, 60])
@@ -234,13 +258,13 @@ def test_six_all_is_a_dead_heat_even_if_the_sides_were_uneven(agreed_outputs):
     on_the_left = [Cast("ann", A, B, "left")] * 5 + [Cast("ann", A, B, "right")] * 2
     on_the_right = [Cast("ann", B, A, "right")] + [Cast("ann", B, A, "left")] * 4
     outputs = agreed_outputs(Case(on_the_left + on_the_right))
-    assert outputs.team["summary"] == "Too close to call. No model is ahead after 12 votes."
+    assert outputs.team["summary"] == f"Use {B} or {A} for now. No model is ahead after 12 votes."
 
 
 def test_a_retired_leader_keeps_its_place_and_is_recommended_nowhere(agreed_outputs):
     outputs = agreed_outputs(Case(beats(A, B, 20) + beats(B, C, 20), retired=frozenset({A})))
     report = outputs.people["ann@example.org"].report
-    assert report["summary"].startswith(f"{A} is almost certainly their best model")
+    assert report["summary"].startswith(f"Of the models still in use, {B} leads. {A} is almost certainly their best")
     assert report["recommended"] is None
     assert re.search(f"{B} is [\\w ]+% likely to be the best of the models still in use", outputs.decision)
 
