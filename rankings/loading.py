@@ -1,18 +1,23 @@
-"""A study's votes as the table that the statistics take. Models, voters and topics are named by their ids."""
+"""A study's votes as the table that the statistics take. Models, voters, groups and topics are named by their ids."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Count, Sum
+from django.db.models.functions import Coalesce
 
-from rankings.stats.table import VoteTable
+from rankings.stats.head_start import score_answers
+from rankings.stats.table import JudgeScores, VoteTable
 from rankings.topics.placements import with_topics
 from rankings.vote_rows import OUTCOMES, Ids, VoteRows, positions, read_rows, score_for_left, turn_keys
 from studies.models import Study
-from voting.models import Choice, Voter
+from voting.models import Choice, Vote, Voter
 
 LIGHT_VOTES = 1000  # So few take less time to analyse than a process takes to start.
+JUDGES_REMEMBERED = 8
 _SCORES = np.array([score_for_left(choice) for choice in OUTCOMES])
 
 
@@ -29,6 +34,7 @@ class _VoterRow(NamedTuple):
     linked_to: int | None
     excluded_at: datetime | None
     person: int | None
+    group_pk: int | None
 
 
 def is_heavy(study: Study) -> bool:
@@ -36,12 +42,39 @@ def is_heavy(study: Study) -> bool:
 
 
 def load_votes(study: Study) -> Votes:
-    return tabulate(study, read_rows(study.votes.ranked()))
+    return with_head_start(study, tabulate(study, read_rows(study.votes.ranked())))
+
+
+def with_head_start(study: Study, votes: Votes) -> Votes:
+    """With the scores of the judge that an admin has named, if there is one."""
+    judge = study.voters.filter(gives_head_start=True).first()
+    if not judge:
+        return votes
+    verdicts = judge.votes.counted().aggregate(count=Count("pk"), checksum=Sum("pk"))
+    version = (study.created_at, study.oldest_valid_revision, *verdicts.values())
+    scores = _judge_scores(judge.pk, votes.table.models, version)
+    return replace(votes, table=replace(votes.table, head_start=scores))
+
+
+@lru_cache(JUDGES_REMEMBERED)
+def _judge_scores(judge_id: int, models: tuple[str, ...], version: tuple[object, ...]) -> JudgeScores | None:
+    """Verdicts on single dimensions count only where the judge gave none overall."""
+    verdicts = Vote.objects.counted().filter(voter=judge_id)
+    overall = verdicts.filter(dimension="")
+    return score_answers(tabulate_verdicts(read_rows(overall if overall.exists() else verdicts), models))
+
+
+def tabulate_verdicts(rows: VoteRows, models: tuple[str, ...]) -> VoteTable:
+    """One judge's verdicts, but for those on other models."""
+    voter = np.zeros(len(rows.ids), np.int64)
+    table = tabulate_rows(rows, np.array(models, np.int64), voters=("judge",), voter=voter, topics=(), topic=voter - 1)
+    return table.select((table.a >= 0) & (table.b >= 0))
 
 
 def tabulate(study: Study, rows: VoteRows) -> Votes:
-    """Links, exclusions and topics are read afresh each time, so `rows` stay good when those change."""
+    """Links, exclusions, groups and topics are read afresh each time, so `rows` stay good when those change."""
     people = study.voters.exclude(kind=Voter.Kind.JUDGE).order_by("pk")
+    people = people.annotate(group_pk=Coalesce("person__group", "group"))
     voters = [_VoterRow(*row) for row in people.values_list(*_VoterRow._fields)]
     owners = [each for each in voters if not each.linked_to]  # A linked voter's votes go to one of these.
     owner_ids = _ids([each.pk for each in owners])
@@ -51,6 +84,7 @@ def tabulate(study: Study, rows: VoteRows) -> Votes:
     models = _ids(list(study.contestants.shared().order_by("pk").values_list("pk", flat=True)))
     topics, topic = _topics(study, rows.column("prompt"))
     table = tabulate_rows(rows, models, voters=_names(owner_ids), voter=voter, topics=_names(topics), topic=topic)
+    table = replace(table, group_of={str(each.pk): str(each.group_pk) for each in owners if each.group_pk})
     known = (voter >= 0) & (table.a >= 0) & (table.b >= 0)  # An import may have been undone since the rows were read.
     return Votes(
         table if known.all() else table.select(known),
@@ -67,6 +101,7 @@ def tabulate_rows(
     asked = turn_keys(rows.column("prompt"), rows.column("turns"))
     prompts = np.unique(asked[rows.column("prompt") > 0])
     outcome = rows.column("outcome")
+    percentile = rows.column("length_percentile")
     has_texts = not np.isnan(rows.style[:, :, 0]).all()
     return VoteTable(
         models=_names(models),
@@ -82,6 +117,7 @@ def tabulate_rows(
         topic=topic,
         style_a=rows.style[:, 0].astype(np.float64) if has_texts else None,
         style_b=rows.style[:, 1].astype(np.float64) if has_texts else None,
+        length_percentile=percentile if (percentile >= 0).any() else None,
     )
 
 

@@ -12,7 +12,7 @@ from django.db.models import Max
 from jobs.leases import Run
 from jobs.pacing import Pace
 from rankings.jobs import request_analysis
-from rankings.loading import Votes, tabulate
+from rankings.loading import Votes, tabulate, with_head_start
 from rankings.models import Snapshot, Standing
 from rankings.standings import chosen_pairs, pooled_results, store_priorities, store_rows, team_standing
 from rankings.stats.classic import classic
@@ -54,7 +54,7 @@ def refresh(run: Run, study_id: int) -> None:
     started = time.monotonic()  # By the clock, which counts the database's work too.
     # The revision was read before the votes, so a snapshot never claims more than it covers.
     memory.rows = current_rows(study, memory.rows)
-    votes = tabulate(study, memory.rows)
+    votes = with_head_start(study, tabulate(study, memory.rows))
     fit = fit_pooled(votes.table, excluded=votes.excluded, warm_start=memory.warm_start)
     if run.should_stop():
         return

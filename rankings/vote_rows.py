@@ -14,7 +14,7 @@ from voting.models import Choice, Vote
 Ids = NDArray[np.int64]
 
 ID_COLUMNS = ("pk", "voter", "left", "right", "prompt", "left_answer", "right_answer")  # 0 stands for none.
-COLUMNS = (*ID_COLUMNS, "turns", "outcome")
+COLUMNS = (*ID_COLUMNS, "turns", "outcome", "length_percentile")
 OUTCOMES = (Choice.LEFT, Choice.RIGHT, Choice.TIE, Choice.BOTH_BAD)
 # The newest votes are always read again: they are the ones that get undone, or commit out of order.
 # If that is not enough, the second number is tried, and then all.
@@ -37,7 +37,8 @@ class VoteRows:
 def read_rows(votes: QuerySet[Vote]) -> VoteRows:
     numbered = [When(choice=choice, then=Value(number)) for number, choice in enumerate(OUTCOMES)]
     columns = [Coalesce(name, 0, output_field=BigIntegerField()) for name in ID_COLUMNS]
-    rows = votes.order_by("pk").values_list(*columns, "turns", Case(*numbered))
+    percentile = Coalesce("length_percentile", -1, output_field=BigIntegerField())
+    rows = votes.order_by("pk").values_list(*columns, "turns", Case(*numbered), percentile)
     parts = []
     last_pk = 0
     while True:  # In short queries, because the database does not share this process's low priority.

@@ -37,10 +37,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from accounts.models import Person
 from studies.access import takes_part
 from studies.models import Study
+from voting.cover import COVER_VOTES, CROWD
 from voting.models import Ballot, Vote, Voter
-
-CROWD = 3  # A filtered ranking hides a person only among this many.
-COVER_VOTES = 5  # Fewer votes than this hide neither a colleague nor a ballot.
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,14 @@
 """A part of the analysis: each judge's own board, and how its verdicts compare with people's votes."""
 
-import numpy as np
-
 from judges.parts import JudgeFinding, PersonTrust, TeamTrust
 from judges.verdicts import OVERALL, verdicts
 from rankings.analysis.evidence import Evidence, Findings
-from rankings.loading import tabulate_rows
+from rankings.loading import tabulate_verdicts
 from rankings.stats.agreement import Comparisons
 from rankings.stats.leanings import first_wins, longer_wins
 from rankings.stats.pooling import fit_pooled
 from rankings.stats.results import people_results
-from rankings.stats.table import VoteTable
-from rankings.vote_rows import VoteRows, read_rows
+from rankings.vote_rows import read_rows
 
 
 def judges(evidence: Evidence) -> Findings[TeamTrust, PersonTrust]:
@@ -25,7 +22,7 @@ def judges(evidence: Evidence) -> Findings[TeamTrust, PersonTrust]:
     found: dict[str, dict[str, JudgeFinding]] = {}
     for judge, dimension in asked:
         rows = read_rows(verdicts(evidence.study).filter(voter=judge, dimension=dimension))
-        table = _table(rows, everyone.models)
+        table = tabulate_verdicts(rows, everyone.models)
         if not len(table):
             continue
         name = dimension or OVERALL
@@ -41,11 +38,3 @@ def judges(evidence: Evidence) -> Findings[TeamTrust, PersonTrust]:
         for voter, agreement in judged.by_voter(everyone).items():
             people[voter].judges.setdefault(str(judge), {})[name] = agreement
     return Findings(TeamTrust(team.among_themselves(), found), people)
-
-
-def _table(rows: VoteRows, models: tuple[str, ...]) -> VoteTable:
-    """One judge's verdicts, with models and prompts named as in people's table."""
-    voter = np.zeros(len(rows.ids), np.int64)
-    no_topic = np.full_like(voter, -1)
-    table = tabulate_rows(rows, np.array(models, np.int64), voters=("judge",), voter=voter, topics=(), topic=no_topic)
-    return table.select((table.a >= 0) & (table.b >= 0))

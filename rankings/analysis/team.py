@@ -32,7 +32,7 @@ def head_to_head(evidence: Evidence) -> Findings[HeadToHead, dict[str, PairTally
 
 def heat_map(evidence: Evidence) -> Findings[HeatMap, None]:
     fit = evidence.fit
-    rated = np.flatnonzero(fit.rated & (fit.group == 0))
+    rated = np.flatnonzero(fit.rated & (fit.model_group == 0))
     if not rated.size:
         return Findings()
     team = fit.team().mean[rated]

@@ -100,8 +100,8 @@ def _comparable(fit: PooledFit, models: Collection[str] | None) -> Ints:
     """The offered models of the group that has most of them, best first. A vast study keeps only its leaders."""
     wanted = np.array([models is None or name in models for name in fit.table.models], bool)
     offered = fit.rated & wanted
-    largest_group = np.bincount(fit.group[offered], minlength=1).argmax()
-    columns = np.flatnonzero(offered & (fit.group == largest_group))
+    largest_group = np.bincount(fit.model_group[offered], minlength=1).argmax()
+    columns = np.flatnonzero(offered & (fit.model_group == largest_group))
     affordable = DRAW_CELLS // LEAST_DRAWS // max(len(fit.table.voters), 1)
     kept = max(LARGEST_SET + 1, affordable)
     best_first = np.argsort(-fit.team().mean[columns].round(9), kind="stable")

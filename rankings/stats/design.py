@@ -1,20 +1,28 @@
-"""What the pooled model knows about a vote besides the names in it: the side, the consensus and the answers' style."""
+"""What the pooled model knows of a vote besides its names: the side, the consensus, style and a judge's view."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
-from rankings.stats.table import Floats, Ints, VoteTable
+from rankings.stats.head_start import score_gaps, usual_scores
+from rankings.stats.table import STYLE_FEATURES, Floats, Ints, VoteTable
 from rankings.stats.wins import laplacian, win_matrix
 
-# Positions among the covariates. The style features follow, where the votes have texts.
+# Positions among the covariates. The style features follow where the votes have texts, and a judge comes last.
 SIDE = 0
 AGREEMENT = 1
 FIRST_STYLE = 2
+JUDGE_KIND = FIRST_STYLE + len(STYLE_FEATURES)
 VOTERS_FOR_CONSENSUS = 5
 VOTES_PER_VOICE = 50  # In the consensus, votes beyond about this many add little to a person's weight.
 LEAST_STYLE_SPREAD = 0.25  # Keeps a feature that hardly ever varies from being magnified.
+
+
+@dataclass(frozen=True, eq=False)
+class JudgeDesign:
+    by_model: Floats  # (models,) the score that each usually gets.
+    by_style: Floats  # (features,) how much of a gap in scores goes with each gap in style.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,21 +31,39 @@ class Design:
     team_variance: float
     style_spread: Floats  # (features,) the typical gap in log counts between two answers. Empty without texts.
     model_style: Floats  # (models, features) how each model usually writes, in units of that spread.
+    judge: JudgeDesign | None = None
+
+    @property
+    def style(self) -> slice:
+        return slice(FIRST_STYLE, FIRST_STYLE + len(self.style_spread))
+
+    @property
+    def kinds(self) -> Ints:
+        """Each covariate's place among all that a study may have."""
+        judge = [JUDGE_KIND] if self.judge else []
+        return np.array([*range(self.style.stop), *judge])
+
+    @property
+    def slot_kinds(self) -> Ints:
+        """The same, after a first place for the models."""
+        return np.append(0, 1 + self.kinds)
 
     @property
     def width(self) -> int:
-        return FIRST_STYLE + len(self.style_spread)
+        return self.style.stop + bool(self.judge)
 
-    def covariates(self, a: Ints, b: Ints, gaps: Floats | None) -> Floats:
+    def covariates(self, a: Ints, b: Ints, gaps: Floats | None, judge_gaps: Floats | None) -> Floats:
         """(votes, width). Where a text is missing, the models' usual styles stand in for it."""
         rows = np.ones((len(a), self.width))
         rows[:, AGREEMENT] = self.consensus[a] - self.consensus[b]
         if self.style_spread.size:
             usual = self.model_style[a] - self.model_style[b]
             if gaps is None:
-                rows[:, FIRST_STYLE:] = usual
+                rows[:, self.style] = usual
             else:
-                rows[:, FIRST_STYLE:] = np.where(np.isnan(gaps), usual, gaps / self.style_spread)
+                rows[:, self.style] = np.where(np.isnan(gaps), usual, gaps / self.style_spread)
+        if self.judge:
+            rows[:, -1] = judge_gaps
         return rows
 
 
@@ -53,14 +79,26 @@ def voices(votes: Ints) -> Floats:
     return 1 / (1 + votes / VOTES_PER_VOICE)
 
 
-def make_design(table: VoteTable, gaps: Floats | None) -> Design:
+def make_design(table: VoteTable) -> tuple[Design, Floats]:
+    """With the covariates of the table's votes."""
+    gaps = style_gaps(table)
     votes = np.bincount(table.voter, minlength=len(table.voters))
     weight = voices(votes)[table.voter]
     consensus, variance = _plain_fit(win_matrix(table.a, table.b, table.score, len(table.models), weight))
     if np.count_nonzero(votes) < VOTERS_FOR_CONSENSUS:
         consensus = np.zeros_like(consensus)  # It would mostly echo each person's own votes.
     style_spread, model_style = _usual_styles(table, gaps)
-    return Design(consensus, variance, style_spread, model_style)
+    design = Design(consensus, variance, style_spread, model_style)
+    covariates = design.covariates(table.a, table.b, gaps, None)
+    if not table.head_start:
+        return design, covariates
+    judge_gaps = score_gaps(table.head_start, table)
+    by_model = usual_scores(table.head_start, table.models)
+    unusual_style = covariates[:, design.style] - (model_style[table.a] - model_style[table.b])
+    unusual_score = judge_gaps - (by_model[table.a] - by_model[table.b])
+    ridge = unusual_style.T @ unusual_style + np.eye(len(style_spread))
+    by_style: np.ndarray = np.linalg.solve(ridge, unusual_style.T @ unusual_score)
+    return replace(design, judge=JudgeDesign(by_model, by_style)), np.column_stack([covariates, judge_gaps])
 
 
 def _plain_fit(wins: Floats) -> tuple[Floats, float]:

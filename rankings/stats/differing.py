@@ -20,8 +20,8 @@ LEVEL = 0.03  # The nominal share of people with the team's exact taste who are 
 LEAST_VOTES = 8
 # A vote counts as at least this variable, or a single upset would convict someone.
 LEAST_COIN_VARIANCE = 0.1
-# The variances of the departures looked for: models, side (never), agreement (tested apart), length, formatting.
-SOUGHT = np.array([0.5, 0, 0, 0.5, 0.05, 0.05, 0.05, 0.05])
+# The variances of the departures looked for: models, side (never), agreement (tested apart), length, formatting, judge.
+SOUGHT = np.array([0.5, 0, 0, 0.5, 0.05, 0.05, 0.05, 0.05, 0])
 
 
 def p_values(fit: PooledFit) -> Floats:
@@ -30,7 +30,7 @@ def p_values(fit: PooledFit) -> Floats:
     result = np.ones(len(fit.table.voters))
     if np.count_nonzero(fit.votes_by_voter) < 2:
         return result
-    sought = SOUGHT[family.group] * family.real
+    sought = SOUGHT[fit.fitting.design.slot_kinds][family.kind] * family.real
     for chunk, score, covariance in _departures(fit):
         prior = chunk.view(sought)
         at = chunk.models + AGREEMENT
@@ -52,7 +52,8 @@ def _departures(fit: PooledFit) -> Iterator[tuple[Chunk, Floats, Floats]]:
     prior = fitting.shared_variance
     family = people.family
     voice = voices(fit.votes_by_voter)
-    own_taste = people.terms * (family.group != 1 + SIDE)
+    from_group = fitting.groups.terms.ravel()[family.group_column]
+    own_taste = (people.terms + from_group) * (family.kind != 1 + SIDE)
     expected = expit(fitting.logits - family.matrix @ own_taste)
     coin = np.maximum(expected * (1 - expected), LEAST_COIN_VARIANCE)
     ties = np.bincount(table.voter, table.score == 0.5, family.count)

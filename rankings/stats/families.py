@@ -1,9 +1,9 @@
-"""A family of terms (personal, topic or answer), laid out for batched linear algebra.
+"""A family of terms (personal, topic, length or answer), laid out for batched linear algebra.
 
-A family has one block for each person, topic or prompt. A block has a slot for each model that its votes involve, so
-a visitor with one vote costs a 2 x 2 matrix however many models there are. Personal blocks also have a slot for each
-covariate. Every slot shadows one shared column: a model, a covariate, or a last, blank column that pads blocks of
-similar size into one chunk.
+A family has one block for each person, topic, band of lengths or prompt. A block has a slot for each model that its
+votes involve, so a visitor with one vote costs a 2 x 2 matrix however many models there are. Personal blocks also have
+a slot for each covariate. Every slot shadows one shared column: a model, a covariate, or a last, blank column that pads
+blocks of similar size into one chunk.
 """
 
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ DENSE_KEYS = 20_000_000
 @dataclass(frozen=True, eq=False)
 class Chunk:
     blocks: Ints
+    group: int  # Of all its people. 0 in the other families.
     models: int  # Model slots in each block, with padding.
     own: int  # All slots in each block.
     slots: slice
@@ -53,12 +54,13 @@ class Chunk:
 
 class Family:
     def __init__(
-        self, block: Ints, count: int, a: Ints, b: Ints, models: int, covariates: Floats, *, personal: bool = False
+        self, block: Ints, count: int, a: Ints, b: Ints, models: int, covariates: Floats, *, groups: Ints | None = None
     ) -> None:
-        """`block` gives each vote's block, or -1 where the family does not apply to it."""
+        """`block` gives each vote's block, or -1. Only the personal family has `groups`, one for each block."""
         self.count = count
         self.models = models
-        self.personal = personal
+        self.personal = groups is not None
+        self.groups = np.zeros(count, np.intp) if groups is None else groups
         self.covariates = covariates
         self.blank = models + covariates.shape[1]
         applies = block >= 0
@@ -76,9 +78,11 @@ class Family:
             by_block = self.column[chunk.slots].reshape(-1, chunk.own)
             chunk.columns[:, : chunk.models] = by_block[:, : chunk.models]
             self.column[chunk.slots] = chunk.columns[:, : chunk.own].ravel()
-        # Slots share a prior variance: all of a block's models are group 0, and each covariate is a group.
+        # Slots share a prior variance: all of a block's models are of kind 0, and each covariate is a kind.
         self.real = self.column != self.blank
-        self.group = np.maximum(self.column - models + 1, 0) * self.real
+        self.kind = np.maximum(self.column - models + 1, 0) * self.real
+
+        self.group_column = self.groups[self.block] * (self.blank + 1) + self.column  # In the groups' terms, flattened.
 
         left = position[key_a]
         right = position[key_b]
@@ -92,8 +96,8 @@ class Family:
         return len(self.column)
 
     def by_slot(self, variance: Floats) -> Floats:
-        """Spread (blocks, groups) prior variances over the slots. Padding gets none, which pins it to zero."""
-        return variance[self.block, self.group] * self.real
+        """Spread (blocks, kinds) prior variances over the slots. Padding gets none, which pins it to zero."""
+        return variance[self.block, self.kind] * self.real
 
     def dense(self, by_slot: Floats) -> Floats:
         """(blocks, shared columns), zero where a block has no slot."""
@@ -139,8 +143,10 @@ class Family:
         self.chunks: list[Chunk] = []
         slot = 0
         pair = 0
-        for size in np.unique(width).tolist():
-            alike = np.flatnonzero(width == size)
+        shape = self.groups * (self.models + 3) + width
+        for one_shape in np.unique(shape).tolist():
+            group, size = divmod(one_shape, self.models + 3)
+            alike = np.flatnonzero(shape == one_shape)
             own = size + len(extra) * self.personal
             step = max(1, CHUNK_CELLS // (size + len(extra)) ** 2)
             for blocks in np.split(alike, range(step, len(alike), step)):
@@ -150,7 +156,7 @@ class Family:
                 pairs = slice(pair, pair + size**2 * len(blocks))
                 one_block = np.concatenate([np.full(size, self.blank), extra])
                 columns = np.tile(one_block, (len(blocks), 1))
-                self.chunks.append(Chunk(blocks, size, own, slots, pairs, columns))
+                self.chunks.append(Chunk(blocks, group, size, own, slots, pairs, columns))
                 slot = slots.stop
                 pair = pairs.stop
         self.cells = pair

@@ -58,6 +58,23 @@ class PersonResult:
 
 
 @dataclass(frozen=True)
+class GroupResult:
+    votes: int
+    people: int  # Who have voted.
+    ranking: Ranking
+    style_controlled: Ranking | None
+
+
+@dataclass(frozen=True)
+class HeadStart:
+    """How well the judge that gives a head start predicts people."""
+
+    weight: Estimate  # The points that people give for each 100 that the judge gives, other things being equal.
+    votes: int  # People's votes with a winner, where the judge's scores favour one answer.
+    agreed: int  # Of those, how many went the judge's way.
+
+
+@dataclass(frozen=True)
 class Classic:
     """Ratings of the models that the votes involve, best first. Any other model is unrated."""
 

@@ -1,17 +1,19 @@
 """Fit the pooled model: alternate a Newton step on the terms with an update of their variances."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from rankings.stats import variances
-from rankings.stats.design import AGREEMENT, make_design, style_gaps
+from rankings.stats import blocks, variances
+from rankings.stats.blocks import Blocks
+from rankings.stats.design import AGREEMENT, make_design
 from rankings.stats.elimination import Elimination, eliminate
 from rankings.stats.families import Family
+from rankings.stats.groups import Groups
 from rankings.stats.newton import Objective, Point, Problem
-from rankings.stats.table import Bools, Floats, Ints, VoteTable
+from rankings.stats.table import Floats, Ints, VoteTable
 from rankings.stats.variances import Evidence
 
 MOST_PASSES = 40
@@ -19,8 +21,13 @@ TOLERANCE = 0.01  # In any vote's logit: under one rating point for each of its 
 VARIANCE_TOLERANCE = 0.02
 PATIENT_PASSES = 6
 PEOPLE_PER_STRAGGLER = 400
-MOST_TOPICS = 100
-MOST_LONE_PROMPTS = 5000
+# Besides "people": how to find each family's blocks, and its spread before any vote.
+OTHER_FAMILIES = {
+    "topics": (blocks.common_topics, variances.TOPIC_SPREAD),
+    "lengths": (blocks.length_bands, variances.LENGTH_SPREAD),
+    "answers": (blocks.shared_prompts, variances.LUCK_SPREAD),
+}
+BROAD_FAMILIES = ("topics", "lengths")  # Each block of these holds many prompts and people.
 
 
 @dataclass(eq=False)
@@ -30,11 +37,15 @@ class Effects:
     family: Family
     names: Sequence[Hashable]  # Of its blocks.
     block: Ints  # Of each vote, or -1.
-    spread: Floats  # (groups,) assumed before any vote.
-    usual: Floats  # (groups,) learned variances.
-    variance: Floats  # (blocks, groups), which differ from the usual ones for people who are outliers.
+    spread: Floats  # (kinds,) assumed before any vote.
+    usual: Floats  # (kinds,) learned variances.
+    variance: Floats  # (blocks, kinds), which differ from the usual ones for people who are outliers.
     terms: Floats  # By slot.
     scale: Floats  # By shared column, on those variances. It is 1, unless some models divide people more than others.
+
+    @property
+    def blocks(self) -> Blocks:
+        return Blocks(self.names, self.block)
 
     def prior(self) -> Floats:
         """Each slot's variance."""
@@ -42,7 +53,7 @@ class Effects:
 
     @cached_property
     def repeats(self) -> Floats:
-        """(blocks, groups): the share of looks at a block's terms that are not first looks.
+        """(blocks, kinds): the share of looks at a block's terms that are not first looks.
 
         One yes-or-no vote on a term says nothing about its spread, and thousands of them would only add up the small
         errors of the approximation. So blocks count toward a variance by this share.
@@ -65,72 +76,90 @@ class _Learned:
 
 
 class Fitting:
-    """The state of one fit. The families are "people" and, where the votes call for them, "topics" and "answers"."""
+    """The state of one fit. The families are "people", and those of OTHER_FAMILIES that the votes call for."""
 
     def __init__(self, table: VoteTable) -> None:
         self.table = table
-        gaps = style_gaps(table)
-        self.design = make_design(table, gaps)
-        self.covariates = self.design.covariates(table.a, table.b, gaps)
-        self.effects = {"people": self._effects(table.voters, table.voter, variances.PERSONAL_SPREAD, personal=True)}
-        topics = _common_topics(table)
-        if topics is not None:
-            self.effects["topics"] = self._effects(*topics, np.array([variances.TOPIC_SPREAD]))
-        prompts = _shared_prompts(table)
-        if prompts is not None:
-            self.effects["answers"] = self._effects(*prompts, np.array([variances.LUCK_SPREAD]))
-        self.problem = Problem([effects.family for effects in self.effects.values()], table.score)
+        self.design, self.covariates = make_design(table)
+        self.groups = Groups(table, self.design)
+        personal_spread = variances.PERSONAL_SPREAD[self.design.slot_kinds]
+        people = self._effects(Blocks(table.voters, table.voter), personal_spread, groups=self.groups.of_voter)
+        people.variance += self.groups.left_to_people()
+        self.effects = {"people": people}
+        for name, (find_blocks, spread) in OTHER_FAMILIES.items():
+            if found := find_blocks(table):
+                self.effects[name] = self._effects(found, np.array([spread]))
+        families = [effects.family for effects in self.effects.values()]
+        self.problem = Problem(families, table.score, len(self.groups.terms))
         self.ties = int(np.count_nonzero(table.score == 0.5))
+        self._concentrations: dict[tuple[str, str], Floats] = {}
 
         size = len(table.models)
         self.shared = np.concatenate([self.design.consensus, np.zeros(self.design.width + 1)])
-        covariates = variances.SHARED_SPREAD[: self.design.width] ** 2
+        covariates = variances.SHARED_SPREAD[self.design.kinds] ** 2
         models = np.full(size, self.design.team_variance)
         self.shared_variance = np.concatenate([models, covariates, [0]])
 
     def run(self, *, warm: bool = False) -> None:
+        groups = self.groups
         own_terms = [effects.terms for effects in self.effects.values()]
-        point = Point(self.problem, np.concatenate([self.shared, *own_terms]))
+        point = Point(self.problem, np.concatenate([self.shared, groups.terms.ravel(), *own_terms]))
         if warm:  # Recover each vote's doubt before moving, or the first step would undo the saved fit.
             self._factor(point)
             point = self._with_doubt(point)
         damping = {name: _FamilyDamping() for name in self.effects}
+        group_damping = _Damping()
         for passes in range(1, MOST_PASSES + 1):
             self._factor(point)
             before = point
             point = self.objective.descend(before)
             self.passes = passes
             self.logits = point.logits
-            self.shared, *owns = self.problem.split(point.terms)
+            self.shared, groups.terms, *owns = self.problem.split(point.terms)
             for effects, own in zip(self.effects.values(), owns, strict=True):
                 effects.terms = own
             learned = {name: self._learn(name) for name in self.effects}
-            drift = max(_drift(effects.usual, learned[name].usual) for name, effects in self.effects.items())
+            group_variance = groups.usual[groups.learned]
+            learned_by_groups = groups.learn(self.eliminations["people"].groups)
+            drifts = [_drift(effects.usual, learned[name].usual) for name, effects in self.effects.items()]
+            drift = max(_drift(group_variance, learned_by_groups), *drifts)
             moved = self._movement(np.abs(point.logits - before.logits), passes)
             is_still = moved < TOLERANCE and drift < VARIANCE_TOLERANCE
             may_stop = warm or passes > 1
             if (is_still and may_stop) or passes == MOST_PASSES:
                 return
             point = self._with_doubt(point)
+            groups.usual[groups.learned] = group_damping.toward(group_variance, learned_by_groups)
             for name, effects in self.effects.items():
                 damping[name].move(effects, learned[name])
 
-    def blurred_topics(self) -> Elimination:
-        """The topics' elimination, with each variance widened by the terms of the prompts and people in that topic.
+    def by_block(self, name: str) -> tuple[Floats, Floats]:
+        """The terms of one of BROAD_FAMILIES and their variances, both (blocks, models)."""
+        effects = self.effects[name]
+        family = effects.family
+        prior = effects.usual[0]
+        blurred = self._blurred(name)
+        settled = blurred.variance - blurred.slot_variance()
+        precision = settled / np.where(family.real, blurred.variance, 1) ** 2
+        variance = prior - prior**2 * family.dense(precision)
+        return family.dense(effects.terms)[:, : family.models], variance[:, : family.models]
+
+    def _blurred(self, name: str) -> Elimination:
+        """A broad family's elimination, with each block's variance widened by the terms of its prompts and people.
 
         A topic is seen through a limited number of those, and they blur it however many votes it has.
         """
-        topics = self.effects["topics"]
-        shares = self._concentration
-        blur = sum(self.effects[name].usual[0] * share[:, None] for name, share in shares.items())
-        widened = topics.family.by_slot(topics.variance + blur)
+        effects = self.effects[name]
+        variance = effects.variance
+        for other, narrow in self.effects.items():
+            if other in BROAD_FAMILIES:
+                continue
+            if (name, other) not in self._concentrations:
+                self._concentrations[name, other] = blocks.concentration(effects.blocks, narrow.blocks)
+            variance = variance + narrow.usual[0] * self._concentrations[name, other][:, None]
+        widened = effects.family.by_slot(variance)
         curvature = self.eliminations["people"].shared_curvature
-        return eliminate(topics.family, self.objective.weight, widened, self.shared_variance, curvature)
-
-    @cached_property
-    def _concentration(self) -> dict[str, Floats]:
-        topics = self.effects["topics"]
-        return {name: _concentration(topics, each) for name, each in self.effects.items() if each is not topics}
+        return eliminate(effects.family, self.objective.weight, widened, self.shared_variance, curvature)
 
     def _movement(self, by_vote: Floats, passes: int) -> float:
         """A crowd always has someone on the edge of being an outlier, who creeps for many passes and need not end."""
@@ -142,7 +171,7 @@ class Fitting:
     def _factor(self, point: Point) -> None:
         self.dispersion = variances.dispersion(self.ties, float(point.coin_variance.sum()))
         own_priors = [effects.prior() for effects in self.effects.values()]
-        prior = np.concatenate([self.shared_variance, *own_priors])
+        prior = np.concatenate([self.shared_variance, self.groups.prior().ravel(), *own_priors])
         self.objective = Objective(self.problem, point, prior, self.dispersion)
         self.eliminations = dict(zip(self.effects, self.objective.eliminations, strict=True))
 
@@ -155,29 +184,31 @@ class Fitting:
         effects = self.effects[name]
         family = effects.family
         variance = effects.variance
-        cells = family.block * variance.shape[1] + family.group
+        cells = family.block * variance.shape[1] + family.kind
         scale = effects.scale[family.column]
         squares = np.bincount(cells, effects.terms**2 / scale, variance.size).reshape(variance.shape)
         pull = squares / variance**2
-        elimination = self.blurred_topics() if name == "topics" else self.eliminations[name]
+        elimination = self._blurred(name) if name in BROAD_FAMILIES else self.eliminations[name]
         first, second, diagonal = elimination.traces(scale)
         if family.personal:
-            agreement_terms = effects.terms * (family.group == 1 + AGREEMENT)
+            agreement_terms = effects.terms * (family.kind == 1 + AGREEMENT)
             opposed = -np.sign(np.bincount(family.block, agreement_terms, family.count))
             evidence = Evidence.at(variance, first, second, pull)
+            ungrouped = self.groups.left_to_people()
+            evidence = replace(evidence, noise=evidence.noise + ungrouped)
             usual, own = variances.learn_personal_variances(
-                evidence, effects.usual, effects.spread, effects.repeats, opposed
+                evidence, effects.usual, self.design.slot_kinds, effects.repeats, opposed
             )
-            return _Learned(usual, own, _learn_scale(effects, diagonal))
+            return _Learned(usual, own + ungrouped, _learn_scale(effects, diagonal))
         weight = effects.repeats.T
         evidence = Evidence.at(effects.usual, weight @ first, weight @ second, weight @ pull)
         usual = variances.learn_variance(evidence, effects.usual, effects.spread)
         return _Learned(usual, np.broadcast_to(usual, variance.shape), effects.scale)
 
-    def _effects(self, names: Sequence[Hashable], block: Ints, spread: Floats, *, personal: bool = False) -> Effects:
+    def _effects(self, found: Blocks, spread: Floats, *, groups: Ints | None = None) -> Effects:
         table = self.table
-        family = Family(block, len(names), table.a, table.b, len(table.models), self.covariates, personal=personal)
-        spread = spread[: 1 + self.design.width]
+        names, block = found
+        family = Family(block, len(names), table.a, table.b, len(table.models), self.covariates, groups=groups)
         return Effects(
             family,
             names,
@@ -219,7 +250,7 @@ class _FamilyDamping:
 
 def _drift(current: Floats, target: Floats) -> float:
     """The largest change in a log variance."""
-    return float(np.abs(np.log(target / current)).max())
+    return float(np.abs(np.log(target / current)).max(initial=0))
 
 
 def _learn_scale(people: Effects, diagonal: Floats) -> Floats:
@@ -240,43 +271,3 @@ def _learn_scale(people: Effects, diagonal: Floats) -> Floats:
     scale = np.ones_like(people.scale)
     scale[: family.models] = variances.learn_model_scales(Evidence.at(variance, first, second, pull))
     return scale
-
-
-def _common_topics(table: VoteTable) -> tuple[list[Hashable], Ints] | None:
-    """The topics with most votes. A single topic says nothing that the team's terms do not."""
-    votes = np.bincount(table.topic[table.topic >= 0], minlength=len(table.topics))
-    least = np.sort(votes)[-MOST_TOPICS - 1] if len(votes) > MOST_TOPICS else 0
-    kept = votes > least
-    kinds = kept.sum() + (table.topic < 0).any()  # Votes without a topic are one more kind.
-    return _keep(table.topics, table.topic, kept) if kinds > 1 else None
-
-
-def _shared_prompts(table: VoteTable) -> tuple[list[Hashable], Ints] | None:
-    """An answer's luck can be told from chance only where a prompt has several votes."""
-    votes = np.bincount(table.prompt[table.prompt >= 0], minlength=len(table.prompts))
-    if not (votes > 1).any():
-        return None
-    lone_prompts = np.count_nonzero(votes == 1)
-    least_votes = 2 if lone_prompts > MOST_LONE_PROMPTS else 1
-    return _keep(table.prompts, table.prompt, votes >= least_votes)
-
-
-def _keep(names: Sequence[Hashable], block: Ints, kept: Bools) -> tuple[list[Hashable], Ints]:
-    numbers = np.where(kept, np.cumsum(kept) - 1, -1)
-    renumbered = np.append(numbers, -1)
-    kept_names = [names[index] for index in np.flatnonzero(kept).tolist()]
-    return kept_names, renumbered[block]
-
-
-def _concentration(topics: Effects, other: Effects) -> Floats:
-    """For each topic, the share of the other family's variance that does not average out against the other topics."""
-    topic = topics.block
-    block = other.block
-    blocks = other.family.count
-    both = (topic >= 0) & (block >= 0)
-    keys, votes = np.unique(topic[both] * blocks + block[both], return_counts=True)
-    topic_of_key, block_of_key = np.divmod(keys, blocks)
-    within = votes / np.bincount(topic[topic >= 0])[topic_of_key]
-    overall = np.bincount(block[both], minlength=blocks)[block_of_key] / max(both.sum(), 1)
-    shares = np.bincount(topic_of_key, within * (within - overall), topics.family.count)
-    return np.maximum(shares, 0.0)

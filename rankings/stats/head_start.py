@@ -1,5 +1,6 @@
 """A judge's verdicts as a score for each answer. The pooled model learns from people's votes what a score is worth."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -33,11 +34,34 @@ def score_answers(verdicts: VoteTable) -> JudgeScores | None:
 
     judged = np.flatnonzero(verdicts.votes_by_model()).tolist()
     model_scores = {verdicts.models[model]: terms[model] for model in judged}
-    answer_scores = {}
+    unusual = {}
     for answer, score in zip(answers.tolist(), terms[size:-1], strict=True):
         prompt, model = divmod(answer, size)
-        answer_scores[verdicts.prompts[prompt], verdicts.models[model]] = score
-    return JudgeScores(model_scores, answer_scores)
+        unusual[verdicts.prompts[prompt], verdicts.models[model]] = score
+    return JudgeScores(model_scores, unusual)
+
+
+def usual_scores(scores: JudgeScores, models: Sequence[str]) -> Floats:
+    """A model that the judge has not seen counts as average."""
+    return np.array([scores.models.get(model, 0.0) for model in models])
+
+
+def answer_scores(scores: JudgeScores, prompts: Sequence[Hashable], models: Sequence[str]) -> Floats:
+    """One for each prompt and model, taken in step. An answer without a verdict gets its model's usual score."""
+    unusual = [scores.answers.get(answer, 0.0) for answer in zip(prompts, models, strict=True)]
+    return usual_scores(scores, models) + unusual
+
+
+def score_gaps(scores: JudgeScores, votes: VoteTable) -> Floats:
+    """Left minus right."""
+    size = len(votes.models)
+    keys = (votes.prompt + 1) * size + np.array([votes.a, votes.b])
+    answers, at = np.unique(keys, return_inverse=True)
+    prompt, model = np.divmod(answers, max(size, 1))
+    prompt_names = (None, *votes.prompts)
+    found = answer_scores(scores, [prompt_names[each] for each in prompt], [votes.models[each] for each in model])
+    left, right = found[at].reshape(keys.shape)
+    return left - right
 
 
 def _left_minus_right(rows: Ints, sides: Ints, shape: tuple[int, int]) -> csr_array:

@@ -67,32 +67,34 @@ class NewcomerPredictor:
         self.team = fit.team().mean
         self._style = self._learn_style(prompts)
 
-    def ranking(self, own: OwnPrompts, trust: NewcomerTrust) -> Ranking:
-        """With no trust this is the team's ranking, with intervals as wide as people differ."""
+    def ranking(self, own: OwnPrompts, trust: NewcomerTrust, group: str = "") -> Ranking:
+        """With no trust this is the ranking of their group, or the team's, with intervals as wide as people differ."""
         topics = self.fit.topics
-        by_topic, by_style = self.shifts(own)
-        mean = self.team + trust.topic_weight * by_topic + trust.style_weight * by_style
-        from_mix = (self._mix(own) - topics.team_mix) ** 2 @ topics.variance
+        group = group if group in self.fit.groups else ""
+        start = self.fit.stranger(group)
+        by_topic, by_style = self.shifts(own, group)
+        mean = start.mean + trust.topic_weight * by_topic + trust.style_weight * by_style
+        from_mix = (self._mix(own, group) - topics.team_mix) ** 2 @ topics.variance
         from_distrust = ((1 - trust.topic_weight) * by_topic) ** 2
-        covariance = self.fit.stranger().covariance + np.diag(from_mix + from_distrust)
+        covariance = start.covariance + np.diag(from_mix + from_distrust)
         return rank_one(self.fit, Belief(mean, covariance), np.zeros(len(mean), np.intp))
 
-    def shifts(self, own: OwnPrompts) -> tuple[Floats, Floats]:
-        """How a person's topics, and their writing, would move each model's logit from the team's."""
+    def shifts(self, own: OwnPrompts, group: str = "") -> tuple[Floats, Floats]:
+        """How a person's topics, and their writing, would move each model's logit from their group's or the team's."""
         topics = self.fit.topics
-        by_topic = (self._mix(own) - topics.team_mix) @ topics.effect
+        by_topic = (self._mix(own, group) - self.fit.topic_mix(group)) @ topics.effect
         if self._style is None or not own.styles:
             return by_topic, np.zeros_like(by_topic)
         centre, scale, slopes = self._style
         standardised = (np.mean(own.styles, axis=0) - centre) / scale
         return by_topic, standardised.clip(-3, 3) @ slopes
 
-    def _mix(self, own: OwnPrompts) -> Floats:
+    def _mix(self, own: OwnPrompts, group: str) -> Floats:
         topics = self.fit.topics
         index = {name: number for number, name in enumerate(topics.names)}
         known = np.array([index[topic] for topic in own.topics if topic in index], np.intp)
         counts = np.bincount(known, minlength=len(topics.team_mix))
-        return topics.mix_of(counts.astype(np.float64))
+        return topics.mix_of(counts.astype(np.float64), self.fit.topic_mix(group))
 
     def _learn_style(self, prompts: Mapping[str, OwnPrompts]) -> tuple[Floats, Floats, Floats] | None:
         """Ridge regression of what topics leave unexplained in people's rankings on their average prompt style."""

@@ -1,6 +1,6 @@
 """The pooled model's objective, and Newton steps on it.
 
-Terms are one vector: the shared columns, then each family's slots, the personal family first.
+Terms are one vector: the shared columns, the same for each group, then each family's slots, the personal family first.
 """
 
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rankings.stats.elimination import Elimination, covariance_of, eliminate
+from rankings.stats.elimination import Elimination, covariance_of, eliminate, eliminate_people
 from rankings.stats.families import Family
 from rankings.stats.table import Floats
 
@@ -21,21 +21,24 @@ CG_TOLERANCE = 0.03
 class Problem:
     families: list[Family]
     score: Floats
+    groups: int  # With the one that stands for none.
 
     @cached_property
     def parts(self) -> list[slice]:
         shared_size = self.families[0].blank + 1
         own_sizes = [len(family) for family in self.families]
-        ends = np.cumsum([0, shared_size, *own_sizes]).tolist()
+        ends = np.cumsum([0, shared_size, self.groups * shared_size, *own_sizes]).tolist()
         return [slice(start, stop) for start, stop in pairwise(ends)]
 
     def split(self, terms: Floats) -> list[Floats]:
-        return [terms[part] for part in self.parts]
+        shared, groups, *owns = (terms[part] for part in self.parts)
+        return [shared, groups.reshape(self.groups, -1), *owns]
 
     def logits(self, terms: Floats) -> Floats:
-        shared, personal, *others = self.split(terms)
-        # Each personal slot shadows a shared column, so one product serves both.
-        total = self.families[0].matrix @ (personal + shared[self.families[0].column])
+        shared, groups, personal, *others = self.split(terms)
+        people = self.families[0]
+        # Each personal slot shadows a column of the team and of a group, so one product serves all three.
+        total = people.matrix @ (personal + (shared + groups).ravel()[people.group_column])
         for family, own in zip(self.families[1:], others, strict=True):
             total += family.matrix @ own
         return total
@@ -43,8 +46,9 @@ class Problem:
     def pull(self, by_vote: Floats) -> Floats:
         """The transpose of `logits`."""
         owns = [family.transposed @ by_vote for family in self.families]
-        shared = np.bincount(self.families[0].column, owns[0], self.parts[0].stop)
-        return np.concatenate([shared, *owns])
+        groups = np.bincount(self.families[0].group_column, owns[0], self.groups * self.parts[0].stop)
+        shared = groups.reshape(self.groups, -1).sum(axis=0)
+        return np.concatenate([shared, groups, *owns])
 
 
 class Point:
@@ -80,8 +84,8 @@ class Objective:
         self.dispersion = dispersion
         self.prior_precision = np.divide(1, variance, out=np.zeros_like(variance), where=variance > 0)
         self.weight = point.coin_variance * point.slope / dispersion
-        shared, personal, *others = problem.split(variance)
-        first = eliminate(problem.families[0], self.weight, personal, shared)
+        shared, groups, personal, *others = problem.split(variance)
+        first = eliminate_people(problem.families[0], self.weight, personal, shared, groups)
         self.eliminations: list[Elimination] = [first]
         for family, own in zip(problem.families[1:], others, strict=True):
             self.eliminations.append(eliminate(family, self.weight, own, shared, first.shared_curvature))
@@ -135,9 +139,11 @@ class Objective:
         return solution
 
     def _precondition(self, vector: Floats) -> Floats:
-        shared, *owns = self.problem.split(vector)
-        solved = [elimination.solve(shared, own) for elimination, own in zip(self.eliminations, owns, strict=True)]
-        repeated = (len(solved) - 1) * (self.held_covariance @ shared)
-        shared_part = sum(moved for moved, _ in solved) - repeated
-        own_parts = [own for _, own in solved]
-        return np.concatenate([shared_part, *own_parts])
+        shared, groups, personal, *others = self.problem.split(vector)
+        solved = [self.eliminations[0].solve(shared, personal, groups)]
+        for elimination, own in zip(self.eliminations[1:], others, strict=True):
+            solved.append(elimination.solve(shared, own))
+        repeated = len(others) * (self.held_covariance @ shared)
+        shared_part = sum(each.shared for each in solved) - repeated
+        own_parts = [each.own for each in solved]
+        return np.concatenate([shared_part, solved[0].groups.ravel(), *own_parts])

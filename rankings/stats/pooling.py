@@ -1,4 +1,4 @@
-"""The pooled model: one Bradley-Terry fit in which each person starts from the team and moves with their votes."""
+"""The pooled model: one Bradley-Terry fit in which people start from their group, and groups from the team."""
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
@@ -8,8 +8,9 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from rankings.stats import warm_start as warm
-from rankings.stats.design import AGREEMENT, FIRST_STYLE
+from rankings.stats.design import AGREEMENT
 from rankings.stats.fitting import Fitting
+from rankings.stats.length_effects import LengthEffects, length_effects
 from rankings.stats.posterior import Belief, Posterior
 from rankings.stats.scale import BASE_RATING, POINTS_PER_LOGIT
 from rankings.stats.table import Bools, Floats, Ints, VoteTable
@@ -33,18 +34,27 @@ class PooledFit:
 
     @property
     def has_style(self) -> bool:
-        return self.fitting.design.width > FIRST_STYLE
+        return bool(self.fitting.design.style_spread.size)
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The groups of people that have terms, and so a ranking."""
+        return self.fitting.groups.names
 
     @cached_property
     def topics(self) -> TopicEffects:
         return topic_effects(self.fitting, self.centring)
 
     @cached_property
+    def lengths(self) -> LengthEffects:
+        return length_effects(self.fitting, self.centring)
+
+    @cached_property
     def centring(self) -> Floats:
         return np.eye(len(self.rated)) - self.rated / max(self.rated.sum(), 1)
 
     @cached_property
-    def group(self) -> Ints:
+    def model_group(self) -> Ints:
         """For each model, its group of models that met, largest first; -1 if it has no votes."""
         table = self.table
         group = np.full(len(self.rated), -1)
@@ -65,38 +75,54 @@ class PooledFit:
         """JSON that makes the next fit to nearly the same votes quicker."""
         return warm.save(self.fitting)
 
-    def team(self, *, style_controlled: bool = False) -> Belief:
-        """The average of the rankings of everyone who has voted."""
-        belief = self.posterior.team(self._readout(style_controlled))
-        return Belief(belief.mean + self.topics.team_mix @ self.topics.effect, belief.covariance)
+    def team(self, *, group: str = "", style_controlled: bool = False) -> Belief:
+        """The average of the rankings of everyone who has voted, or of those in one of `groups`."""
+        belief = self.posterior.team(self.readout(style_controlled), self.group_number(group))
+        mean = belief.mean + self.topic_mix(group) @ self.topics.effect
+        return self._on_all_lengths(Belief(mean, belief.covariance))
 
-    def stranger(self) -> Belief:
-        """Someone of whom nothing is known."""
-        return Belief(self.team().mean, self.posterior.stranger_covariance(self._readout(False)))
+    def stranger(self, group: str = "") -> Belief:
+        """Someone of whom nothing is known, or only that they are in one of `groups`."""
+        covariance = self.posterior.stranger_covariance(self.readout(False), self.group_number(group))
+        return Belief(self.team(group=group).mean, covariance + self._length_covariance)
+
+    def topic_mix(self, group: str = "") -> Floats:
+        if not group:
+            return self.topics.team_mix
+        return self.topics.mix[self.posterior.voters_of(self.group_number(group))].mean(axis=0)
+
+    def group_number(self, group: str) -> int | None:
+        if group and group not in self.groups:
+            raise ValueError(f"The group {group!r} has no ranking of its own.")
+        return self.groups.index(group) if group else None
 
     def people(self, wanted: Bools | None = None, *, style_controlled: bool = False) -> Iterator[tuple[Ints, Belief]]:
         """Voters' numbers and their stacked beliefs, a batch at a time so that memory stays bounded."""
         topics = self.topics
         diagonal = np.arange(len(self.rated))
-        for voters, belief in self.posterior.people(self._readout(style_controlled), wanted):
+        for voters, belief in self.posterior.people(self.readout(style_controlled), wanted):
             if topics.names:
                 belief.mean[:] += topics.mix[voters] @ topics.effect
                 belief.covariance[:, diagonal, diagonal] += self._topic_doubt[voters]
-            yield voters, belief
+            yield voters, self._on_all_lengths(belief)
 
     def personal_shifts(self) -> Floats:
         """(voters, models): how each person's own taste moves their ranking, apart from their topics."""
         people = self.fitting.effects["people"]
-        return people.family.dense(people.terms) @ self._readout(False).T
+        return people.family.dense(people.terms) @ self.readout(False).T
 
     def draws(self, count: int = 1000, *, seed: int = 0, models: Ints | slice = slice(None)) -> Floats:
         """Joint posterior ratings: (count, table.voters, models). Look at `rated` before trusting a model."""
         random = np.random.default_rng(seed)
-        logits = self.posterior.draws(self._readout(False)[models], count, random)
+        logits = self.posterior.draws(self.readout(False)[models], count, random)
+        centring = self.centring[models][:, models]
         if self.topics.names:
             logits += (self.topics.mix @ self.topics.effect)[:, models]
             doubt = np.sqrt(self._topic_doubt[:, models]) * random.standard_normal(logits.shape)
-            logits += doubt @ self.centring[models][:, models].T
+            logits += doubt @ centring.T
+        if "lengths" in self.fitting.effects:
+            doubt = np.sqrt(self.lengths.doubt[models]) * random.standard_normal((count, 1, len(centring)))
+            logits += self.lengths.shift[models] + doubt @ centring.T
         return BASE_RATING + POINTS_PER_LOGIT * logits
 
     @cached_property
@@ -106,15 +132,26 @@ class PooledFit:
         from_mix = (topics.mix - topics.team_mix) ** 2 @ topics.variance
         return from_mix * self.posterior.unsettled() ** 2
 
-    def _readout(self, style_controlled: bool) -> Floats:
+    @cached_property
+    def _length_covariance(self) -> Floats:
+        return self.centring * self.lengths.doubt @ self.centring.T
+
+    def _on_all_lengths(self, belief: Belief) -> Belief:
+        if "lengths" not in self.fitting.effects:
+            return belief
+        return Belief(belief.mean + self.lengths.shift, belief.covariance + self._length_covariance)
+
+    def readout(self, style_controlled: bool) -> Floats:
         """(models, shared columns): from a person's terms to their ranking. Side bias is never part of it."""
         design = self.fitting.design
-        size = len(self.rated)
-        readout = np.eye(size, len(self.fitting.shared))
-        readout[:, size + AGREEMENT] = design.consensus
+        by_covariate = np.zeros((len(self.rated), design.width + 1))
+        by_covariate[:, AGREEMENT] = design.consensus
         if not style_controlled:
-            readout[:, size + FIRST_STYLE : -1] = design.model_style
-        return self.centring @ readout
+            by_covariate[:, design.style] = design.model_style
+        if design.judge:
+            for_style = design.model_style @ design.judge.by_style if style_controlled else 0
+            by_covariate[:, design.width - 1] = design.judge.by_model - for_style
+        return self.centring @ np.hstack([np.eye(len(self.rated)), by_covariate])
 
 
 def fit_pooled(

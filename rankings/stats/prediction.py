@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
+from rankings.stats.blocks import LENGTH_BANDS, length_band
 from rankings.stats.design import style_gaps
 from rankings.stats.fitting import Fitting
+from rankings.stats.head_start import score_gaps
 from rankings.stats.pooling import PooledFit, fit_pooled
 from rankings.stats.table import STYLE_FEATURES, Floats, Ints, VoteTable
 
@@ -26,12 +28,16 @@ def predict(fit: PooledFit, rows: VoteTable, shifts: Mapping[str, Floats] | None
     b = _match(rows.models, rows.b, table.models)
     prompt = _match(rows.prompts, rows.prompt, table.prompts)
     covariates = _covariates(fitting, rows, prompt, a, b)
-    blocks = {
+    percentile = np.full(len(rows), -1) if rows.length_percentile is None else rows.length_percentile
+    blocks: dict[str, tuple[Sequence[Hashable], Ints]] = {
         "people": (rows.voters, rows.voter),
         "topics": (rows.topics, rows.topic),
+        "lengths": (range(LENGTH_BANDS), length_band(percentile)),
         "answers": (rows.prompts, rows.prompt),
     }
-    mean, variance = _shared_part(fitting, a, b, covariates)
+    mean, variance = _starting_part(fitting, _groups(fit, rows), a, b, covariates)
+    by_length = np.append(fit.lengths.shift, 0)
+    mean += np.where(percentile < 0, by_length[a] - by_length[b], 0)
     if shifts:
         padded = np.pad(list(shifts.values()), (0, 1))
         voter = _match(rows.voters, rows.voter, list(shifts))
@@ -50,10 +56,10 @@ def predict(fit: PooledFit, rows: VoteTable, shifts: Mapping[str, Floats] | None
         terms = np.append(effects.terms, 0)
         doubt = np.append(fitting.eliminations[name].slot_variance(), 0)
         prior = np.vstack([effects.variance, effects.usual])
-        for column, group, values in columns:
+        for column, kind, values in columns:
             slot = effects.family.find(block, column)
             mean += values * terms[slot]
-            unseen_doubt = prior[block, group] * effects.scale[column]
+            unseen_doubt = prior[block, kind] * effects.scale[column]
             variance += values**2 * np.where(slot >= 0, doubt[slot], unseen_doubt)
     # Averaging over what is unknown pulls a chance toward one half (MacKay's probit approximation).
     return expit(mean / np.sqrt(1 + np.pi / 8 * variance)).clip(SUREST, 1 - SUREST)
@@ -87,13 +93,22 @@ def _match(names: Sequence[Hashable], column: Ints, known: Sequence[Hashable]) -
     return np.array([*numbers, -1])[column]
 
 
-def _shared_part(fitting: Fitting, a: Ints, b: Ints, covariates: Floats) -> tuple[Floats, Floats]:
-    """A new model, numbered -1, lands on the blank column and so counts as average."""
-    shared = fitting.shared
-    covariance = fitting.eliminations["people"].shared_covariance.copy()
-    covariance[-1, -1] = fitting.design.team_variance
-    mean = shared[a] - shared[b] + covariates @ shared[len(fitting.table.models) : -1]
-    return mean, covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
+def _groups(fit: PooledFit, rows: VoteTable) -> Ints:
+    """The number of each row's group. The rows say which it is only for voters whom the fit does not know."""
+    known = set(fit.table.voters)
+    groups = [(fit.table if voter in known else rows).group_of.get(voter) for voter in rows.voters]
+    numbers = _match(groups, rows.voter, fit.groups)
+    return np.where(numbers < 0, fit.fitting.groups.none, numbers)
+
+
+def _starting_part(fitting: Fitting, group: Ints, a: Ints, b: Ints, covariates: Floats) -> tuple[Floats, Floats]:
+    """From the team's terms and the group's. A new model, numbered -1, is in the blank column, and so is average."""
+    start = fitting.shared + fitting.groups.terms
+    covariance = fitting.eliminations["people"].groups.covariance.copy()
+    covariance[:, -1, -1] = fitting.design.team_variance
+    from_covariates = (covariates * start[group, len(fitting.table.models) : -1]).sum(axis=1)
+    mean = start[group, a] - start[group, b] + from_covariates
+    return mean, covariance[group, a, a] + covariance[group, b, b] - 2 * covariance[group, a, b]
 
 
 def _topic_of_prompt(table: VoteTable, topic: Ints) -> Ints:
@@ -112,7 +127,8 @@ def _covariates(fitting: Fitting, rows: VoteTable, prompt: Ints, a: Ints, b: Int
     style_a = _recall_style(fitting.table, rows.style_a, prompt, a)
     style_b = _recall_style(fitting.table, rows.style_b, prompt, b)
     gaps = style_gaps(replace(rows, style_a=style_a, style_b=style_b))
-    return design.covariates(a, b, gaps)
+    scores = fitting.table.head_start
+    return design.covariates(a, b, gaps, score_gaps(scores, rows) if scores else None)
 
 
 def _recall_style(table: VoteTable, given: Floats | None, prompt: Ints, model: Ints) -> Floats:

@@ -40,7 +40,7 @@ def rank_all(fit: PooledFit, beliefs: Belief, votes: Ints) -> list[Ranking]:
         np.take_along_axis(votes, models, axis=1),
         1 + ahead.sum(axis=1),
         len(rated) - ahead.sum(axis=2),
-        fit.group[models],
+        fit.model_group[models],
     )
     listed = [column.tolist() for column in columns]
     return [tuple(map(Entry, *fields)) for fields in zip(*listed, strict=True)]

@@ -1,4 +1,4 @@
-"""What the pooled model says about the team and about each person."""
+"""What the pooled model says about the team, its groups and each person."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -7,7 +7,7 @@ import numpy as np
 
 from rankings.stats import differing
 from rankings.stats.design import FIRST_STYLE, SIDE
-from rankings.stats.figures import Estimate, PersonResult, Ranking, TeamResult
+from rankings.stats.figures import Estimate, GroupResult, HeadStart, PersonResult, Ranking, TeamResult
 from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
 from rankings.stats.ranking import Z95, rank_all, rank_one
@@ -22,7 +22,7 @@ def team_result(fit: PooledFit) -> TeamResult:
     side, *taste = _estimates(fit.posterior.team(readout))
     both_bad = table.votes_by_model(table.both_bad) / np.maximum(votes, 1)
     models = np.array(table.models, object)
-    group_count = fit.group.max(initial=-1) + 1
+    group_count = fit.model_group.max(initial=-1) + 1
     return TeamResult(
         votes=len(table),
         people=int(np.count_nonzero(fit.votes_by_voter)),
@@ -32,8 +32,40 @@ def team_result(fit: PooledFit) -> TeamResult:
         side_bias=side,
         both_bad=dict(zip(models[fit.rated], both_bad[fit.rated].tolist(), strict=True)),
         unrated=tuple(models[~fit.rated]),
-        groups=tuple(tuple(models[fit.group == group]) for group in range(group_count)),
+        groups=tuple(tuple(models[fit.model_group == group]) for group in range(group_count)),
     )
+
+
+def group_results(fit: PooledFit) -> dict[str, GroupResult]:
+    """For each of `fit.groups`."""
+    results = {}
+    for group in fit.groups:
+        voters = fit.posterior.voters_of(fit.group_number(group))
+        rows = voters[fit.table.voter]
+        votes = fit.table.votes_by_model(rows)
+        controlled = fit.team(group=group, style_controlled=True)
+        results[group] = GroupResult(
+            votes=int(rows.sum()),
+            people=int(voters.sum()),
+            ranking=rank_one(fit, fit.team(group=group), votes),
+            style_controlled=rank_one(fit, controlled, votes) if fit.has_style else None,
+        )
+    return results
+
+
+def group_prediction(fit: PooledFit, group: str) -> Ranking:
+    """For someone in one of `fit.groups` who has not voted: its ranking, with intervals as wide as people differ."""
+    return rank_one(fit, fit.stranger(group), np.zeros(len(fit.table.models), np.intp))
+
+
+def head_start_result(fit: PooledFit) -> HeadStart | None:
+    if not fit.fitting.design.judge:
+        return None
+    judge_column = len(fit.fitting.shared) - 2  # Before the blank one.
+    readout = np.eye(len(fit.fitting.shared))[[judge_column]] * 100 / POINTS_PER_LOGIT
+    (weight,) = _estimates(fit.posterior.team(readout))
+    agreement = np.sign(fit.fitting.covariates[:, -1].round(3) * (fit.table.score - 0.5))
+    return HeadStart(weight, votes=int(np.count_nonzero(agreement)), agreed=int((agreement > 0).sum()))
 
 
 def people_results(fit: PooledFit, voters: Collection[str] | None = None) -> dict[str, PersonResult]:
@@ -81,9 +113,11 @@ def _habits(fit: PooledFit) -> tuple[list[str], Floats]:
     """The style features that vary, and the readout of side bias and of taste for each of them."""
     design = fit.fitting.design
     size = len(fit.table.models)
-    varied = np.flatnonzero(fit.fitting.covariates[:, FIRST_STYLE:].any(axis=0))
+    varied = np.flatnonzero(fit.fitting.covariates[:, design.style].any(axis=0))
     covariates = np.concatenate([[SIDE], FIRST_STYLE + varied])
     columns = np.eye(len(fit.fitting.shared))[size + covariates]
+    if design.judge:  # Whoever follows the judge shares its taste.
+        columns[1:, -2] = design.judge.by_style[varied]
     columns[1:] *= math.log(2) / design.style_spread[varied, None]
     return [STYLE_FEATURES[feature] for feature in varied], columns
 

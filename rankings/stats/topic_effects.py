@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankings.stats.fitting import Fitting
+from rankings.stats.length_effects import fair_weights
 from rankings.stats.table import Floats
 
 
@@ -19,8 +20,8 @@ class TopicEffects:
     team_mix: Floats
     mix_prior: float  # How many prompts' worth of the team's mix go into each person's.
 
-    def mix_of(self, counts: Floats) -> Floats:
-        return _shrink(counts, self.team_mix, self.mix_prior)
+    def mix_of(self, counts: Floats, usual_mix: Floats) -> Floats:
+        return _shrink(counts, usual_mix, self.mix_prior)
 
 
 def topic_effects(fitting: Fitting, centring: Floats) -> TopicEffects:
@@ -36,23 +37,21 @@ def topic_effects(fitting: Fitting, centring: Floats) -> TopicEffects:
             mix_prior=1,
         )
     topics = fitting.effects["topics"]
-    family = topics.family
-    prior = topics.usual[0]
-    width = topics.family.count + 1
-    effect, variance = np.zeros((2, width, size))
-    effect[:-1] = family.dense(topics.terms)[:, :size] @ centring.T
-    blurred = fitting.blurred_topics()
-    settled = blurred.variance - blurred.slot_variance()
-    precision = settled / np.where(family.real, blurred.variance, 1) ** 2
-    variance[:-1] = prior - prior**2 * family.dense(precision)[:, :size]
+    terms, doubt = fitting.by_block("topics")
+    width = len(terms) + 1
+    effect = np.vstack([terms @ centring.T, np.zeros(size)])
+    variance = np.vstack([doubt, np.zeros(size)])
 
     cells = table.voter * width + topics.block % width
-    counts = np.bincount(cells, minlength=len(table.voters) * width).reshape(-1, width).astype(np.float64)
+    shape = (len(table.voters), width)
+    counts = np.bincount(cells, minlength=shape[0] * width).reshape(shape).astype(np.float64)
+    # A topic with long tasks is dealt less often, but is no smaller a part of anyone's work.
+    fair_counts = np.bincount(cells, fair_weights(table), counts.size).reshape(shape).astype(np.float64)
     has_voted = counts.any(axis=1)
     active = counts[has_voted]
-    team_mix = (active / active.sum(axis=1, keepdims=True)).mean(axis=0)
+    team_mix = (fair_counts[has_voted] / active.sum(axis=1, keepdims=True)).sum(axis=0)
     mix_prior = _mix_prior(active)
-    mix = _shrink(counts, team_mix, mix_prior)
+    mix = _shrink(fair_counts, team_mix / team_mix.sum(), mix_prior)
     names = tuple(map(str, topics.names))
     return TopicEffects(names, effect, variance, mix, team_mix=mix[has_voted].mean(axis=0), mix_prior=mix_prior)
 

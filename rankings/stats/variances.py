@@ -12,29 +12,34 @@ import numpy as np
 from scipy.special import expit, log_ndtr, softmax
 
 from rankings.stats.design import AGREEMENT
-from rankings.stats.table import Floats
+from rankings.stats.table import Floats, Ints
 
 # Weak priors, in logits. Each is the spread assumed until the votes say otherwise.
 TOPIC_SPREAD = 0.3
 LUCK_SPREAD = 0.5
-# For a person: taste in models, side, agreement with the consensus, then length, headings, lists, bold and code.
-PERSONAL_SPREAD = np.array([0.4, 0.15, 0.15, 0.4, 0.1, 0.1, 0.1, 0.1])
+LENGTH_SPREAD = 0.25
+# For a person: taste in models, side, agreement with the consensus, length, headings, lists, bold, code, and the judge.
+PERSONAL_SPREAD = np.array([0.4, 0.15, 0.15, 0.4, 0.1, 0.1, 0.1, 0.1, 0.05])
+# For a group, which has terms for models and style only.
+GROUP_SPREAD = np.array([0.3, 0, 0, 0.2, 0.05, 0.05, 0.05, 0.05, 0])
+ALIKE_STUDIES = 0.5  # In this share of studies, groups do not differ in one kind of term.
 # For the whole team, on the same covariates. Its agreement with itself is no free term.
-SHARED_SPREAD = np.array([0.3, 0, 0.6, 0.2, 0.2, 0.2, 0.2])
+SHARED_SPREAD = np.array([0.3, 0, 0.6, 0.2, 0.2, 0.2, 0.2, 1.5])
 # On each personal count, this share of people is expected to be outliers, with this much more variance.
-OUTLIER_SHARE = np.array([0.05, 0.05, 0.2, 0.1, 0.05, 0.05, 0.05, 0.05])
-OUTLIER_VARIANCE = np.array([1.0, 2.0, 4.0, 4.0, 0.5, 0.5, 0.5, 0.5])
+OUTLIER_SHARE = np.array([0.05, 0.05, 0.2, 0.1, 0.05, 0.05, 0.05, 0.05, 0.05])
+OUTLIER_VARIANCE = np.array([1.0, 2.0, 4.0, 4.0, 0.5, 0.5, 0.5, 0.5, 0.05])
 # In this share of studies some models divide people: this share of the models, by one of these further variances.
 DIVIDED_STUDIES = 0.5
 DIVIDING_SHARE = 0.25
 DIVIDING_VARIANCE = np.array([0.25, 0.5, 1.0, 2.0])
 ORDINARY_SPREADS = np.geomspace(0.05, 3, 30)
+SPREAD_RATIOS = np.geomspace(0.05, 10, 40)  # To the spread assumed. The first stands for none.
 LEAST_DISPERSION = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """All (blocks, groups)."""
+    """All (blocks, kinds)."""
 
     count: Floats
     noise: Floats
@@ -49,7 +54,7 @@ class Evidence:
         return cls(informed * first * total, noise, informed * pull * total**2)
 
     def score(self, variance: Floats, extra: Floats | float = 0.0, weight: Floats | float = 1.0) -> Floats:
-        """Slope and expected curvature in the log of each group's variance: (2, groups)."""
+        """Slope and expected curvature in the log of each kind's variance: (2, kinds)."""
         total = variance + extra + self.noise
         share = variance / total
         weighted = weight * share / 2
@@ -65,8 +70,22 @@ def learn_variance(evidence: Evidence, start: Floats, spread: Floats) -> Floats:
     return variance
 
 
+def learn_variance_that_may_vanish(evidence: Evidence, spread: Floats) -> Floats:
+    """For a family of few blocks, whose variance stays in doubt. `evidence` is by kind, summed over the blocks.
+
+    Gives the single variance that shrinks the terms as much as all that are possible do on average.
+    """
+    prior = np.log(softmax(2 * (np.log(SPREAD_RATIOS) - SPREAD_RATIOS)) * (1 - ALIKE_STUDIES))
+    prior[0] = np.log(ALIKE_STUDIES)
+    variance = np.outer(SPREAD_RATIOS, spread) ** 2
+    total = variance + evidence.noise
+    fit = -(evidence.count * np.log(total) + evidence.squares / total) / 2
+    weight = softmax(fit + prior[:, None], axis=0) / total
+    return (weight * variance).sum(axis=0) / weight.sum(axis=0)
+
+
 def learn_personal_variances(
-    evidence: Evidence, start: Floats, spread: Floats, weight: Floats, opposed: Floats
+    evidence: Evidence, start: Floats, kinds: Ints, weight: Floats, opposed: Floats
 ) -> tuple[Floats, Floats]:
     """The usual variances, and each person's own. `opposed` is 1 for who leans against the consensus, else -1.
 
@@ -74,8 +93,9 @@ def learn_personal_variances(
     person gets the single variance that shrinks their terms as much as the mixture does on average.
     """
     usual = start
-    extra = OUTLIER_VARIANCE[: len(start)]
-    share = OUTLIER_SHARE[: len(start)]
+    spread = PERSONAL_SPREAD[kinds]
+    extra = OUTLIER_VARIANCE[kinds]
+    share = OUTLIER_SHARE[kinds]
     prior = np.tile(np.log(share / (1 - share)), (len(opposed), 1))
     # Outliers ignore or oppose the consensus; they do not follow it threefold. So that tail is a half normal.
     at = 1 + AGREEMENT

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from rankings.stats.fitting import Fitting
+from rankings.stats.groups import Groups
 from rankings.stats.table import Ints
 
-VERSION = 2
+VERSION = 3
 
 
 def save(fitting: Fitting) -> dict[str, Any]:
@@ -26,7 +27,12 @@ def save(fitting: Fitting) -> dict[str, Any]:
     }
     models = list(fitting.table.models)
     shared = fitting.shared.tolist()
-    return {"version": VERSION, "models": models, "shared": shared, "families": families}
+    groups = {
+        "names": list(fitting.groups.names),
+        "usual": fitting.groups.usual.tolist(),
+        "terms": fitting.groups.terms[:-1].round(4).tolist(),
+    }
+    return {"version": VERSION, "models": models, "shared": shared, "groups": groups, "families": families}
 
 
 def restore(fitting: Fitting, state: Mapping[str, Any]) -> None:
@@ -40,6 +46,7 @@ def restore(fitting: Fitting, state: Mapping[str, Any]) -> None:
     has_column = column >= 0
     free = has_column & (fitting.shared_variance[column] > 0)
     fitting.shared[column[free]] = np.array(state["shared"])[free]
+    _restore_groups(fitting.groups, state["groups"], column)
     for name in fitting.effects.keys() & state["families"].keys():
         effects = fitting.effects[name]
         saved = state["families"][name]
@@ -53,6 +60,16 @@ def restore(fitting: Fitting, state: Mapping[str, Any]) -> None:
         slot = effects.family.find(block[saved["block"]], column[saved["column"]])
         has_slot = slot >= 0
         effects.terms[slot[has_slot]] = np.array(saved["terms"])[has_slot]
+
+
+def _restore_groups(groups: Groups, saved: Mapping[str, Any], column: Ints) -> None:
+    if not (saved["names"] and groups.names):
+        return
+    groups.usual = np.array(saved["usual"])
+    has_column = column >= 0
+    for group, terms in zip(_positions(saved["names"], groups.names), saved["terms"], strict=True):
+        if group >= 0:
+            groups.terms[group, column[has_column]] = np.array(terms)[has_column]
 
 
 def _positions(saved: Sequence[str], current: Sequence[Hashable]) -> Ints:
