@@ -211,7 +211,7 @@ class Results:
             ranking=self.entries(result.ranking),
             style_controlled=self.entries(result.style_controlled),
             classic_figures=result.classic,
-            all_bad=self._is_all_bad,
+            all_bad=self.is_all_bad,
             people=result.people,
         )
 
@@ -239,11 +239,11 @@ class Results:
 
     def _read_board(self, stored: Json) -> Board:
         standing = read_stored(PersonStanding, stored)
-        all_bad = self._is_all_bad and not standing.excluded
+        all_bad = self.is_all_bad and not standing.excluded
         return replace(self.person_board(standing), votes_needed=standing.votes_needed, all_bad=all_bad)
 
     @property
-    def _is_all_bad(self) -> bool:
+    def is_all_bad(self) -> bool:
         return bool(self._team_standing and is_all_bad(self._team_standing.both_bad.values()))
 
     # The rest fetches the stored rows. A frozen report has rows of its own, and overrides it.

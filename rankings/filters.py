@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from urllib.parse import parse_qsl, urlencode
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Group
@@ -44,6 +44,10 @@ class Filter:
         """The analysis job fits each topic, group and recent period on its own."""
         return len(self._chosen) == 1 and not MONTH.fullmatch(self.period)
 
+    @property
+    def is_one_group(self) -> bool:
+        return list(self._chosen) == ["group"]
+
     def bounds(self) -> tuple[datetime, datetime | None]:
         """The period's first moment, and the first one after it."""
         if self.period in RECENT_DAYS:
@@ -59,7 +63,8 @@ class Filter:
         return votes.filter(cast_at__lt=until) if until else votes
 
     def members(self, study: Study) -> list[int]:
-        return list(study.voters.filter(person__group=self.group).order_by("pk").values_list("pk", flat=True))
+        voters = study.voters.filter(Q(person__group=self.group) | Q(group=self.group, linked_to=None))
+        return list(voters.order_by("pk").values_list("pk", flat=True))
 
     def basis(self, study: Study) -> str:
         """Changes with what moves a filter but not the study's revision: the date, and who is in the group."""
@@ -74,8 +79,10 @@ def period_name(period: str) -> str:
 
 
 def groups_in(study: Study) -> QuerySet[Group]:
-    """By who is invited, since a list of the groups that have voted would say who has."""
-    return Group.objects.filter(pk__in=people_in(study).values("group"))
+    """By who is invited or was imported, since a list of the groups that have voted would say who has."""
+    invited = Q(pk__in=people_in(study).values("group"))
+    imported = Q(pk__in=study.voters.filter(linked_to=None).values("group"))
+    return Group.objects.filter(invited | imported)
 
 
 def _first_day(month: str) -> date:

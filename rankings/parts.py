@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rankings.part_registry import declare_part
 from rankings.stats.agreement import Share
-from rankings.stats.figures import EloHistory, NewcomerTrust, Ranking, Spread
+from rankings.stats.figures import EloHistory, HeadStart, NewcomerTrust, Ranking, Spread
 from rankings.stats.taste import Picks
 
 
@@ -126,8 +126,37 @@ PARTICIPATION = declare_part(
 class Prediction:
     prompts: int  # How many of their own it is predicted from.
     ranking: Ranking
+    group: str = ""  # The one that it starts from, if not from the team.
 
 
 NEWCOMERS = declare_part(
     "newcomers", finder="rankings.analysis.newcomers.predictions", team=NewcomerTrust, person=Prediction
+)
+
+
+@dataclass(frozen=True)
+class FittedGroup:
+    voters: list[str]
+    prediction: Ranking  # For one of its people who has not voted.
+
+
+@dataclass(frozen=True)
+class Groups:
+    votes: dict[str, int]  # Of each voter who counts for the team.
+    fitted: dict[str, FittedGroup]
+
+
+# A person has True if their ranking starts from their group's.
+GROUPS = declare_part("groups", finder="rankings.analysis.groups.find_groups", team=Groups, person=bool)
+
+
+@dataclass(frozen=True)
+class JudgesHelp:
+    judge: str  # Its name.
+    found: HeadStart
+    people_alone: Ranking  # The team's ranking without it, which is the one to compare a judge with.
+
+
+HEAD_START = declare_part(
+    "head_start", finder="rankings.analysis.head_start.find_head_start", team=JudgesHelp, person=NoneType
 )

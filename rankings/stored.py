@@ -49,12 +49,22 @@ class SliceResult:
 
 
 @dataclass(frozen=True)
+class GroupApart:
+    """A group's ranking from a fit of its own, for readers who could subtract every group from the team."""
+
+    ungrouped: list[str]  # The voters whom that would leave.
+    ranking: Ranking
+    style_controlled: Ranking | None
+
+
+@dataclass(frozen=True)
 class RankedSlice(SliceResult):
     votes: int
     people: int
     ranking: Ranking
     style_controlled: Ranking | None
     classic: Classic
+    apart: GroupApart | None = None
 
 
 def read_slice(stored: Json) -> SliceResult:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from rankings.boards import Board, Entry
-from rankings.stats.sentences import Piece, join_pieces, write_verdict
+from rankings.boards import Board, Entry, Results
+from rankings.parts import HEAD_START
+from rankings.stats.sentences import Piece, join_pieces, write_head_start, write_verdict
 from rankings.stats.taste import Picks, clear_likings, leans_left
 from rankings.stats.verdict import Conclusion, conclude, find_leader
 from studies.models import Contestant
@@ -65,6 +66,12 @@ def still_in_use(ranking: list[Entry]) -> list[Entry]:
 def leader_in_use(ranking: list[Entry]) -> Contestant | None:
     leader = find_leader(still_in_use(ranking))
     return leader.contestant if leader else None
+
+
+def head_start_in_words(results: Results) -> str:
+    """Empty unless a judge gives one."""
+    helped = results.team_part(HEAD_START)
+    return write_head_start(helped.judge, helped.found) if helped else ""
 
 
 def taste_in_words(board: Board, picks: Picks | None = None) -> list[str]:

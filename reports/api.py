@@ -2,15 +2,19 @@
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
-from ninja import Field, Router, Schema
+from ninja import Field, Query, Router, Schema
 
 from accounts.access import Request
+from accounts.groups import group_key
 from accounts.models import Person
+from jobs.refusals import Refusal
 from rankings.boards import Board, Entry, Results, TopicRanking
-from rankings.parts import NEWCOMERS, PICKS, TOPICS
-from rankings.wording import taste_in_words, verdict_on
+from rankings.filters import Filter, groups_in
+from rankings.parts import HEAD_START, NEWCOMERS, PICKS, TOPICS
+from rankings.predictions import Basis, Predicted, Predictions
+from rankings.wording import Verdict, head_start_in_words, taste_in_words, verdict_on
+from reports.team.leaderboard import filtered_report, find_slice
 from studies.access import get_study_results, takes_part
-from voting.models import Voter
 from voting.visibility import Viewer
 
 router = Router(tags=["Rankings"])
@@ -29,6 +33,16 @@ class EntryOut(Schema):
     retired: bool
 
 
+class HeadStartOut(Schema):
+    judge: str
+    summary: str = Field(description="What the pages say of it.")
+    votes: int = Field(description="People's votes with a winner, where the judge's scores favour one answer.")
+    agreed: int = Field(description="How many of those went the judge's way.")
+    weight: float = Field(description="The rating points that people give for each 100 that the judge gives.")
+    low: float = Field(description="The 95% interval of the weight.")
+    high: float
+
+
 class RankingOut(Schema):
     votes: int = Field(description="How many votes the snapshot covers; 0 before the first.")
     ranking: list[EntryOut] = Field(description="Best first, with 95% intervals.")
@@ -39,6 +53,11 @@ class RankingOut(Schema):
     unrated: list[str]
     bradley_terry: dict[str, float]
     elo: dict[str, float]
+    head_start: HeadStartOut | None = Field(description="Null unless a judge gives one. It is never in the last two.")
+
+
+class TeamRankingIn(Schema):
+    group: str = Field("", max_length=200, description="The name of a group, for its ranking in place of the team's.")
 
 
 class TeamRankingOut(RankingOut):
@@ -50,7 +69,8 @@ class PersonRankingOut(RankingOut):
     differs: bool = Field(description="From the team, by more than chance explains.")
     votes_needed: int | None = Field(description="To settle the top pick: 0 if settled, null if over 500 or unknown.")
     excluded: bool = Field(description="From the team's result.")
-    predicted_ranking: list[EntryOut] = Field(description="From their own prompts, before their first vote; or empty.")
+    predicted_ranking: list[EntryOut] = Field(description="Before their first vote, if there is a prediction.")
+    predicted_from: Basis | None = Field(description="Their group's votes, or their own tasks. Null without one.")
 
 
 class TopicOut(Schema):
@@ -80,7 +100,23 @@ def _entries_out(ranking: list[Entry]) -> list[EntryOut]:
     ]
 
 
-def _ranking_out(board: Board) -> RankingOut:
+def _head_start_out(results: Results) -> HeadStartOut | None:
+    helped = results.team_part(HEAD_START)
+    if not helped:
+        return None
+    found = helped.found
+    return HeadStartOut(
+        judge=helped.judge,
+        summary=head_start_in_words(results),
+        votes=found.votes,
+        agreed=found.agreed,
+        weight=found.weight.value,
+        low=found.weight.low,
+        high=found.weight.high,
+    )
+
+
+def _ranking_out(results: Results, board: Board) -> RankingOut:
     return RankingOut(
         votes=board.votes,
         ranking=_entries_out(board.ranking),
@@ -89,25 +125,44 @@ def _ranking_out(board: Board) -> RankingOut:
         unrated=[contestant.name for contestant in board.unrated],
         bradley_terry={entry.contestant.name: entry.bradley_terry for entry in board.classic},
         elo={entry.contestant.name: entry.elo for entry in board.classic},
+        head_start=_head_start_out(results),
     )
 
 
 def _team_out(results: Results) -> TeamRankingOut:
     board = results.team()
-    call = verdict_on(board, whose="the team’s")
+    return _several_out(results, board, verdict_on(board, whose="the team’s"))
+
+
+def _group_out(results: Results, viewer: Viewer, name: str) -> TeamRankingOut:
+    study = results.study
+    groups = {group_key(group.name): group.pk for group in groups_in(study)}
+    if group_key(name) not in groups:
+        raise Http404(f"This study has no group {name!r}.")
+    chosen = Filter(group=groups[group_key(name)])
+    found = find_slice(viewer, chosen, revision=study.revision, is_poll=False)
+    if not found.result:
+        raise Refusal("This group's ranking is being worked out. Ask again in a moment.")
+    shown = filtered_report(results, viewer, chosen, found)
+    if shown.get("is_withheld") or shown.get("would_unblind"):
+        raise PermissionDenied("This group's ranking is kept back, because it could show how one person voted.")
+    board = shown.get("board") or Board(results.contestants)
+    return _several_out(results, board, verdict_on(board, whose="this group’s"))
+
+
+def _several_out(results: Results, board: Board, call: Verdict) -> TeamRankingOut:
     recommended = call.pick.name if call.pick else None
-    return TeamRankingOut(summary=call.sentence, recommended=recommended, **dict(_ranking_out(board)))
+    return TeamRankingOut(summary=call.sentence, recommended=recommended, **dict(_ranking_out(results, board)))
 
 
-def _person_out(results: Results, voter: Voter | None, board: Board) -> PersonRankingOut:
-    prediction = None if board.votes else results.person_part(voter, NEWCOMERS)
-    predicted = results.entries(prediction.ranking) if prediction else []
+def _person_out(results: Results, board: Board, predicted: Predicted | None) -> PersonRankingOut:
     return PersonRankingOut(
         differs=board.differs,
         votes_needed=board.votes_needed,
         excluded=board.excluded,
-        predicted_ranking=_entries_out(predicted),
-        **dict(_ranking_out(board)),
+        predicted_ranking=_entries_out(predicted.ranking) if predicted else [],
+        predicted_from=predicted.basis if predicted else None,
+        **dict(_ranking_out(results, board)),
     )
 
 
@@ -119,12 +174,17 @@ def _topic_out(found: TopicRanking) -> TopicOut:
 def my_ranking(request: Request, slug: str) -> PersonRankingOut:
     results = Results(get_study_results(request.user, slug))
     voter = results.study.voters.filter(person=request.user).first()
-    return _person_out(results, voter, results.of(voter))
+    board = results.of(voter)
+    predicted = None if board.votes else Predictions(results, Viewer(results.study, request.user)).for_voter(voter)
+    return _person_out(results, board, predicted)
 
 
 @router.get("/studies/{slug}/rankings/team", response=TeamRankingOut, summary="The team's ranking")
-def team_ranking(request: Request, slug: str) -> TeamRankingOut:
-    return _team_out(Results(get_study_results(request.user, slug)))
+def team_ranking(request: Request, slug: str, asked: Query[TeamRankingIn]) -> TeamRankingOut:
+    results = Results(get_study_results(request.user, slug))
+    if asked.group:
+        return _group_out(results, Viewer(results.study, request.user), asked.group)
+    return _team_out(results)
 
 
 @router.get("/studies/{slug}/reports/{email}", response=ReportOut, summary="A person's report")
@@ -132,14 +192,17 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
     study = get_study_results(request.user, slug)
     person = Person.objects.filter(email__iexact=email).first() if "\0" not in email else None
     # Asked first, so that a refusal does not tell which addresses have an account.
-    if not Viewer(study, request.user).reads_person(person):
+    viewer = Viewer(study, request.user)
+    if not viewer.reads_person(person):
         raise PermissionDenied("Only this person, their manager and admins can open their report.")
     voter = study.voters.filter(person=person).first() if person else None
     if not person or not (voter or takes_part(person, study)):
         raise Http404("Nobody with this address takes part in the study.")
     results = Results(study)
     board = results.of(voter)
-    call = verdict_on(board, whose="their")
+    from_tasks = results.person_part(voter, NEWCOMERS)
+    predicted = None if board.votes else Predictions(results, viewer).for_group(person.group_id, from_tasks)
+    call = predicted.verdict("their") if predicted else verdict_on(board, whose="their")
     topics = results.topic_rankings(results.person_part(voter, TOPICS))
     return ReportOut(
         email=person.email,
@@ -148,5 +211,5 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
         taste=taste_in_words(board, results.person_part(voter, PICKS)),
         topics=[_topic_out(found) for found in topics],
         team=_team_out(results),
-        **dict(_person_out(results, voter, board)),
+        **dict(_person_out(results, board, predicted)),
     )

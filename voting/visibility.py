@@ -23,8 +23,8 @@ data. Not even a `FullRecord` has them.
 
 Counts and rankings. While a reader *is blind*, counts by model leave out their own votes, since a count that rose
 would say what their last ballot held. Counts, and the rankings of a topic, a group or a period, are withheld where they
-would be as good as the report of one colleague whom the reader does not read. One exception: the ranking routes give
-every reader the `votes` of each model, which is a released field.
+would be as good as the report of one colleague whom the reader does not read. So is a prediction from a group. One
+exception: the ranking routes give every reader the `votes` of each model, which is a released field.
 """
 
 import re
@@ -118,9 +118,10 @@ class Viewer:
 
     def group_name(self, voter_id: int | str) -> str:
         voter = self.voters.get(int(voter_id))
-        if voter and voter.person and voter.person.group:
-            return str(voter.person.group)
-        return ""
+        if not voter:
+            return ""
+        group = voter.person.group if voter.person else voter.group
+        return str(group or "")
 
     def sees_why_excluded(self, voter_id: int) -> bool:
         return self.reader.reads_reports and self.reads(voter_id)
@@ -231,6 +232,13 @@ class Viewer:
             return False
         return not (group and self.shows_one_colleague(outside))
 
+    def could_subtract_groups(self, *, group: int | None, ungrouped: Iterable[str]) -> bool:
+        """Whether the team's ranking less those of all groups, this one among them, would be one colleague's.
+
+        Keeping back the others is enough, so a reader's own group never counts.
+        """
+        return group != self.reader.group_id and self.shows_one_colleague(ungrouped)
+
     def sees_topic_ranking(self, votes_by_voter: Mapping[str, int]) -> bool:
         """Where it stands among other topics', it is kept back for the same reasons as on its own page."""
         return self._hides_each_stranger(votes_by_voter) and not self.could_pick_out_own_ballot(votes_by_voter)
@@ -289,7 +297,7 @@ def natural_order(name: str) -> str:
 
 def _find_owners(study: Study) -> dict[int, Voter]:
     """By voter id, the voter whom its votes count for: itself, or the member to whom it is linked."""
-    voters = study.voters.select_related("person__group").in_bulk()
+    voters = study.voters.select_related("person__group", "group").in_bulk()
     return {pk: voters[voter.linked_to_id or pk] for pk, voter in voters.items()}
 
 

@@ -1,19 +1,21 @@
 """The result of `palate rank` as text for a terminal: a sentence first, then the tables."""
 
+import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from exchange.terminal import draw_table, printable
 from rankings.stats.divergence import LEAST_VOTES, Divergence
-from rankings.stats.figures import Entry, Ranking
-from rankings.stats.sentences import join_pieces, write_verdict
+from rankings.stats.figures import Entry, GroupResult, HeadStart, Ranking
+from rankings.stats.sentences import join_pieces, write_head_start, write_verdict
 from rankings.stats.taste import Picks, clear_likings, leans_left
-from rankings.stats.verdict import chance, conclude, find_leader, is_all_bad, is_split
+from rankings.stats.verdict import Conclusion, chance, conclude, find_leader, is_all_bad, is_split
 
 Fields = dict[str, Any]  # Of the team or a person, as in the JSON.
 
 PEOPLE_SHOWN = 30
 NAME_WIDTH = 44
+LINE_WIDTH = 110
 # What a clear taste is called, when it is for more and when it is for less.
 TASTES = {
     "length": ("longer answers", "shorter answers"),
@@ -27,6 +29,8 @@ TASTES = {
 def render(summary: Fields, people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks]) -> str:
     sections = [
         _team(summary["team"]),
+        _head_start(summary.get("head_start")),
+        _groups(summary.get("groups", {})),
         _topics(summary["team"]["topics"]),
         _people(people, picks, all_bad=is_all_bad(summary["team"]["both_bad"].values())),
         _divergence(summary["divergence"]),
@@ -79,6 +83,23 @@ def _entry_cells(entry: Entry, are_comparable: bool) -> list[str]:
     ]
 
 
+def _head_start(fields: Fields | None) -> list[str]:
+    if not fields:
+        return []
+    found = HeadStart(fields["weight"], fields["votes"], fields["agreed"])
+    return textwrap.wrap(write_head_start(_name(fields.get("judge") or ""), found), LINE_WIDTH)
+
+
+def _groups(groups: Mapping[str, GroupResult]) -> list[str]:
+    if not groups:
+        return []
+    rows = []
+    for name, group in groups.items():
+        cells = _pick_cells(group.ranking, conclude(group.ranking, votes=group.votes))
+        rows.append([_name(name), f"{group.people:,}", f"{group.votes:,}", *cells])
+    return [draw_table(["Group", "People", "Votes", "Top pick", "Best"], rows, left={"Group", "Top pick"})]
+
+
 def _topics(topics: dict[str, Ranking]) -> list[str]:
     if not topics:
         return []
@@ -118,20 +139,21 @@ def _people(people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks], *,
 
 
 def _person_cells(voter: str, person: Fields, picks: Picks, *, all_bad: bool) -> list[str]:
+    all_bad = all_bad and not person["excluded"]
+    found = conclude(person["ranking"], votes=person["votes"], votes_needed=person["votes_needed"], all_bad=all_bad)
     return [
         f"{_name(voter)} (excluded)" if person["excluded"] else _name(voter),
         f"{person['votes']:,}",
-        *_pick_cells(person, all_bad=all_bad and not person["excluded"]),
+        *_pick_cells(person["ranking"], found),
         _votes_to_settle(person["votes_needed"]),
         "yes" if person["differs"] else "no",
         _liking(person, picks),
     ]
 
 
-def _pick_cells(person: Fields, *, all_bad: bool) -> list[str]:
-    found = conclude(person["ranking"], votes=person["votes"], votes_needed=person["votes_needed"], all_bad=all_bad)
+def _pick_cells(ranking: Ranking, found: Conclusion[Entry]) -> list[str]:
     if found.pick or len(found.usable) < 2:
-        return _leader_cells(person["ranking"])
+        return _leader_cells(ranking)
     first, second, *rest = (_name(entry.model) for entry in found.usable)
     return [f"{first}, {second} or {len(rest):,} more" if rest else f"{first} or {second}", ""]
 

@@ -11,12 +11,14 @@ from accounts.access import Request
 from judges.parts import TRUST, JudgeFinding
 from judges.trust import habits
 from judges.verdicts import OVERALL, judges_of
-from rankings.boards import Board, Context, Results
+from rankings.boards import Board, Context, Entry, Results
+from rankings.parts import HEAD_START
 from rankings.stats.agreement import Agreement
 from rankings.stats.verdict import is_clear
 from rankings.stats.win_rates import WinRate
 from rankings.updating import render_results
 from studies.access import get_study_results
+from studies.head_start import head_start_name
 from studies.models import Contestant
 from voting.models import Voter
 from voting.visibility import Viewer, natural_order
@@ -167,10 +169,18 @@ def judge_trust(request: Request, slug: str, pk: int) -> HttpResponse:
         trust = Trust(results, judge, request.GET.get("dimension", ""))
         people = _people(Viewer(study, request.user), trust)
         page = Paginator(people, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
-        team = results.team().ranking
-        return {"trust": trust, "page": page, "team_ranking": team}
+        return {"trust": trust, "page": page, "team_ranking": _rank_by_people_alone(results)}
 
     return render_results(request, study, "judges/trust/judge.html", build)
+
+
+def _rank_by_people_alone(results: Results) -> list[Entry]:
+    """A judge would look better than it is beside a ranking that its own verdicts shaped."""
+    if helped := results.team_part(HEAD_START):
+        return results.entries(helped.people_alone)
+    if head_start_name(results.study) is not None:  # Just named, so the analysis may be behind the ranking.
+        return []
+    return results.team().ranking
 
 
 def _is_clearly_above(one: WinRate, other: WinRate) -> bool:

@@ -1,13 +1,18 @@
 """Each person's recommended model and instructions, for a gateway to route by."""
 
+from typing import Any
+
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from ninja import Field, Query, Router, Schema
 
 from accounts.access import Request
+from accounts.models import Person
 from plans.instructions.advice import Advice, Outcome, Status, advise
-from rankings.boards import Entry, Results, TopicRanking
-from rankings.parts import TOPICS
+from rankings.boards import Board, Entry, Results, TopicRanking
+from rankings.parts import NEWCOMERS, TOPICS
+from rankings.predictions import Basis, Predicted, Predictions
 from rankings.wording import Verdict, leader_in_use, still_in_use, verdict
-from studies.access import get_study_results
+from studies.access import get_study_results, people_in
 from voting.visibility import Viewer
 
 router = Router(tags=["Rankings"])
@@ -20,7 +25,7 @@ class RecommendationsIn(Schema):
 
 
 class ChoiceOut(Schema):
-    model: str | None = Field(description="First among the models still in use. Null before their first vote.")
+    model: str | None = Field(description="First among the models still in use. Null without votes or a prediction.")
     model_id: str | None = Field(description="What its endpoint calls it. Null unless it is a live model.")
     leads: bool = Field(description="False in a dead heat, or if some models never met: another would do as well.")
     clear: bool = Field(description="Whether `model` is probably the best of all, after at least 5 votes.")
@@ -43,6 +48,7 @@ class TrialOut(Schema):
 
 class RecommendationOut(ChoiceOut):
     email: str
+    predicted_from: Basis | None = Field(description="Null unless they have not voted, and `model` is a prediction.")
     good_enough: list[str] = Field(description="The models that suit them, best first. Empty until that is settled.")
     topics: list[TopicChoiceOut]
     instructions: str = Field(description="To follow the model's own system prompt. Empty if there are none.")
@@ -61,28 +67,46 @@ class RecommendationsOut(Schema):
     "/studies/{slug}/recommendations", response=RecommendationsOut, summary="Each person's model and instructions"
 )
 def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]) -> RecommendationsOut:
-    """One item for each active person who has opened the study, and whose report you may read."""
+    """One item for each active person whose report you may read, and who has opened the study or has a prediction."""
     results = Results(get_study_results(request.user, slug))
-    voters = results.study.voters.filter(person__is_active=True).order_by("pk")
-    readable = Viewer(results.study, request.user).readable
-    if readable is not None:
-        voters = voters.filter(pk__in=readable)
+    viewer = Viewer(results.study, request.user)
+    predictions = Predictions(results, viewer)
+    people = _list_people(viewer, predictions)
     if asked.email:
-        voters = voters.filter(person__email__iexact=asked.email)
-    page = voters[asked.offset : asked.offset + asked.limit]
-    emails = dict(page.values_list("pk", "person__email"))
-    by_topic = results.people_part(TOPICS, among=emails)
+        people = people.filter(email__iexact=asked.email)
+    page = list(people[asked.offset : asked.offset + asked.limit].values_list("email", "group", "voter_pk"))
+    voter_ids = [pk for _, _, pk in page if pk]
+    by_topic = results.people_part(TOPICS, among=voter_ids)
+    from_tasks = results.people_part(NEWCOMERS, among=voter_ids)
+    advised = advise(results, voter_ids)
     items = []
-    for pk, advice in advise(results, emails).items():
-        topics = results.topic_rankings(by_topic.get(pk))
-        items.append(_recommendation(emails[pk], advice, topics))
-    return RecommendationsOut(items=items, count=voters.count())
+    for email, group_id, pk in page:
+        advice = advised.get(pk) or Advice(Board(results.contestants), lines=[], saved=None, outcomes=[])
+        predicted = None if advice.board.votes else predictions.for_group(group_id, from_tasks.get(pk))
+        items.append(_recommendation(email, advice, predicted, results.topic_rankings(by_topic.get(pk))))
+    return RecommendationsOut(items=items, count=people.count())
 
 
-def _recommendation(email: str, advice: Advice, topics: list[TopicRanking]) -> RecommendationOut:
+def _list_people(viewer: Viewer, predictions: Predictions) -> QuerySet[Any]:
+    """Each with their `voter_pk`, in the order in which they opened the study. Those who never did come last."""
+    study = viewer.study
+    voter_pk = Subquery(study.voters.filter(person=OuterRef("pk")).values("pk"))
+    predicted = people_in(study).filter(group__in=predictions.visible_groups())
+    people = Person.objects.filter(is_active=True).annotate(voter_pk=voter_pk)
+    people = people.filter(Q(voter_pk__isnull=False) | Q(pk__in=predicted))
+    if viewer.groups is not None:
+        people = people.filter(Q(pk=viewer.reader.pk) | Q(group__in=viewer.groups))
+    return people.order_by(F("voter_pk").asc(nulls_last=True), "pk")
+
+
+def _recommendation(
+    email: str, advice: Advice, predicted: Predicted | None, topics: list[TopicRanking]
+) -> RecommendationOut:
+    ranking = predicted.ranking if predicted else advice.board.ranking
     return RecommendationOut(
-        **dict(_choice(advice.board.ranking, advice.verdict)),
+        **dict(_choice(ranking, advice.verdict)),
         email=email,
+        predicted_from=predicted.basis if predicted else None,
         good_enough=advice.verdict.good_enough,
         topics=[_topic_choice(each) for each in topics],
         instructions=advice.text,

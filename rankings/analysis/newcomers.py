@@ -30,7 +30,10 @@ def predictions(evidence: Evidence) -> Findings[NewcomerTrust, Prediction]:
     people = {}
     for voter in newcomers:
         own = prompts[voter]
-        people[voter] = Prediction(prompts=len(own.topics), ranking=predictor.ranking(own, trust))
+        group = evidence.fit.table.group_of.get(voter, "")
+        if group not in evidence.fit.groups:
+            group = ""
+        people[voter] = Prediction(len(own.topics), predictor.ranking(own, trust, group), group)
     return Findings(trust, people)
 
 

@@ -1,7 +1,7 @@
 """Fitting the team's ranking to part of its votes. Only workers import this."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from rankings.filters import RECENT_DAYS, Filter, groups_in
 from rankings.loading import Votes, is_heavy, load_votes
 from rankings.models import Slice
 from rankings.stats.classic import classic
-from rankings.stats.figures import Ranking
+from rankings.stats.figures import GroupResult, Ranking
 from rankings.stats.plain import to_plain
 from rankings.stats.pooling import PooledFit, fit_pooled
 from rankings.stats.posterior import Belief
 from rankings.stats.ranking import rank_one
+from rankings.stats.results import group_results
 from rankings.stats.table import Bools, VoteTable
-from rankings.stored import RankedSlice, SliceResult
+from rankings.stored import GroupApart, RankedSlice, SliceResult
 from rankings.storing import storing_results
 from studies.models import Study
 
@@ -44,24 +45,35 @@ def single_filters(study: Study, votes: Votes) -> list[Filter]:
 
 
 def fit_slices(
-    study: Study, votes: Votes, filters: Iterable[Filter], whole: PooledFit | None = None
+    study: Study, votes: Votes, filters: Sequence[Filter], whole: PooledFit | None = None
 ) -> dict[str, FittedSlice]:
-    """By each filter's key. Filters that differ only in their topic share a fit, which may be `whole`."""
+    """By each filter's key. Filters that differ only in their topic share a fit, which may be `whole`.
+
+    A filter that is only a group is read from the fit to all votes, if the group has terms there.
+    """
     table = votes.table
     counted = ~_by_voters(table, votes.excluded)
+    if not whole and any(chosen.is_one_group for chosen in filters):
+        whole = fit_pooled(table.select(counted))
     fits = {counted.tobytes(): whole} if whole else {}
+    groups = group_results(whole) if whole else {}
+    ungrouped = [voter for voter in _votes_by_voter(table.select(counted)) if table.group_of.get(voter) not in groups]
     found = {}
     for chosen in filters:
         basis = chosen.basis(study)
         rows = counted.copy()
         if chosen.group:
-            rows &= _by_voters(table, map(str, chosen.members(study)))
+            members = [voter for voter, group in table.group_of.items() if group == str(chosen.group)]
+            rows &= _by_voters(table, members)
         outside = _votes_by_voter(table.select(counted & ~rows))
         if chosen.period:
             in_period = chosen.in_period(study.votes.ranked()).values_list("pk", flat=True)
             rows &= np.isin(votes.ids, list(in_period))
         shown = rows & _on_topic(table, chosen.topic)
-        if shown.any():
+        if chosen.is_one_group and str(chosen.group) in groups:
+            result = _rank_group(groups[str(chosen.group)], table.select(shown), outside, ungrouped)
+            found[chosen.key] = FittedSlice(basis, result)
+        elif shown.any():
             selection = rows.tobytes()
             if selection not in fits:
                 fits[selection] = fit_pooled(table.select(rows))
@@ -117,6 +129,23 @@ def _rank_slice(fit: PooledFit, shown: VoteTable, topic: str, outside: dict[str,
         style_controlled=_ranking(fit, shown, topic, style_controlled=True) if fit.has_style else None,
         classic=classic(shown),
     )
+
+
+def _rank_group(group: GroupResult, shown: VoteTable, outside: dict[str, int], ungrouped: list[str]) -> RankedSlice:
+    result = RankedSlice(
+        voters=_votes_by_voter(shown),
+        outside=outside,
+        votes=group.votes,
+        people=group.people,
+        ranking=group.ranking,
+        style_controlled=group.style_controlled,
+        classic=classic(shown),
+    )
+    if not ungrouped:
+        return result
+    fit = fit_pooled(shown)
+    controlled = _ranking(fit, shown, "", style_controlled=True) if fit.has_style else None
+    return replace(result, apart=GroupApart(ungrouped, _ranking(fit, shown, "", style_controlled=False), controlled))
 
 
 def _ranking(fit: PooledFit, shown: VoteTable, topic: str, *, style_controlled: bool) -> Ranking:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from rankings.stats.figures import HeadStart
 from rankings.stats.verdict import CLEAR, Call, Conclusion, R, chance, count_votes
 
 MOST_NAMED = 5  # Of a set that is good enough.
@@ -44,7 +45,44 @@ class Piece(NamedTuple):
 
 
 def write_verdict(found: Conclusion[R], *, whose: str, name: Callable[[R], str]) -> list[Piece]:
-    """`whose` is a key of WHOM. Names are put in last, so nothing in one is taken for a placeholder."""
+    """`whose` is a key of WHOM."""
+    return _fill(_choose_sentences(found), found, whose, name)
+
+
+def write_prediction(
+    found: Conclusion[R], *, whose: str, name: Callable[[R], str], group: str, tasks: int
+) -> list[Piece]:
+    """For someone who has not voted, from the votes of a named `group`, from their own `tasks`, or from both."""
+    advice = "Try {models} first." if found.usable else "No model can be recommended yet."
+    if not tasks:
+        source = "This is a prediction from the votes of {whose} group, {group}, not from {whose} own."
+    elif group:
+        source = "This is a prediction from the votes of {whose} group, {group}, and from {tasks} of {whose} own."
+    else:
+        source = "This is a prediction from {tasks} of {whose} own, not from votes."
+    counted = "1 task" if tasks == 1 else f"{tasks:,} tasks"
+    return _fill([advice, source], found, whose, name, group=group, tasks=counted)
+
+
+def write_head_start(judge: str, found: HeadStart) -> str:
+    """`judge` is its name, or empty if that is unknown."""
+    named = f"The judge {judge} gives the ranking a head start."
+    sentences = [named if judge else "A judge gives the ranking a head start."]
+    if found.votes:
+        share = f"{found.agreed:,} of {count_votes(found.votes)} ({found.agreed / found.votes:.0%})"
+        sentences.append(f"It favoured the answer that people chose in {share}, where a coin would manage half.")
+    if not found.weight.clear:
+        sentences.append("Its verdicts count as far as they help to predict people, and it is not clear that they do.")
+    elif found.weight.value > 0:
+        sentences.append("Its verdicts clearly help to predict people, so the ranking leans on them.")
+    else:
+        sentences.append("People tend to choose against its verdicts, and the ranking allows for that.")
+    sentences.append("The classic figures, Bradley-Terry and Elo, come from people’s votes alone.")
+    return " ".join(sentences)
+
+
+def _fill(sentences: list[str], found: Conclusion[R], whose: str, name: Callable[[R], str], **more: str) -> list[Piece]:
+    """Names are put in last, so nothing in one is taken for a placeholder."""
     names = [name(entry) for entry in found.usable]
     shown = names if found.is_settled and len(names) <= MOST_NAMED else names[:EXAMPLES]
     first = name(found.first) if found.first else ""
@@ -56,12 +94,12 @@ def write_verdict(found: Conclusion[R], *, whose: str, name: Callable[[R], str])
         "count": NUMBERS.get(len(names), f"{len(names):,}"),
         "more": f"{found.more_votes:,}",
     }
-    fillings = {key: [Piece(text)] for key, text in words.items()}
+    fillings = {key: [Piece(text)] for key, text in (words | more).items()}
     fillings["first"] = [Piece(first, is_stressed=found.pick is not None)]
     fillings["models"] = _list_choices(shown)
     fillings["others"] = _list_choices(shown[1:])
     pieces = []
-    for at, part in enumerate(re.split(r"{(\w+)}", " ".join(_choose_sentences(found)))):
+    for at, part in enumerate(re.split(r"{(\w+)}", " ".join(sentences))):
         pieces += fillings[part] if at % 2 else [Piece(part)]
     return pieces
 

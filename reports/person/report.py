@@ -1,9 +1,10 @@
 """What a person's report shows. Nothing here knows of requests, so a frozen report can use it too."""
 
 from rankings.boards import Board, Context, Results
-from rankings.parts import ELO_HISTORY, NEWCOMERS, PICKS, TOPICS
+from rankings.parts import ELO_HISTORY, GROUPS, PICKS, TOPICS
+from rankings.predictions import Predicted, Predictions
 from rankings.stats.taste import LEAST_VOTES_FOR_TASTE
-from rankings.wording import leader_in_use, taste_in_words, verdict_on
+from rankings.wording import head_start_in_words, leader_in_use, taste_in_words, verdict_on
 from reports.charts import elo_chart, in_strides, interval_rows
 from reports.sections import list_correlations, pick_by_topic
 from voting.models import Voter
@@ -20,8 +21,9 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
     is_mine = not voter or voter.person_id == viewer.reader.pk
     whose = "your" if is_mine else "their"
     context = {"results": results, "voter": voter, "is_mine": is_mine, "whose": whose, "board": board, "team": team}
+    context["head_start"] = head_start_in_words(results)
     if not board.votes:
-        return context | _before_voting(results, voter, team)
+        return context | _before_voting(Predictions(results, viewer).for_voter(voter), team, whose)
     is_blind = is_mine and viewer.is_blind
     history = results.person_part(voter, ELO_HISTORY)
     if history and is_blind:
@@ -34,6 +36,7 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
         "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
         "topics": pick_by_topic(topics),
         "taste": taste_in_words(board, results.person_part(voter, PICKS)),
+        "starts_from_group": results.person_part(voter, GROUPS),
         "has_enough_votes": board.votes >= LEAST_VOTES_FOR_TASTE,
         "has_colleagues": colleagues > 0,
         "correlations": list_correlations(results, voter),
@@ -42,10 +45,8 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
     }
 
 
-def _before_voting(results: Results, voter: Voter | None, team: Board) -> Context:
-    prediction = results.person_part(voter, NEWCOMERS)
-    if not prediction:
+def _before_voting(predicted: Predicted | None, team: Board, whose: str) -> Context:
+    if not predicted:
         return {"rows": interval_rows(team.ranking), "best_guess": leader_in_use(team.ranking)}
-    predicted = results.entries(prediction.ranking)
-    rows = interval_rows(predicted, team.ranking)
-    return {"predicted_from": prediction.prompts, "rows": rows, "best_guess": leader_in_use(predicted)}
+    rows = interval_rows(predicted.ranking, team.ranking)
+    return {"predicted": predicted, "verdict": predicted.verdict(whose), "rows": rows}

@@ -1,24 +1,20 @@
 """Ranking pages: a person's report, and the list of people."""
 
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from accounts.access import Request
 from accounts.models import Person
-from rankings.boards import Board, Context, Results
-from rankings.models import Standing
+from rankings.boards import Context, Results
 from rankings.updating import render_results
-from rankings.wording import verdict_on
+from reports.person.people import people_report
 from reports.person.report import person_report
 from reports.sections import chosen_view
 from studies.access import get_study_results
 from studies.models import Study
 from voting.models import Voter
-from voting.visibility import Viewer, natural_order, readable_groups
-
-PEOPLE_A_PAGE = 100
+from voting.visibility import Viewer
 
 
 def my_ranking(request: Request, slug: str) -> HttpResponse:
@@ -50,21 +46,8 @@ def voters(request: Request, slug: str) -> HttpResponse:
     study = get_study_results(request.user, slug)
     if not request.user.reads_reports:
         raise PermissionDenied("Only managers and admins can open other people's rankings.")
-    readable = study.voters.filter(linked_to=None).select_related("person__group")
-    groups = readable_groups(request.user)
-    if groups is not None:
-        readable = readable.filter(person__group__in=groups)
 
     def build(results: Results) -> Context:
-        voted = set(Standing.objects.filter(voter__study=study).values_list("pk", flat=True))
-        people = [voter for voter in readable if voter.pk in voted or voter.person]
-        people.sort(key=lambda voter: natural_order(str(voter)))
-        page = Paginator(people, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
-        boards = results.everyone([voter.pk for voter in page])
-        rows = []
-        for voter in page:
-            board = boards.get(voter.pk) or Board(results.contestants)
-            rows.append((voter, board, verdict_on(board, whose="their").found))
-        return {"rows": rows, "page": page}
+        return people_report(results, Viewer(study, request.user), request.GET.get("page", ""))
 
     return render_results(request, study, "reports/person/voters.html", build)

@@ -33,6 +33,8 @@ def sheets_of(document: Document) -> Iterator[Sheet]:
     yield Sheet("Style set aside", RANKING, map(cells, board.style_controlled))
     yield Sheet("Topics", ("Topic", *RANKING), _topics(document, cells))
     yield Sheet("Classic figures", ("Model", "Bradley-Terry", "Elo", "Comparable within set"), _classic(board))
+    if "predicted" in context:
+        yield Sheet("Predicted ranking", RANKING, map(cells, context["predicted"].ranking))
     if voter:
         yield Sheet("The team", RANKING, map(cells, results.team().ranking))
     else:
@@ -57,6 +59,8 @@ def _summary(document: Document, context: Context) -> Iterator[Cells]:
         yield "Note", "This is the example study, whose colleagues and answers are simulated."
     yield "Result", context["verdict"].sentence if "verdict" in context else "There are no votes yet."
     yield "Votes used", context["board"].votes
+    if context["head_start"]:
+        yield "Head start", context["head_start"]
     for words in context.get("taste", ()):
         yield "Taste", words
     if document.voter:

@@ -1,6 +1,6 @@
 """The leaderboard's filter form, and the stored ranking that answers it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django import forms
@@ -16,7 +16,7 @@ from rankings.models import Slice
 from rankings.parts import PARTICIPATION
 from rankings.stored import RankedSlice, SliceResult, read_slice
 from rankings.updating import analysis_lags
-from rankings.wording import verdict_on
+from rankings.wording import head_start_in_words, verdict_on
 from reports.charts import interval_rows
 from voting.visibility import Viewer
 
@@ -95,11 +95,17 @@ def filtered_report(results: Results, viewer: Viewer, chosen: Filter, found: Fou
         return context | {"would_unblind": True}
     if not isinstance(found.result, RankedSlice):
         return context  # The filter lets no vote through.
-    board = results.ranked_board(found.result)
+    result = found.result
+    apart = result.apart
+    if apart and viewer.could_subtract_groups(group=chosen.group, ungrouped=apart.ungrouped):
+        result = replace(result, ranking=apart.ranking, style_controlled=apart.style_controlled)
+        context["is_on_its_own"] = True
+    board = results.ranked_board(result)
     team = results.team()
     return context | {
         "board": board,
         "verdict": verdict_on(board, whose=_whose(chosen)),
+        "head_start": head_start_in_words(results),
         "rows": interval_rows(board.ranking, team.ranking),
         "controlled_rows": interval_rows(board.style_controlled, team.style_controlled),
     }

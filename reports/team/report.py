@@ -2,7 +2,7 @@
 
 from rankings.boards import Context, Results
 from rankings.parts import DIFFERING, DIVERGENCE
-from rankings.wording import taste_in_words, verdict_on
+from rankings.wording import head_start_in_words, taste_in_words, verdict_on
 from reports.charts import interval_rows
 from reports.sections import list_correlations, pick_by_topic
 from reports.team.topics import visible_topic_rankings
@@ -17,6 +17,7 @@ def team_report(results: Results, viewer: Viewer) -> Context:
         "results": results,
         "board": board,
         "verdict": verdict_on(board, whose="the team’s"),
+        "head_start": head_start_in_words(results),
         "rows": interval_rows(board.ranking),
         "controlled_rows": interval_rows(board.style_controlled),
         "topics": pick_by_topic(topics),

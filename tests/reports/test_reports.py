@@ -107,7 +107,7 @@ def test_a_newcomer_gets_a_prediction_only_where_predictions_work(member, topics
     add_specialists(study, range(14), topics_matter=topics_matter)
     text, reply = page(member, "me/"), Api(member).get("/studies/demo/rankings/me").json()
     assert (reply["votes"], reply["ranking"], "Start voting" in text) == (0, [], True)
-    assert (f"{MODELS[1]} may suit you best. This is a prediction from 5 tasks" in text) == topics_matter
+    assert (f"Try {MODELS[1]} first. This is a prediction from 5 tasks" in text) == topics_matter
     assert [entry["model"] for entry in reply["predicted_ranking"]] == [MODELS[1], MODELS[0]] * topics_matter
 
 
