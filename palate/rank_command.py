@@ -19,6 +19,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.add_argument("--elo-k", type=k_factor, default=32.0, metavar="K", help="Elo's step size (default: 32)")
     parser.add_argument("--predict", type=Path, metavar="FILE2", help="predict the votes in the rows of this file")
+    parser.add_argument("--verdicts", type=Path, metavar="FILE2", help="a judge's verdicts, to give a head start")
     parser.add_argument("--encoding", default="", metavar="NAME", help="such as cp1252, if it is guessed wrongly")
     options = parser.parse_args(arguments)
 
@@ -30,7 +31,12 @@ def main(arguments: list[str]) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         output = run(
-            options.file, as_json=options.json, elo_k=options.elo_k, predict=options.predict, encoding=options.encoding
+            options.file,
+            as_json=options.json,
+            elo_k=options.elo_k,
+            predict=options.predict,
+            encoding=options.encoding,
+            verdicts=options.verdicts,
         )
         print(output)
     except ReadError as error:

@@ -34,6 +34,11 @@ def find_judge(study: Study, name: str) -> int:
 def set_head_start(study: Study, voter_id: int | None, *, by: Person | None) -> None:
     """`voter_id` is a judge's voter, or None for no head start."""
     take_study(study)
+    move_head_start(study, voter_id, by=by)
+
+
+def move_head_start(study: Study, voter_id: int | None, *, by: Person | None) -> None:
+    """For a transaction that has a lock on the study already."""
     judges = study.voters.filter(kind="judge")
     chosen = None if voter_id is None else judges.filter(pk=voter_id).first()
     if voter_id is not None and not chosen:

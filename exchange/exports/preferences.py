@@ -14,12 +14,13 @@ WINNING_AND_LOSING_SIDE = {Winner.MODEL_A: ("a", "b"), Winner.MODEL_B: ("b", "a"
 def battles_table(votes: Table) -> Table:
     columns = ("question_id", "model_a", "model_b", "winner", "judge", "conversation_a", "conversation_b", "turn")
     rows = (_battle(vote) for vote in votes.rows if vote["model_a"])
-    return Table("battles", (*columns, "anony", "tstamp", "category", "source", "ballot_id", "excluded"), rows)
+    our_own = ("category", "source", "ballot_id", "excluded", "group", "length_percentile", "head_start")
+    return Table("battles", (*columns, "anony", "tstamp", *our_own), rows)
 
 
 def pairs_table(votes: Table) -> Table:
     columns = ("prompt", "chosen", "rejected", "chosen_model", "rejected_model", "voter", "source", "topic")
-    return Table("pairs", (*columns, "ballot_id", "excluded"), _pairs(votes))
+    return Table("pairs", (*columns, "ballot_id", "excluded", "group"), _pairs(votes))
 
 
 def _battle(vote: Row) -> Row:

@@ -1,19 +1,22 @@
 """Votes as rows, with only the parts that the reader may see."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
+from accounts.models import Group
 from exchange.exports.tables import Row, Table, Turns, pages, prompt_cells, replies_of, voter_name
 from exchange.readers.records import Winner
 from studies.models import Prompt, Reply, Study
+from voting.cover import CROWD
 from voting.models import Choice, Vote, Voter
 from voting.visibility import Exporter, VisibleParts
 
 COLUMNS = (
     *("ballot_id", "voter", "source", "time", "model_a", "model_b", "winner", "prompt_id", "topic", "turn"),
     *("context", "prompt", "answer_a", "answer_b", "status_a", "status_b", "reasons", "comment", "dimension"),
-    *("excluded", "found_topic"),
+    *("excluded", "found_topic", "group", "length_percentile", "head_start"),
 )
 WINNERS: dict[str, str] = {
     Choice.LEFT: Winner.MODEL_A.value,
@@ -39,6 +42,7 @@ def vote_rows(
 ) -> Iterator[Row]:
     """A row for each of the votes whose voter's id is in `owners`."""
     names = dict(study.contestants.values_list("pk", "name"))
+    groups = _group_names(study, owners)
     if len(owners) <= 1:  # With several, the database might sort all their votes again for every page.
         votes = votes.filter(voter__in=owners)
     for page in pages(votes.select_related("ballot", "prompt__topic", "prompt__placement__topic")):
@@ -49,6 +53,7 @@ def vote_rows(
             visible = visible_parts(vote)
             row: Row = dict.fromkeys(COLUMNS)
             row |= _outcome_cells(vote, owners[vote.voter_id])
+            row["group"] = groups[vote.voter_id]
             row |= _text_cells(vote, visible)
             if visible.models:
                 row |= {"model_a": names[vote.left_id], "model_b": names[vote.right_id]}
@@ -67,16 +72,35 @@ def _outcome_cells(vote: Vote, owner: Voter) -> Row:
         "turn": vote.turns,
         "dimension": vote.dimension or None,
         "excluded": owner.excluded_at is not None,
+        "head_start": owner.gives_head_start,
     }
 
 
+def _group_names(study: Study, owners: dict[int, Voter]) -> dict[int, str | None]:
+    """By voter id. A small group would say who an anonymised person is, and has no bearing on any ranking."""
+    voted = study.voters.filter(Exists(study.votes.ranked().filter(voter=OuterRef("pk"))))
+    voted = voted.select_related("person", "linked_to__person")
+    sizes = Counter(map(_group_id, {voter.linked_to or voter for voter in voted}))
+    known = dict(Group.objects.values_list("pk", "name"))
+    names: dict[int, str | None] = {}
+    for pk, owner in owners.items():
+        group_id = _group_id(owner)
+        would_stand_out = owner.person and owner.person.anonymised_at and sizes[group_id] < CROWD
+        names[pk] = None if group_id is None or would_stand_out else known.get(group_id)
+    return names
+
+
+def _group_id(owner: Voter) -> int | None:
+    return owner.person.group_id if owner.person else owner.group_id
+
+
 def _text_cells(vote: Vote, visible: VisibleParts) -> Row:
-    cells: Row = {}
+    cells: Row = {"length_percentile": vote.length_percentile}
     if vote.prompt:
         cells |= prompt_cells(vote.prompt, with_text=visible.prompt, turns=vote.turns)
         cells["found_topic"] = _found_topic(vote.prompt)
-    if not visible.prompt_id:
-        cells |= dict.fromkeys(("prompt_id", "topic", "found_topic"))
+    if not visible.prompt_id:  # Its length would tell the prompt too.
+        cells |= dict.fromkeys(("prompt_id", "topic", "found_topic", "length_percentile"))
     if visible.reasons and vote.reasons:
         cells["reasons"] = vote.reasons
     if visible.comment and vote.comment:

@@ -69,6 +69,7 @@ class UploadOut(Schema):
     error_code: Code | None = None
     added: Counts | None = Field(None, description="What is new, or would be.")
     excluded: int = Field(0, description="How many voters it leaves out of the team's result, or would.")
+    grouped: int = Field(0, description="How many voters it puts in a group or in another, or would.")
     import_id: int | None = Field(None, description="Once done, unless nothing was new.")
     warnings: list[str] = Field([], description="The first 500.")
     warning_codes: list[Code] = Field([], description="One for each of the warnings.")

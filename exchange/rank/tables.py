@@ -17,6 +17,7 @@ from studies.style import measure_prompt_style, measure_style
 MOST_MODELS = 1000
 MOST_RATINGS = 10_000_000  # People times models.
 LEAST_PROMPTS_FOR_TOPICS = 30
+STAND_IN = "\0"  # Starts the name of a voter whom no file can name.
 
 
 def votes_of(log: VoteLog, name: str) -> VoteTable:
@@ -33,8 +34,22 @@ def votes_of(log: VoteLog, name: str) -> VoteTable:
     return table
 
 
-def rows_to_predict(log: VoteLog) -> VoteTable:
-    return _table(log, None)
+def rows_to_predict(log: VoteLog, known_groups: Collection[str] = ()) -> VoteTable:
+    """A row that names a group but no voter is for an unknown member of that group."""
+    spellings = {name.casefold(): name for name in (*log.group, *known_groups)}
+    group_of = {voter: spellings[group.casefold()] for voter, group in log.group_of.items()}
+    voters = []
+    for voter, group in zip(log.voter, log.group, strict=True):
+        if group and not voter:
+            voter = STAND_IN + group.casefold()
+            group_of[voter] = spellings[group.casefold()]
+        voters.append(voter)
+    return _table(replace(log, voter=voters, group_of=group_of), None)
+
+
+def verdicts_of(log: VoteLog) -> VoteTable:
+    winner = cast(list[str], log.winner)
+    return VoteTable.build(model_a=log.model_a, model_b=log.model_b, winner=winner, prompt=log.prompt_key)
 
 
 def with_discovered_topics(table: VoteTable, log: VoteLog, unseen: VoteLog | None) -> VoteTable:
@@ -81,7 +96,7 @@ def own_prompts(log: VoteLog, voters: Collection[str]) -> dict[str, OwnPrompts]:
 
 def _table(log: VoteLog, winner: list[str] | None) -> VoteTable:
     style_a, style_b = _styles(log)
-    return VoteTable.build(
+    table = VoteTable.build(
         model_a=log.model_a,
         model_b=log.model_b,
         winner=winner,
@@ -90,7 +105,9 @@ def _table(log: VoteLog, winner: list[str] | None) -> VoteTable:
         topic=log.topic if any(log.topic) else None,
         style_a=style_a,
         style_b=style_b,
+        length_percentile=log.length_percentile,
     )
+    return replace(table, group_of=log.group_of)
 
 
 def _styles(log: VoteLog) -> tuple[Floats | None, Floats | None]:

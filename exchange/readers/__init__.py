@@ -15,7 +15,7 @@ from exchange.readers.problems import Code, Notice, ReadError, Remedies
 from exchange.readers.reading import read_files
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteLog, VoteRow, Winner
 from exchange.readers.report import Column, FileReport, Role, Shape
-from exchange.readers.votelog import read_vote_log
+from exchange.readers.votelog import read_verdicts, read_vote_log
 
 __all__ = [
     "AnswerRow",
@@ -35,5 +35,6 @@ __all__ = [
     "VoteRow",
     "Winner",
     "read_files",
+    "read_verdicts",
     "read_vote_log",
 ]

@@ -15,6 +15,8 @@ YAML_CHARS = 2**20
 NESTING = 100
 TURNS = 200
 NAME_CHARS = 200
+GROUP_CHARS = 80
+GROUPS = 500
 
 
 def megabytes(size: int) -> str:

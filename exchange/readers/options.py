@@ -16,6 +16,7 @@ class Options:
     model: str = ""  # The author of the answers.
     judge: str = ""  # The votes are this model's verdicts, and the scores its scores.
     people: bool = False  # The votes are people's, whatever they look like.
+    expects_verdicts: bool = False  # So a model among the voters needs no warning.
     columns: Mapping[str, str] = field(default_factory=dict)  # Column name to a value of `Role`.
     encoding: str = ""  # Overrides the detected text encoding.
     keep_exclusions: bool = False  # Voters whom the file marks as excluded are excluded here too.

@@ -18,7 +18,7 @@ _REPORT_LABELS = {"Result", "Votes used"}  # Down the first column of a report's
 _MODEL_SETTINGS = "each model’s endpoint, settings and prices, and whether it is retired"
 _PROFILES = "the profile of a prompted variant"
 _LEFT_BY_VOTES = (
-    "people’s accounts and groups, so every voter arrives as an imported one",
+    "people’s accounts, so every voter arrives as an imported one",
     "the texts of private tasks, and how long each vote took",
     "topics that Palate found by itself, which it finds afresh",
     _MODEL_SETTINGS,

@@ -58,6 +58,10 @@ class VoteRow:
     comment: str = ""
     dimension: str = ""  # The criterion that a judge applied.
     is_excluded: bool = False  # Its voter was left out of the team's result.
+    group: str = ""  # As this row names it. `Bundle.group_of` has the one that counts.
+    length_percentile: int | None = None
+    gives_head_start: bool = False
+    former_key: str = ""  # What version 1 stored for this row, where that differs from `key`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +82,7 @@ class Bundle:
     warnings: list[Notice] = field(default_factory=list)
     files: list[FileReport] = field(default_factory=list)  # One for each file, or each sheet of a workbook.
     exclusions: list[Exclusion] = field(default_factory=list)
+    group_of: dict[str, str] = field(default_factory=dict)  # By voter.
 
     def prompts_mentioned(self) -> list[PromptRow]:
         """With repeats."""
@@ -100,8 +105,15 @@ class VoteLog:
     answer_a: list[str | None] = field(default_factory=list)
     answer_b: list[str | None] = field(default_factory=list)
     time: list[datetime | None] = field(default_factory=list)
+    prompt_id: list[str] = field(default_factory=list)
+    turn: list[int | None] = field(default_factory=list)
+    group: list[str] = field(default_factory=list)  # As each row names it. `group_of` has the one that counts.
+    length_percentile: list[int | None] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     excluded: set[str] = field(default_factory=set)  # Voters who are left out of the team's result.
+    group_of: dict[str, str] = field(default_factory=dict)  # By voter.
+    verdicts: "VoteLog | None" = None  # Those that gave a head start in the study that exported the file.
+    name: str = ""  # The file's.
 
     def __len__(self) -> int:
         return len(self.model_a)

@@ -40,6 +40,9 @@ class Role(StrEnum):
     SOURCE = "source"
     DIMENSION = "dimension"
     EXCLUDED = "excluded"
+    GROUP = "group"
+    LENGTH_PERCENTILE = "length_percentile"
+    HEAD_START = "head_start"
 
     @property
     def label(self) -> str:
@@ -64,6 +67,9 @@ _LABELS = {
     Role.SOURCE: "Source (person, import or judge)",
     Role.DIMENSION: "Judge's criterion",
     Role.EXCLUDED: "True if the voter is excluded",
+    Role.GROUP: "Voter's group",
+    Role.LENGTH_PERCENTILE: "Task's length percentile (0 to 99)",
+    Role.HEAD_START: "True if the verdict gives a head start",
 }
 
 

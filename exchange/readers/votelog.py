@@ -1,9 +1,10 @@
 """A vote file as parallel lists, for ranking without a database."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import chain, compress, islice
-from operator import itemgetter
+from operator import and_, itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,20 @@ from exchange.readers.columns.matching import columns_called
 from exchange.readers.columns.shapes import find_layout
 from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
-from exchange.readers.own_exports import holds_own_votes, without_report_figures
+from exchange.readers.own_exports import without_report_figures
 from exchange.readers.problems import BadValue, Notice, ReadError
 from exchange.readers.records import VoteLog
 from exchange.readers.report import Role, Shape
+from exchange.readers.rows.groups import settle_groups
 from exchange.readers.rows.letter_case import commonest_spellings
 from exchange.readers.rows.reader import Cells, RowReader
-from exchange.readers.table import Row, Table
+from exchange.readers.table import Row, Table, is_blank
 
 BATCH = 500  # Small enough to be gone before the garbage collector looks at it twice.
 REMEMBERED = 100_000
-_FIELDS = ("voter", "model_a", "model_b", "winner", "prompt_key", "topic", "prompt", "answer_a", "answer_b", "time")
+_OF_TEXTS = ("prompt_key", "prompt_id", "turn", "topic", "prompt", "answer_a", "answer_b")
+_FIELDS = ("voter", "model_a", "model_b", "winner", *_OF_TEXTS, "time", "group", "length_percentile")
+_MARKS = ("by_judge", "is_excluded", "gives_head_start", "is_overall")
 _CONTEST = (Role.MODEL_A, Role.MODEL_B, Role.WINNER, Role.LOSER, Role.A_WON, Role.B_WON, Role.TIED)
 _PROMPT = (Role.PROMPT, Role.PROMPT_ID, Role.TOPIC, Role.CONTEXT, Role.SYSTEM, Role.INPUT, Role.TURN)
 Values = tuple[Any, ...]
@@ -31,9 +35,43 @@ Values = tuple[Any, ...]
 
 def read_vote_log(path: Path, *, need_winner: bool = True, options: Options = Options()) -> VoteLog:  # noqa: B008
     """Read the votes of one file. Without `need_winner`, every row is kept and every winner is None."""
-    log = VoteLog()
-    by_judge = []
-    is_excluded = []
+    log, marks = _read_file(path, options, need_winner)
+    by_judge = marks["by_judge"]
+    excluded_names = {voter.casefold() for voter in compress(log.voter, marks["is_excluded"])}
+    if need_winner and any(by_judge) and not all(by_judge):
+        log = _without_judges(log, by_judge, _overall_if_any(marks["gives_head_start"], marks))
+    _unify_letter_case(log)
+    if need_winner and excluded_names:
+        _note_exclusions(log, excluded_names)
+    if any(log.group):
+        _settle_groups(log, need_winner)
+    return log
+
+
+def read_verdicts(path: Path, *, options: Options = Options()) -> VoteLog:  # noqa: B008
+    """The rows that the file marks as giving a head start; failing those, as a judge's; failing those, every row."""
+    log, marks = _read_file(path, replace(options, expects_verdicts=True), need_winner=True)
+    marked = next(filter(any, (marks["gives_head_start"], marks["by_judge"])), [True] * len(log))
+    wanted = _overall_if_any(marked, marks)
+    if not all(wanted):
+        warning = f"{log.name}: only {sum(wanted):,} of its {len(log):,} rows are verdicts that give a head start."
+        log = _select(log, wanted, [*log.warnings, Notice(warning)])
+    if not log:
+        raise ReadError(f"{log.name}: holds no verdicts.")
+    _unify_letter_case(log)
+    return log
+
+
+def _overall_if_any(verdicts: list[bool], marks: dict[str, list[bool]]) -> list[bool]:
+    """As in a study, verdicts on single dimensions count only where the judge gave none overall."""
+    overall = list(map(and_, verdicts, marks["is_overall"]))
+    return overall if any(overall) else verdicts
+
+
+def _read_file(path: Path, options: Options, need_winner: bool) -> tuple[VoteLog, dict[str, list[bool]]]:
+    """Every row, and each of its _MARKS."""
+    log = VoteLog(name=path.name)
+    marks: dict[str, list[bool]] = {name: [] for name in _MARKS}
     first_problem = ""
     with open_tables(Source(path.name, path), options, limits.RANK_ROWS) as tables:
         readable = without_report_figures(tables)
@@ -47,33 +85,42 @@ def read_vote_log(path: Path, *, need_winner: bool = True, options: Options = Op
                 continue
             for name in _FIELDS:
                 getattr(log, name).extend(columns.pop(name))
-            by_judge += columns["by_judge"]
-            is_excluded += columns["is_excluded"]
+            for name in _MARKS:
+                marks[name] += columns.pop(name)
             log.warnings += table.warnings
     if first_problem and not log:
         raise ReadError(first_problem)
-    excluded_names = {voter.casefold() for voter in compress(log.voter, is_excluded)}
-    if need_winner and any(by_judge) and not all(by_judge):
-        _leave_out_judges(log, by_judge, path.name)
-    _unify_letter_case(log)
-    if need_winner and excluded_names:
-        _note_exclusions(log, excluded_names, path.name)
-    return log
+    return log, marks
 
 
-def _note_exclusions(log: VoteLog, folded_names: set[str], file_name: str) -> None:
+def _note_exclusions(log: VoteLog, folded_names: set[str]) -> None:
     log.excluded = {voter for voter in set(log.voter) if voter.casefold() in folded_names}
-    warning = f"{file_name}: excluded voters ({len(log.excluded):,} in all) are left out of the team's ranking."
+    warning = f"{log.name}: excluded voters ({len(log.excluded):,} in all) are left out of the team's ranking."
     log.warnings.append(Notice(warning))
 
 
-def _leave_out_judges(log: VoteLog, by_judge: list[bool], file_name: str) -> None:
-    warning = f"{file_name}: left out {sum(by_judge):,} verdicts by judges; only people's votes rank."
-    log.warnings.append(Notice(warning))
-    by_people = [not is_verdict for is_verdict in by_judge]
+def _settle_groups(log: VoteLog, need_winner: bool) -> None:
+    """A row to predict may name a group alone, and keeps it."""
+    rows = zip(log.voter, log.group, strict=True)
+    notices: list[Notice] = []
+    log.group_of = settle_groups((row for row in rows if need_winner or row[0]), notices)
+    log.warnings += [Notice(f"{log.name}: {notice.text}") for notice in notices]
+
+
+def _without_judges(log: VoteLog, by_judge: list[bool], gives_head_start: list[bool]) -> VoteLog:
+    people = _select(log, [not is_verdict for is_verdict in by_judge], log.warnings)
+    if any(gives_head_start):
+        people.verdicts = _select(log, gives_head_start, [])
+    if unused := sum(by_judge) - sum(gives_head_start):
+        people.warnings.append(Notice(f"{log.name}: left out {unused:,} verdicts by judges; only people's votes rank."))
+    return people
+
+
+def _select(log: VoteLog, wanted: list[bool], warnings: list[Notice]) -> VoteLog:
+    selected = VoteLog(name=log.name, warnings=warnings)
     for name in _FIELDS:
-        kept = compress(getattr(log, name), by_people)
-        setattr(log, name, list(kept))
+        setattr(selected, name, list(compress(getattr(log, name), wanted)))
+    return selected
 
 
 class _NoVotes(Exception):
@@ -103,20 +150,20 @@ class _Collector:
         self.reader = reader
         self.need_winner = need_winner
         self.share: Callable[[str], str] = cache(lambda text: text)  # Equal texts become one object.
-        self.columns: dict[str, list[Any]] = {name: [] for name in (*_FIELDS, "by_judge", "is_excluded")}
+        self.columns: dict[str, list[Any]] = {name: [] for name in (*_FIELDS, *_MARKS)}
         texts = self._indexes(*_PROMPT, Role.ANSWER_A, Role.ANSWER_B) + reader.layout.answer_columns
         texts += reader.status_columns
         if reader.layout.has(Role.LOSER):  # These decide which answer is on which side.
             texts += self._indexes(Role.WINNER, Role.LOSER)
         # Palate's own exports say enough to rank their votes exactly as its pages do.
-        self.is_own_export = holds_own_votes(reader.table)
+        self.is_own_export = reader.is_own_export
         self.found_topic = columns_called(reader.table.columns, "found_topic") if self.is_own_export else []
         texts += self.found_topic
-        of_voter = self._indexes(Role.VOTER, Role.SOURCE, Role.EXCLUDED)
+        of_voter = self._indexes(Role.VOTER, Role.SOURCE, Role.EXCLUDED, Role.HEAD_START, Role.DIMENSION)
         self.parts = {
-            ("voter", "by_judge", "is_excluded"): self._remembering(self._voter, of_voter),
+            ("voter", *_MARKS): self._remembering(self._voter, of_voter),
             ("model_a", "model_b", "winner"): self._remembering(self._contest, self._indexes(*_CONTEST)),
-            ("prompt_key", "topic", "prompt", "answer_a", "answer_b"): self._remembering(self._texts, texts),
+            _OF_TEXTS: self._remembering(self._texts, texts),
         }
 
     def collect(self) -> dict[str, list[Any]]:
@@ -135,11 +182,20 @@ class _Collector:
         for names, values in results.items():
             for name, column in zip(names, zip(*values, strict=True), strict=False):
                 self.columns[name] += column
-        index = self.reader.index.get(Role.TIME)
+        self.columns["time"] += self._row_by_row(batch, Role.TIME, self.reader.time, None)
+        self.columns["group"] += self._row_by_row(batch, Role.GROUP, self._group, "")
+        percentiles = self._row_by_row(batch, Role.LENGTH_PERCENTILE, self.reader.length_percentile, None)
+        self.columns["length_percentile"] += percentiles
+
+    def _row_by_row(self, batch: list[Row], role: Role, read: Callable[[int, Any], Any], absent: Any) -> list[Any]:
+        """For a column whose warnings name rows."""
+        index = self.reader.index.get(role)
         if index is None:
-            self.columns["time"] += [None] * len(batch)
-        else:
-            self.columns["time"] += [self.reader.time(number, cells[index]) for number, cells in batch]
+            return [absent] * len(batch)
+        return [read(number, cells[index]) for number, cells in batch]
+
+    def _group(self, number: int, cell: Any) -> str:
+        return self.share(self.reader.group(number, cell))
 
     def _readable_rows(self, batch: list[Row]) -> Iterator[Row]:
         """Go through a batch row by row, to say which rows are left out or bad."""
@@ -180,7 +236,10 @@ class _Collector:
 
     def _voter(self, cells: Cells) -> Values:
         voter, by_judge = self.reader.voter(cells)
-        return voter, by_judge, not by_judge and self.reader.is_excluded(cells)
+        is_overall = is_blank(self.reader.cell(cells, Role.DIMENSION))
+        if by_judge:
+            return voter, True, False, self.reader.gives_head_start(cells), is_overall
+        return voter, False, self.reader.is_excluded(cells), False, is_overall
 
     def _contest(self, cells: Cells) -> Values:
         model_a, model_b = map(self.share, self.reader.models(cells))
@@ -195,13 +254,14 @@ class _Collector:
         turn = self.reader.turn(cells)
         text = self._joined(prompt.turns[:turn])
         answers = [self._answer(replies[:turn]) if replies else None for replies in self.reader.shown(cells, prompt)]
-        prompt_key = self.share(prompt.prompt_id) or text
+        prompt_id = self.share(prompt.prompt_id)
+        prompt_key = prompt_id or text
         if self.is_own_export and prompt_key and turn and turn > 1:  # A later turn's answers have a luck of their own.
             prompt_key = self.share(f"{prompt_key}, turn {turn}")
         topic = prompt.topic
         if self.found_topic and not topic:
             topic = to_name(cells[self.found_topic[0]], "topic")
-        return prompt_key, self.share(topic), text, *answers
+        return prompt_key, prompt_id, turn, self.share(topic), text, *answers
 
     def _answer(self, replies: tuple[str, ...]) -> str:
         """A study measures the style of the last reply alone."""

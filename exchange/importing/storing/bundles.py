@@ -8,10 +8,12 @@ from django.db import IntegrityError, connection, transaction
 from accounts import audit
 from accounts.models import Person
 from exchange.importing.storing.exclusions import write_exclusions
+from exchange.importing.storing.groups import write_groups
 from exchange.importing.storing.planning import ImportPlan, batches_of
 from exchange.importing.storing.writing import Outdated, write
 from exchange.readers.problems import Notice, ReadError
 from exchange.readers.records import Bundle
+from studies.head_start import move_head_start
 from studies.locks import share_study
 from studies.models import Study
 from studies.revisions import mark_changed, update_dealable_prompts
@@ -29,10 +31,12 @@ class Stored:
     warnings: list[Notice]
     batch_id: int | None = None
     excluded: int = 0  # Voters who are newly left out of the team's result.
+    grouped: int = 0  # Voters who are put in a group, or in another.
 
     @classmethod
     def foreseen(cls, plan: ImportPlan, batch_id: int | None = None) -> "Stored":
-        return cls(plan.added, len(plan.prompts.changed), plan.warnings, batch_id, len(plan.excluded))
+        completed = len(plan.prompts.changed)
+        return cls(plan.added, completed, plan.warnings, batch_id, len(plan.excluded), len(plan.grouping.moves))
 
     @property
     def brings_rows(self) -> bool:
@@ -40,7 +44,7 @@ class Stored:
 
     @property
     def changes_anything(self) -> bool:
-        return self.brings_rows or self.excluded > 0
+        return self.brings_rows or self.excluded > 0 or self.grouped > 0
 
     def describe(self, *, done: bool = True) -> str:
         if not self.changes_anything:
@@ -61,6 +65,9 @@ class Stored:
                 sentences.append(f"Excluded {voters} from the team’s result.")
             else:
                 sentences.append(f"It excludes {voters} from the team’s result.")
+        if self.grouped:
+            voters = "1 voter" if self.grouped == 1 else f"{self.grouped:,} voters"
+            sentences.append(f"Set the group of {voters}." if done else f"It sets the group of {voters}.")
         return " ".join(sentences)
 
 
@@ -119,6 +126,9 @@ def _carry_out(plan: ImportPlan, study: Study, name: str, by: Person | None) -> 
         added = counted(plan.added) or "details of stored prompts"
         audit.record("imported", by=by, detail=f"{added} into {study.slug}")
     write_exclusions(study, plan.excluded, by=by)
+    write_groups(plan.grouping)
+    if plan.head_start:
+        move_head_start(study, plan.head_start.pk, by=by)
     recount_linked_votes(study)
     update_dealable_prompts(study.pk)
     mark_changed(study.pk)

@@ -1,8 +1,12 @@
 """Working out what an import would add. This only reads, so it holds no lock however long it takes."""
 
+from dataclasses import replace
+
 from exchange.importing.storing.answers import AnswerIndex
 from exchange.importing.storing.drafts import AnswerDraft, Named, VoteDraft
 from exchange.importing.storing.exclusions import voters_to_exclude
+from exchange.importing.storing.groups import plan_groups
+from exchange.importing.storing.head_start import judge_to_adopt
 from exchange.importing.storing.prompts import PromptIndex
 from exchange.importing.storing.scores import new_scores
 from exchange.readers.problems import Notice, ReadError
@@ -51,6 +55,9 @@ class ImportPlan:
         self.votes = [self._vote(row) for row in votes]
         people = {name: voter for (kind, name), voter in self._voters.items() if kind == voter_kind}
         self.excluded = voters_to_exclude(study_id, bundle.exclusions, people, self.warnings)
+        self.grouping = plan_groups(study_id, bundle.group_of, people, self.warnings)
+        judges = {name: voter for (kind, name), voter in self._voters.items() if kind == Voter.Kind.JUDGE}
+        self.head_start = judge_to_adopt(study_id, votes, judges, self.warnings)
         for vote in self.votes:  # Last, since any row may bring the text that another lacks.
             if vote.prompt and vote.row.answer_a is None:
                 vote.left_answer = self.answers.find(vote.prompt, vote.left)
@@ -75,6 +82,7 @@ class ImportPlan:
     def _new_votes(self, rows: list[VoteRow]) -> list[VoteRow]:
         stored = Vote.objects.filter(study=self.study_id).values_list("key", "left__key", "right__key", "choice")
         known = {key: tuple(rest) for key, *rest in stored.iterator()} if rows else {}
+        rows = [replace(row, key=row.former_key) if row.former_key in known else row for row in rows]
         for row in rows:
             if row.key in known and known[row.key] != _as_stored(row):
                 self._warn(f"{row.where}: left out, because a different vote has this ballot id already.")

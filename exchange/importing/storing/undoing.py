@@ -10,6 +10,7 @@ from exchange.importing.storing.bulk import delete
 from exchange.importing.storing.bundles import counted, lock_imports
 from judges.models import Judge, Opinion
 from reports.sharing.records import voters_on_record
+from studies.head_start import move_head_start
 from studies.locks import take_study
 from studies.models import Answer, Batch, Study
 from studies.revisions import mark_votes_removed, update_dealable_prompts
@@ -70,6 +71,8 @@ def undo_import(batch: Batch, *, by: Person | None) -> None:
             if reason := obstacle(batch):
                 raise ValidationError(f"This import cannot be undone. {reason}")
             _remove(batch)
+            if batch.study.voters.filter(gives_head_start=True, judge=None, votes=None).exists():
+                move_head_start(batch.study, None, by=by)
             recount_linked_votes(batch.study)
             audit.record("import undone", by=by, detail=f"{counted(batch.added)} from {batch.study.slug}")
             update_dealable_prompts(batch.study_id)
@@ -99,4 +102,4 @@ def _remove_voters_without_votes(study: Study) -> None:
     """Those whom a frozen report names stay, so that it keeps their names and anonymising can still reach them."""
     without_votes = study.voters.filter(kind=Voter.Kind.IMPORTED, votes=None)
     without_votes.exclude(pk__in=voters_on_record(study).values("pk")).delete()
-    without_votes.update(excluded_at=None, excluded_reason="")
+    without_votes.update(excluded_at=None, excluded_reason="", group=None)

@@ -18,6 +18,7 @@ def report_of(bundle: Bundle, stored: Stored, *, done: bool) -> Report:
         "summary": stored.describe(done=done),
         "added": stored.added,
         "excluded": stored.excluded,
+        "grouped": stored.grouped,
         "changes_anything": stored.changes_anything,
         "import_id": stored.batch_id,
         "warnings": [warning.text for warning in warnings],

@@ -61,6 +61,8 @@ SYNONYMS = {role: names.split() for role, names in _SPELLINGS.items()}
 ROLE_BY_NAME: dict[str, Role] = {}
 for _role, _names in SYNONYMS.items():
     ROLE_BY_NAME |= dict.fromkeys(_names, _role)
+# Not among the synonyms, because only a file of votes has groups, and the word tells nothing of a file's shape.
+GROUP_HEADINGS = ["votergroup", "group"]
 
 _FILLERS = {
     *("the", "my", "our", "your", "test", "sample", "example", "eval", "evaluation", "original", "full", "overall"),

@@ -4,6 +4,8 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, time, timedelta
 from typing import Any
 
@@ -57,6 +59,12 @@ def quote(cell: Any) -> str:
     return '"' + " ".join(shorten(cell, 60).split()) + '"'
 
 
+def listed(names: Iterable[str], most: int = 5) -> str:
+    ordered = sorted(names)
+    first = ", ".join(map(quote, ordered[:most]))
+    return f"{first} and {len(ordered) - most:,} more" if len(ordered) > most else first
+
+
 def to_text(cell: Any) -> str:
     text = cell_text(cell)
     if len(text) > limits.CELL_CHARS:
@@ -100,6 +108,18 @@ def to_number(cell: Any, *, decimal_comma: bool = False) -> float | None:
     if not math.isfinite(number):
         raise BadValue(f"{quote(cell)} is not a number.")
     return number
+
+
+def to_percentile(cell: Any) -> int | None:
+    if is_blank(cell):
+        return None
+    with suppress(BadValue):
+        number = to_number(cell)
+        if number is None:
+            return None
+        if number.is_integer() and 0 <= number <= 99:
+            return int(number)
+    raise BadValue("length_percentile is left out, because it is not a whole number from 0 to 99.")
 
 
 def is_number(cell: Any) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from exchange.readers.cells.headings import SYNONYMS, names_a_model
+from exchange.readers.cells.headings import GROUP_HEADINGS, SYNONYMS, names_a_model
 from exchange.readers.cells.values import cell_text, is_number, quote
 from exchange.readers.columns.layout import Layout
 from exchange.readers.columns.matching import OF_PAIRS, Matcher
@@ -46,8 +46,11 @@ class _ShapeFinder(Matcher):
             self._take(Role.VOTER, ["name", "yourname", "fullname"])
             self._take(Role.ANSWER_A, ["left", "a"])
             self._take(Role.ANSWER_B, ["right", "b"])
-            if holds_own_votes(self.table):  # In another tool's file the word may be about anything.
+            self._take(Role.GROUP, GROUP_HEADINGS)
+            self._take(Role.LENGTH_PERCENTILE, ["lengthpercentile"])
+            if holds_own_votes(self.table):  # In another tool's file these words may be about anything.
                 self._take(Role.EXCLUDED, ["excluded"])
+                self._take(Role.HEAD_START, ["headstart"])
             check_sides(self)
         self._take(Role.TOPIC, ["dataset"])
         if layout.shape not in (Shape.VOTES, Shape.UNKNOWN):
@@ -121,6 +124,8 @@ class _ShapeFinder(Matcher):
         for role in OF_PAIRS:
             if self.guessed(role):
                 del layout.index[role]
+        if decided:  # Or it might be taken for a third model.
+            self._take(Role.GROUP, GROUP_HEADINGS)
         if layout.has(Role.PROMPT) or layout.has(Role.PROMPT_ID) or "id" in self.names:
             chosen = layout.answer_columns or (layout.has(Role.ANSWER) and not self.guessed(Role.ANSWER))
             if not chosen:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from exchange.readers.cells.values import settle_replies
 from exchange.readers.problems import Notice, ReadError
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow
+from exchange.readers.rows.groups import settle_groups
 from exchange.readers.rows.letter_case import commonest_spellings
 
 TextKey = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
@@ -74,7 +75,15 @@ def join(bundle: Bundle) -> None:
     models = commonest_spellings(names, "model", bundle.warnings)
     bundle.prompts = prompts.all
     bundle.answers = [_join_answer(answer, prompts, models) for answer in bundle.answers]
+    bundle.group_of = _group_of(bundle)
     bundle.votes = list(_join_votes(bundle, prompts, models))
+
+
+def _group_of(bundle: Bundle) -> dict[str, str]:
+    """From every row, since a vote that is given twice may name its group only the second time."""
+    grouped = [vote for vote in bundle.votes if vote.group]
+    voters = commonest_spellings((vote.voter for vote in grouped), "voter", warnings=[])
+    return settle_groups(((voters.get(vote.voter, vote.voter), vote.group) for vote in grouped), bundle.warnings)
 
 
 def _join_answer(answer: AnswerRow, prompts: _Prompts, models: dict[str, str]) -> AnswerRow:

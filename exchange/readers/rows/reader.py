@@ -14,15 +14,18 @@ from exchange.readers.cells.values import (
     to_id,
     to_name,
     to_number,
+    to_percentile,
     to_text,
     to_turns,
 )
 from exchange.readers.columns.layout import Layout
 from exchange.readers.columns.wide import model_of
 from exchange.readers.options import Options
+from exchange.readers.own_exports import holds_own_votes
 from exchange.readers.problems import BadValue
 from exchange.readers.records import AnswerRow, PromptRow, Winner
 from exchange.readers.report import Role, Shape
+from exchange.readers.rows.groups import to_group
 from exchange.readers.rows.measures import Measures
 from exchange.readers.rows.times import day_comes_first, to_time
 from exchange.readers.table import Table, is_blank
@@ -52,6 +55,7 @@ class RowReader:
         self.options = options
         self.index = layout.index
         self.measures = Measures(table)
+        self.is_own_export = holds_own_votes(table)
         self.dash_is_tie = set(table.columns) == _AUTOARENA
         # In Palate's own vote files a status tells an empty answer from an absent one.
         self.status_columns: list[int] = []
@@ -151,12 +155,32 @@ class RowReader:
         if source == "judge":
             return voter or "judge", True
         if MODEL_AS_VOTER.fullmatch(voter):
-            self.table.warn(f"took {voter} for a model, so its votes count as a judge's verdicts.")
+            if not self.options.expects_verdicts:
+                self.table.warn(f"took {voter} for a model, so its votes count as a judge's verdicts.")
             return voter, True
         return voter, False
 
     def is_excluded(self, cells: Cells) -> bool:
         return Role.EXCLUDED in self.index and is_ticked(self.cell(cells, Role.EXCLUDED))
+
+    def gives_head_start(self, cells: Cells) -> bool:
+        return Role.HEAD_START in self.index and is_ticked(self.cell(cells, Role.HEAD_START))
+
+    def group(self, number: int, cell: Any) -> str:
+        if cell is None:
+            return ""
+        try:
+            return to_group(cell, literally=self.is_own_export)
+        except BadValue as cause:
+            self.table.warn(str(cause), number)
+            return ""
+
+    def length_percentile(self, number: int, cell: Any) -> int | None:
+        try:
+            return to_percentile(cell)
+        except BadValue as cause:
+            self.table.warn(str(cause), number)
+            return None
 
     def shown(self, cells: Cells, prompt: PromptRow) -> list[tuple[str, ...] | None]:
         """The two answers of a vote; None for one that the row does not give."""

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from datetime import datetime
 
-from exchange.readers.cells.headings import heading_key
+from exchange.readers.cells.headings import GROUP_HEADINGS, heading_key
 from exchange.readers.cells.values import cell_text, to_name, to_reasons, to_text
 from exchange.readers.columns.layout import Layout
 from exchange.readers.options import Options
@@ -19,6 +19,8 @@ class VoteReader(RowReader):
         super().__init__(table, layout, options)
         self.occurrences: Counter[str] = Counter()
         self.digest_order = sorted((heading_key(column), index) for index, column in enumerate(table.columns) if column)
+        self.order_without_group = [(name, index) for name, index in self.digest_order if name not in GROUP_HEADINGS]
+        self.former_occurrences: Counter[str] = Counter()
 
     def vote(self, number: int, cells: Cells, prompt: PromptRow) -> VoteRow | None:
         models = self.models(cells)
@@ -29,11 +31,12 @@ class VoteReader(RowReader):
         voter, by_judge = self.voter(cells)
         time = self.time(number, self.cell(cells, Role.TIME))
         ballot_id = to_name(self.cell(cells, Role.BALLOT_ID), "ballot id")
+        key, former_key = (ballot_id, "") if ballot_id else self._keys(cells, voter, time)
         names_a_prompt = prompt.turns or prompt.prompt_id or prompt.topic
         return VoteRow(
             *models,
             winner,
-            key=ballot_id or self._digest(cells, voter, time),
+            key=key,
             where=self.table.where(number),
             voter=voter,
             by_judge=by_judge,
@@ -46,9 +49,21 @@ class VoteReader(RowReader):
             comment=to_text(self.cell(cells, Role.COMMENT)),
             dimension=to_name(self.cell(cells, Role.DIMENSION), "dimension"),
             is_excluded=not by_judge and self.is_excluded(cells),
+            group="" if by_judge else self.group(number, self.cell(cells, Role.GROUP)),
+            length_percentile=self.length_percentile(number, self.cell(cells, Role.LENGTH_PERCENTILE)),
+            gives_head_start=by_judge and self.gives_head_start(cells),
+            former_key=former_key,
         )
 
-    def _digest(self, cells: Cells, voter: str, time: datetime | None) -> str:
+    def _keys(self, cells: Cells, voter: str, time: datetime | None) -> tuple[str, str]:
+        """A vote stays the same vote when its voter's group is added to the file, or corrected."""
+        whole = self._digest(cells, voter, time, self.digest_order)
+        if not voter or len(self.order_without_group) == len(self.digest_order):
+            return _numbered(whole, self.occurrences), ""
+        digest = self._digest(cells, voter, time, self.order_without_group)
+        return _numbered(digest, self.occurrences), _numbered(whole, self.former_occurrences)
+
+    def _digest(self, cells: Cells, voter: str, time: datetime | None, columns: list[tuple[str, int]]) -> str:
         """The same for a row that was saved again in another format, column order, spacing or letter case.
 
         Studies store it, so any change here, or in which times are understood, makes old votes look new.
@@ -57,11 +72,14 @@ class VoteReader(RowReader):
             cells = cells.copy()
             cells[self.index[Role.TIME]] = time.isoformat(timespec="minutes")
         pieces = [voter]
-        for name, index in self.digest_order:
+        for name, index in columns:
             text = " ".join(cell_text(cells[index]).split())
             if text:
                 pieces += [name, text]
         row = "\0".join(pieces).casefold()
-        digest = hashlib.sha256(row.encode(errors="replace")).hexdigest()[:32]
-        self.occurrences[digest] += 1
-        return f"{digest}-{self.occurrences[digest]}"
+        return hashlib.sha256(row.encode(errors="replace")).hexdigest()[:32]
+
+
+def _numbered(digest: str, occurrences: Counter[str]) -> str:
+    occurrences[digest] += 1
+    return f"{digest}-{occurrences[digest]}"

@@ -68,7 +68,8 @@ class Command(DatabaseCommand):
         if options["json"]:
             reports = [asdict(file) for file in bundle.files]
             details = {"study": slug, "added": stored.added, "dry_run": dry_run, "warnings": warnings, "files": reports}
-            self.stdout.write(json.dumps(totals | details | {"excluded": stored.excluded}))
+            voters = {"excluded": stored.excluded, "grouped": stored.grouped}
+            self.stdout.write(json.dumps(totals | details | voters))
         elif dry_run:
             self._describe(bundle)
             self.stdout.write(f"{stored.describe(done=False)}\nNothing was imported, because of --dry-run.")
