@@ -70,14 +70,14 @@ def write_head_start(judge: str, found: HeadStart) -> str:
     sentences = [named if judge else "A judge gives the ranking a head start."]
     if found.votes:
         share = f"{found.agreed:,} of {count_votes(found.votes)} ({found.agreed / found.votes:.0%})"
-        sentences.append(f"It favoured the answer that people chose in {share}, where a coin would manage half.")
+        sentences.append(f"It sided with people in {share}; a coin would in half.")
     if not found.weight.clear:
-        sentences.append("Its verdicts count as far as they help to predict people, and it is not clear that they do.")
+        sentences.append("It is not clear that it adds anything to people’s votes.")
     elif found.weight.value > 0:
-        sentences.append("Its verdicts clearly help to predict people, so the ranking leans on them.")
+        sentences.append("It clearly helps to predict people, so the ranking leans on it.")
     else:
-        sentences.append("People tend to choose against its verdicts, and the ranking allows for that.")
-    sentences.append("The classic figures, Bradley-Terry and Elo, come from people’s votes alone.")
+        sentences.append("People tend to choose against it, which the ranking allows for.")
+    sentences.append("Elo and Bradley-Terry leave it out.")
     return " ".join(sentences)
 
 

@@ -11,7 +11,7 @@ from studies.head_start import set_head_start
 from tests.rankings.scenes import add_votes, sheets, text_of
 from voting.models import Vote, Voter
 
-SAID = "The judge Solomon gives the ranking a head start. It favoured the answer that people chose in 12 of 12 votes"
+SAID = "The judge Solomon gives the ranking a head start. It sided with people in 12 of 12 votes"
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_a_judge_is_never_set_beside_a_ranking_that_it_shaped(study, judge, admi
     ("weight", "words"),
     [
         (Estimate(60, 20, 100, clear=True), "clearly help"),
-        (Estimate(10, -30, 50, clear=False), "not clear that they do"),
+        (Estimate(10, -30, 50, clear=False), "not clear that it adds"),
         (Estimate(-60, -100, -20, clear=True), "choose against"),
     ],
 )
