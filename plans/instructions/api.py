@@ -133,7 +133,7 @@ def _choice(ranking: list[Entry], said: Verdict) -> ChoiceOut:
     return ChoiceOut(
         model=model.name if model else None,
         model_id=model.model_id if model and model.endpoint_id else None,
-        leads=leader_in_use(ranking) is not None,
+        leads=leader_in_use(ranking) is not None and not said.found.all_bad,
         clear=said.pick is not None,
         votes=said.found.votes,
     )

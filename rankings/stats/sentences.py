@@ -77,7 +77,7 @@ def write_head_start(judge: str, found: HeadStart) -> str:
         sentences.append("It clearly helps to predict people, so the ranking leans on it.")
     else:
         sentences.append("People tend to choose against it, which the ranking allows for.")
-    sentences.append("Elo and Bradley-Terry leave it out.")
+    sentences.append("The classic figures, such as Elo, leave it out.")
     return " ".join(sentences)
 
 

@@ -130,9 +130,14 @@ def _expected_lead(rival: Ranked, leader: Ranked, models: int) -> float:
     widths = math.hypot(rival.high - rival.low, leader.high - leader.low)
     # Ratings are centred, so one model's error is partly the others' in reverse.
     error = widths / _ERRORS_IN_INTERVAL * math.sqrt(models / (models - 1))
+    points = leader.rating - rival.rating
+    either = leader.p_best + rival.p_best
+    # Doubt about a distant model widens both intervals alike. Their chances of being best see through that.
+    if either > 0.5 and leader.p_best > 0.55 * either:
+        error = min(error, points / _NORMAL.inv_cdf(min(leader.p_best / either, 0.999)))
     if not error:
         return 0.0
-    gap = (leader.rating - rival.rating) / error
+    gap = points / error
     return error * (_NORMAL.pdf(gap) - gap * _NORMAL.cdf(-gap))
 
 

@@ -47,6 +47,8 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
 
 def _before_voting(predicted: Predicted | None, team: Board, whose: str) -> Context:
     if not predicted:
-        return {"rows": interval_rows(team.ranking), "best_guess": leader_in_use(team.ranking)}
+        best_guess = None if team.all_bad else leader_in_use(team.ranking)
+        level = verdict_on(team, whose=whose).found.usable[:2]
+        return {"rows": interval_rows(team.ranking), "best_guess": best_guess, "level": level}
     rows = interval_rows(predicted.ranking, team.ranking)
     return {"predicted": predicted, "verdict": predicted.verdict(whose), "rows": rows}

@@ -129,6 +129,11 @@ def test_without_a_forecast_the_intervals_say_whether_a_dead_heat_is_settled(mar
     assert conclude(ranking(0.5, lead=0, margin=margin), votes=200).is_settled == is_settled
 
 
+def test_wide_intervals_do_not_unsettle_a_gap_that_is_known_well():
+    assert conclude(ranking(0.7, lead=8, margin=200), votes=900).is_settled
+    assert not conclude(ranking(0.7, lead=80, margin=200), votes=9).is_settled
+
+
 def test_a_retired_model_is_never_among_those_to_use():
     entries = rated(1010, 1005, 1000)
     assert said(entries, votes_needed=0, in_use=entries[::2]).startswith("Either of these two suits you: A or C.")

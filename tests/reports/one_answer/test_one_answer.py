@@ -158,7 +158,7 @@ def check_person(email, person, outputs, case):
         named = re.findall(ANY_MODEL, row)
         if len(named) > 1:
             assert case.retired or set(named) <= set(advised_in(summary)) or len(advised_in(summary)) == 3
-        elif not case.retired:
+        elif not case.retired and "both answers bad" not in summary:
             assert search(f"({ANY_MODEL})", row) == leader_in(summary)
     assert person.recommendation["good_enough"] == report["good_enough"]
     routed_to = person.recommendation["model"]
@@ -248,6 +248,7 @@ def test_nobody_leads_in_a_dead_heat(agreed_outputs, wins):
     outputs = agreed_outputs(Case(beats(A, B, wins) + beats(B, A, wins)))
     person = outputs.people["ann@example.org"]
     assert "No model is ahead" in outputs.team["summary"]
+    assert f"the best guess is {A} or {B}, which are level" in outputs.newcomer_page
     assert f"{A} and {B} are level" in outputs.decision
     assert "No model is ahead in the team’s ranking." in outputs.head_to_head
     for text in (outputs.team_page, outputs.decision, outputs.ranked_text, person.page):
