@@ -29,8 +29,8 @@ TASTES = {
 def render(summary: Fields, people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks]) -> str:
     sections = [
         _team(summary["team"]),
-        _head_start(summary.get("head_start")),
-        _groups(summary.get("groups", {})),
+        _head_start(summary["head_start"]),
+        _groups(summary["groups"]),
         _topics(summary["team"]["topics"]),
         _people(people, picks, all_bad=is_all_bad(summary["team"]["both_bad"].values())),
         _divergence(summary["divergence"]),
