@@ -48,8 +48,16 @@ def next_pair(page):
     page.wait_for_function("() => !document.querySelector('.htmx-settling, .htmx-added')")
 
 
+def go_on(page):
+    """From the pause between two sittings to the next pair."""
+    with page.expect_navigation():
+        page.keyboard.press("n")
+
+
 def vote_by_length(page, *, shorter, times):
     for _ in range(times):
+        if page.locator(".pause").count():
+            go_on(page)
         left, right = (len(text) for text in page.locator(".current .answer .prose").all_inner_texts())
         with next_pair(page):
             page.keyboard.press("a" if (left < right) == shorter else "b")

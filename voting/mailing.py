@@ -10,6 +10,8 @@ from accounts.models import Person
 from jobs.leases import Run
 from studies.access import people_in
 from studies.models import Study
+from voting.sittings import minutes_left, sitting_at
+from voting.voters import Progress
 
 
 def reachable(study: Study) -> QuerySet[Person]:
@@ -34,7 +36,10 @@ def send_reminders(run: Run, study_id: int, person_ids: list[int]) -> None:
         votes = votes_by_person(study)
 
         def write(person: Person) -> EmailMessage:
-            return letter("reminder", person, optional=True, study=study, votes=votes.get(person.pk, 0))
+            progress = Progress(votes.get(person.pk, 0), study.target_votes)
+            time = minutes_left(study, study.voters.filter(person=person).first(), progress)
+            sitting = sitting_at(progress)
+            return letter("reminder", person, optional=True, study=study, progress=progress, sitting=sitting, time=time)
 
         send_each(run, person_ids, write)
 

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("studies/<slug:slug>/", home.study_home, name="study"),
     path("studies/<slug:slug>/vote/", ballots.vote, name="vote"),
+    path("studies/<slug:slug>/vote/next/", ballots.next_sitting, name="next_sitting"),
     path("studies/<slug:slug>/task/", tasks.new_task, name="new_task"),
     path("studies/<slug:slug>/setup/remind/", reminders.remind, name="remind"),
     path("studies/<slug:slug>/history/", history.history, name="history"),

@@ -54,6 +54,10 @@ class Progress:
     def reached(self) -> bool:
         return self.votes >= self.target
 
+    @property
+    def left(self) -> int:
+        return max(self.target - self.votes, 0)
+
 
 def progress_of(voter: Voter) -> Progress:
     return Progress(voter.votes_cast + voter.linked_votes, voter.study.target_votes)

@@ -77,5 +77,6 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.target.classList.contains("battle")) return; // A conversation keeps its place.
   const booth = document.getElementById("booth");
   booth.focus({ preventScroll: true });
-  if (booth.getBoundingClientRect().top < 0) booth.scrollIntoView();
+  if (booth.dataset.ballot) booth.scrollIntoView(); // Long answers get the header's room too.
+  else scrollTo(0, 0);
 });

@@ -56,19 +56,20 @@ def test_the_switch_works_by_keyboard_casts_no_vote_and_both_views_run_the_right
     assert is_left_of(formatted, "--", "force")
     assert is_left_of(formatted.locator("pre"), "total", ":")
 
-    page.locator(".asked .prose").focus()
+    page.get_by_role("tab", name="Answer A").focus()
     for key in ("Tab", "Space", "Enter", "ArrowLeft", "ArrowRight"):
         page.keyboard.press(key)
 
     expect(pane.get_by_label(SWITCH)).to_be_checked()
     expect(formatted).to_be_hidden()
-    expect(page.locator(".answer.right .prose")).to_be_visible()
     assert plain.text_content().strip() == WRITTEN.strip()
     assert is_left_of(plain, "لغة", "Python")
     assert is_left_of(plain, "--", "force")
     assert is_left_of(plain, "total", "0:")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert (posts, ballot_id(page)) == ([], ballot)
+    page.get_by_role("tab", name="Answer B").click()
+    expect(page.locator(".answer.right .prose")).to_be_visible()
     with next_pair(page):
         page.keyboard.press("a")
 

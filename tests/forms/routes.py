@@ -35,6 +35,7 @@ ONLY_READ = {
     *("account_signup", "account_inactive", "account_reset_password_done", "account_reset_password_from_key_done"),
     *("openid_connect_login", "openid_connect_callback"),
     *("study", "setup", "vote", "ballot", "live_answers", "history", "generation_progress", "judging_progress"),
+    *("next_sitting", "my_result"),
     *("my_ranking", "team_ranking", "voters", "voter_ranking", "topics", "decision"),
     *("head_to_head", "opponents", "pair_votes", "heat_map", "participation"),
     *("win_rates", "export_win_rates", "judge_list", "judge_trust"),

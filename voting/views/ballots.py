@@ -7,17 +7,19 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request
 from accounts.limits import throttle
-from studies.access import get_study_to_vote
+from studies.access import get_study_to_vote, sees_results
 from voting.ballots.casting import MAX_COMMENT, Conflict, LastVote, cast_vote, get_ballot, undo_vote, undoable_vote
 from voting.ballots.dealing import deal_ballot
 from voting.ballots.explanations import Explanation, add_explanation, explanation_of, undone_explanation
 from voting.blinding.ballots import blind, reveal
 from voting.models import Ballot, Choice, Reason, Voter
+from voting.sittings import end_pause, is_paused, minutes_left, sitting_at
 from voting.tasks.battles import get_battle
 from voting.tasks.views.battles import battle_page
 from voting.voters import progress_of, voter_for
@@ -28,6 +30,7 @@ class VoteForm(forms.Form):
     reasons = forms.MultipleChoiceField(choices=Reason.choices, required=False)
     comment = forms.CharField(required=False)
     is_correction = forms.BooleanField(required=False)  # Of an earlier try from this page, whose reply was lost.
+    may_pause = forms.BooleanField(required=False)  # The page sends it. Any other client gets its next pair at once.
 
     def clean_comment(self) -> str:
         comment = self.cleaned_data["comment"].replace("\r\n", "\n")
@@ -43,7 +46,16 @@ class VoteForm(forms.Form):
 @never_cache
 def vote(request: Request, slug: str) -> HttpResponse:
     voter = voter_for(request.user, get_study_to_vote(request.user, slug))
+    if is_paused(voter):
+        return _pause(request, voter)
     return _booth(request, voter, deal_ballot(voter))
+
+
+@never_cache
+def next_sitting(request: Request, slug: str) -> HttpResponse:
+    """It leads away from its own address, or a reload would skip the next pause."""
+    end_pause(voter_for(request.user, get_study_to_vote(request.user, slug)))
+    return redirect(reverse("vote", args=[slug], fragment="booth"))
 
 
 @never_cache
@@ -81,6 +93,8 @@ def cast(request: Request, ballot_id: UUID) -> HttpResponse:
         messages.warning(request, str(conflict))
         _hand_back_what_is_unsaved(request, ballot, given)
     stay = ballot.kind != Ballot.Kind.PROMPT_SET or ballot.revealed_at is not None
+    if request.htmx and not stay and form.cleaned_data["may_pause"] and is_paused(ballot.voter):
+        return _pause(request, ballot.voter)
     return _after(request, ballot, stay=stay, just_cast=just_cast)
 
 
@@ -119,19 +133,38 @@ def _after(request: Request, ballot: Ballot, *, stay: bool, just_cast: LastVote 
 
 def _booth(request: Request, voter: Voter, ballot: Ballot | None, *, undoable: LastVote | None = None) -> HttpResponse:
     """Passing `undoable`, where it is known, spares a query."""
-    context: dict[str, Any] = {
-        "study": voter.study,
-        "progress": progress_of(voter),
-        "reasons": Reason.choices,
-        "max_comment": MAX_COMMENT,
-    }
-    if last := undoable or undoable_vote(voter):
-        context["undo"] = {"id": last.ballot_id, "choice": last.choice.label}
+    last = undoable or undoable_vote(voter)
+    context: dict[str, Any] = {"reasons": Reason.choices, "max_comment": MAX_COMMENT}
     if ballot:
         context |= {"ballot": blind(ballot), "reveal": reveal(ballot)}
         if context["reveal"]:
             context |= {"choice": Choice(ballot.vote.choice), "explanation": explanation_of(ballot)}
         elif not undoable:  # The pair that follows a vote was not undone.
             context["undone"] = undone_explanation(ballot)
+            progress = progress_of(voter)
+            if not progress.votes and not last:
+                context |= {"is_first": True, "time": minutes_left(voter.study, voter, progress)}
+    return _render(request, voter, context, undoable=last)
+
+
+def _pause(request: Request, voter: Voter) -> HttpResponse:
+    progress = progress_of(voter)
+    is_finish = progress.votes == progress.target
+    shows_result = is_finish and sees_results(request.user, voter.study)
+    context = {
+        "is_paused": True,
+        "is_finish": is_finish,
+        "shows_result": shows_result,
+        "time": minutes_left(voter.study, voter, progress),
+    }
+    # Fetching the result makes the last vote final.
+    return _render(request, voter, context, undoable=None if shows_result else undoable_vote(voter))
+
+
+def _render(request: Request, voter: Voter, context: dict[str, Any], *, undoable: LastVote | None) -> HttpResponse:
+    progress = progress_of(voter)
+    context = context | {"study": voter.study, "progress": progress, "sitting": sitting_at(progress)}
+    if undoable:
+        context["undo"] = {"id": undoable.ballot_id, "choice": undoable.choice.label}
     template = "voting/ballots/booth.html" if request.htmx else "voting/ballots/vote.html"
     return render(request, template, context)

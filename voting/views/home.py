@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from accounts.access import Request
 from studies.access import get_study, studies_joined, studies_visible, takes_part
 from voting.models import Vote, Voter
+from voting.sittings import minutes_left, sitting_at
 from voting.voters import Progress
 
 
@@ -16,10 +17,13 @@ def home(request: Request) -> HttpResponse:
     votes = dict(mine.values_list("study").annotate(Count("pk")))
     joined = set(studies_joined(request.user).values_list("pk", flat=True))
     studies = sorted(studies_visible(request.user), key=lambda study: not study.is_open)
+    voters = {voter.study_id: voter for voter in request.user.voters.all()}
     cards = []
     for study in studies:
         progress = Progress(votes.get(study.pk, 0), study.target_votes)
-        cards.append((study, progress if study.pk in joined else None))
+        is_asked = study.pk in joined and study.is_open and not progress.reached
+        time = minutes_left(study, voters.get(study.pk), progress) if is_asked else None
+        cards.append((study, progress if study.pk in joined else None, sitting_at(progress), time))
     has_example = any(study.is_example for study in studies)
     return render(request, "voting/home.html", {"cards": cards, "has_example": has_example})
 

@@ -18,6 +18,7 @@ ROUTES = {
     "reopen_study": ADMIN,
     "delete_study": ADMIN,
     "vote": IN_STUDY,
+    "next_sitting": IN_STUDY,
     "ballot": OWNER,
     "cast": OWNER,
     "undo": OWNER,

@@ -4,6 +4,7 @@ from tests.access.roles import ADMIN, IN_STUDY, MANAGERS, REPORT
 
 ROUTES = {
     "my_ranking": IN_STUDY,
+    "my_result": IN_STUDY,
     "team_ranking": IN_STUDY,
     "voters": MANAGERS,
     "voter_ranking": REPORT,

@@ -73,6 +73,7 @@ def test_reminders_go_once_a_day_to_those_short_of_the_goal(admin, member, colle
         None,
     )
     assert "1 of the 2 votes" in inbox["member"].get_content()
+    assert "The next vote takes about 1 minute." in inbox["member"].get_content()
 
 
 def test_a_closing_note_has_an_opt_out_that_needs_no_sign_in(member, colleague, study, inbox):

@@ -15,6 +15,7 @@ from voting.models import Ballot, Vote
 
 RESULTS = [
     "/studies/demo/me/",
+    "/studies/demo/me/result/",
     "/studies/demo/team/",
     "/studies/demo/team/decision/",
     "/studies/demo/export/rankings.csv",

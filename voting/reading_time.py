@@ -1,0 +1,100 @@
+"""How long votes will take a person, from the length of what they will be dealt and from their own pace."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from django.db.models import Sum
+
+from studies.models import Answer, Study
+from studies.style import CHARACTERS_A_WORD, measure_length
+from voting.models import PairPriorities, Vote, Voter
+
+USUAL_WORDS_A_MINUTE = 240
+VOTES_FOR_PACE = 30  # The latest, since people speed up.
+LEAST_VOTES_FOR_PACE = 3
+# A vote outside these bounds was a click without reading, or held a break.
+LEAST_SECONDS = 2
+MOST_WORDS_A_MINUTE = 1500
+LEAST_WORDS_A_MINUTE = 50
+SECONDS_TO_DECIDE = 30  # Allowed on top of the slowest reading, or every short pair would look like a break.
+
+BALLOTS_SAMPLED = 200
+LEAST_BALLOTS_SAMPLED = 20
+PROMPTS_SAMPLED = 50
+
+
+@dataclass(frozen=True)
+class ReadingTime:
+    words: float  # Of a typical ballot.
+    own_words_a_minute: float | None
+
+    def minutes_for(self, votes: int) -> int:
+        """At least one, and rounded so as to claim no more than is known."""
+        minutes = votes * self.words / (self.own_words_a_minute or USUAL_WORDS_A_MINUTE)
+        step = 5 if minutes > 20 else 1
+        return max(1, step * round(minutes / step))
+
+
+def reading_time(study: Study, voter: Voter | None) -> ReadingTime | None:
+    """None if the study has nothing to deal. It takes several queries, so keep it off the path of an ordinary vote.
+
+    `voter` is None for someone who has never opened the voting page.
+    """
+    words = _words_expected(voter) or _words_lately_dealt(study) or _words_of_a_random_pair(study)
+    if not words:
+        return None
+    return ReadingTime(words, _own_pace(voter))
+
+
+def pace_from(timings: Iterable[tuple[int, float]]) -> float | None:
+    """Words a minute, from each vote's words and seconds. The median withstands the breaks that the bounds let by."""
+    paces = [60 * words / seconds for words, seconds in timings if _was_read(words, seconds)]
+    return median(paces) if len(paces) >= LEAST_VOTES_FOR_PACE else None
+
+
+def _was_read(words: int, seconds: float) -> bool:
+    shortest = max(LEAST_SECONDS, 60 * words / MOST_WORDS_A_MINUTE)
+    longest = SECONDS_TO_DECIDE + 60 * words / LEAST_WORDS_A_MINUTE
+    return shortest <= seconds <= longest
+
+
+def _own_pace(voter: Voter | None) -> float | None:
+    if not voter or voter.votes_cast < LEAST_VOTES_FOR_PACE:
+        return None
+    latest = Vote.objects.counted().filter(voter=voter).order_by("-voter_id", "-pk")[:VOTES_FOR_PACE]
+    timings = latest.values_list("ballot__words", "seconds")
+    return pace_from((words, seconds) for words, seconds in timings if words and seconds)
+
+
+def _words_expected(voter: Voter | None) -> float | None:
+    """What the ranking job expects this person to be dealt."""
+    if not voter:
+        return None
+    return PairPriorities.objects.filter(voter=voter).values_list("weights__words", flat=True).first()
+
+
+def _words_lately_dealt(study: Study) -> float | None:
+    """Dealing favours short pairs, so colleagues' ballots say more than the prompts do."""
+    latest = study.votes.order_by("-study_id", "-pk")[:BALLOTS_SAMPLED]
+    known = [words for words in latest.values_list("ballot__words", flat=True) if words]
+    return fmean(known) if len(known) >= LEAST_BALLOTS_SAMPLED else None
+
+
+def _words_of_a_random_pair(study: Study) -> float | None:
+    """A prompt's place is random, so the first few are a fair sample."""
+    prompts = study.prompts.filter(is_dealable=True).order_by("place").only("study", "context", "turns")
+    sample = list(prompts[:PROMPTS_SAMPLED])
+    in_play = study.contestants.shared().filter(retired_at=None)
+    answers = Answer.objects.filter(prompt__in=sample, contestant__in=in_play, usable_turns__gt=0)
+    lengths = defaultdict(list)
+    for prompt_id, _, length in answers.values_list("prompt", "pk").annotate(Sum("replies__length")):
+        lengths[prompt_id].append(length or 0)
+
+    pairs = []
+    for prompt in sample:
+        if lengths[prompt.pk]:
+            asked = sum(map(measure_length, prompt.conversation(len(prompt.turns)).texts))
+            pairs.append(asked + 2 * fmean(lengths[prompt.pk]))
+    return fmean(pairs) / CHARACTERS_A_WORD if pairs else None

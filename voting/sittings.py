@@ -1,0 +1,78 @@
+"""People vote five at a time, with a pause after each sitting. Nothing is stored: the votes and ballots say it all."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from studies.models import Study
+from voting.ballots.dealing import deal_ballot
+from voting.models import Ballot, Choice, Voter
+from voting.reading_time import reading_time
+from voting.voters import Progress, progress_of
+
+VOTES_A_SITTING = 5
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """The sitting that the next vote belongs to."""
+
+    done: int
+    size: int
+
+    @property
+    def left(self) -> int:
+        return self.size - self.done
+
+    @property
+    def place(self) -> int:
+        """Of the next vote, from 1."""
+        return self.done + 1
+
+
+def sitting_at(progress: Progress) -> Sitting:
+    """One sitting ends at the goal, even if that makes it short, and later ones count from there."""
+    if progress.reached:
+        return Sitting((progress.votes - progress.target) % VOTES_A_SITTING, VOTES_A_SITTING)
+    done = progress.votes % VOTES_A_SITTING
+    return Sitting(done, min(VOTES_A_SITTING, done + progress.left))
+
+
+@dataclass(frozen=True)
+class MinutesLeft:
+    sitting: int
+    goal: int  # 0 once it is reached.
+    is_own_pace: bool
+
+
+def minutes_left(study: Study, voter: Voter | None, progress: Progress) -> MinutesLeft | None:
+    """None if the study has nothing to deal."""
+    time = reading_time(study, voter)
+    if not time:
+        return None
+    return MinutesLeft(
+        sitting=time.minutes_for(sitting_at(progress).left),
+        goal=0 if progress.reached else time.minutes_for(progress.left),
+        is_own_pace=time.own_words_a_minute is not None,
+    )
+
+
+def is_paused(voter: Voter) -> bool:
+    """Whether their last vote ended a sitting, and they have been shown no pair since. Mid-sitting, no query."""
+    progress = progress_of(voter)
+    if sitting_at(progress).done or not progress.votes or not voter.study.is_open:
+        return False
+    last = voter.votes.order_by("-voter_id", "-pk").values("choice", "cast_at", "retracted_at").first()
+    if not last or last["choice"] == Choice.SKIP or last["retracted_at"]:
+        return False
+    waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.PROMPT_SET)
+    return not waiting.filter(dealt_at__gte=last["cast_at"]).exists()
+
+
+def end_pause(voter: Voter) -> None:
+    """Deal the next sitting's first pair. Safe to repeat."""
+    if not is_paused(voter):
+        return
+    if ballot := deal_ballot(voter):
+        # After an undo or an own task, it may have waited through the pause, which is not reading time.
+        Ballot.objects.filter(pk=ballot.pk).update(dealt_at=timezone.now())
