@@ -121,9 +121,7 @@
   });
 
   for (const change of ["scroll", "resize"]) addEventListener(change, () => tablist() && drawChoices());
-  for (const arrival of ["htmx:afterSwap", "htmx:oobAfterSwap", "htmx:afterSettle"]) {
-    document.addEventListener(arrival, draw);
-  }
+  for (const arrival of ["htmx:afterSwap", "htmx:afterSettle"]) document.addEventListener(arrival, draw);
   document.addEventListener("toggle", draw, true); // "Say why" may have covered the answer.
   phone.addEventListener("change", draw);
   draw();

@@ -82,6 +82,8 @@ def test_the_box_loses_nothing_and_live_answers_disturb_nothing(palate, new_page
         page.locator("input[type=file]").set_input_files(file)
         send(follow_up, "And this")
         expect(page.get_by_text("notes.txt is not Unicode")).to_be_in_viewport(ratio=1)
+        expect(ready).to_be_disabled()  # On a phone, until B's new answer has been seen too.
+        page.get_by_role("button", name="Show B").click()
         ready.click()
         expect(page.locator(".outcome")).to_contain_text("You picked")
 
