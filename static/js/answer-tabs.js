@@ -4,7 +4,7 @@
   const phone = matchMedia("screen and (max-width: 44rem)"); // As in voting.css.
   const SIDES = ["left", "right"];
   const TAB_KEYS = { ArrowLeft: "other", ArrowRight: "other", Home: "left", End: "right" };
-  const LEAST_PIXELS_SEEN = 60;
+  const LEAST_PIXELS_SEEN = 100; // Its heading and a line or two.
   let pair = { key: null };
 
   const booth = () => document.getElementById("booth");
