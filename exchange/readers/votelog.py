@@ -183,7 +183,7 @@ class _Collector:
             for name, column in zip(names, zip(*values, strict=True), strict=False):
                 self.columns[name] += column
         self.columns["time"] += self._row_by_row(batch, Role.TIME, self.reader.time, None)
-        self.columns["group"] += self._row_by_row(batch, Role.GROUP, self._group, "")
+        self.columns["group"] += self._row_by_row(batch, Role.GROUP, self.reader.group, "")
         percentiles = self._row_by_row(batch, Role.LENGTH_PERCENTILE, self.reader.length_percentile, None)
         self.columns["length_percentile"] += percentiles
 
@@ -193,9 +193,6 @@ class _Collector:
         if index is None:
             return [absent] * len(batch)
         return [read(number, cells[index]) for number, cells in batch]
-
-    def _group(self, number: int, cell: Any) -> str:
-        return self.share(self.reader.group(number, cell))
 
     def _readable_rows(self, batch: list[Row]) -> Iterator[Row]:
         """Go through a batch row by row, to say which rows are left out or bad."""

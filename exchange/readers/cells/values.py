@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, time, timedelta
+from functools import lru_cache
 from typing import Any
 
 from exchange.readers import limits
@@ -110,11 +111,10 @@ def to_number(cell: Any, *, decimal_comma: bool = False) -> float | None:
     return number
 
 
-def to_percentile(cell: Any) -> int | None:
-    if is_blank(cell):
-        return None
+@lru_cache(maxsize=256)
+def to_percentile(text: str) -> int | None:
     with suppress(BadValue):
-        number = to_number(cell)
+        number = to_number(text)
         if number is None:
             return None
         if number.is_integer() and 0 <= number <= 99:

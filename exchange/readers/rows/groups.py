@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from exchange.readers import limits
@@ -13,11 +14,18 @@ _NO_GROUP = {"-", "–", "—", "n/a", "#n/a", "nan", "none", "null"}  # Not "NA
 
 
 def to_group(cell: Any, *, literally: bool) -> str:
-    if isinstance(cell, list | dict) and cell:
+    if not isinstance(cell, list | dict):
+        return _group_named(cell_text(cell), literally)
+    if cell:
         raise BadValue("the group is left out, because it is not one name.")
-    if len(" ".join(cell_text(cell).split())) > limits.GROUP_CHARS:
+    return ""
+
+
+@lru_cache(maxsize=limits.GROUPS)
+def _group_named(text: str, literally: bool) -> str:
+    if len(" ".join(text.split())) > limits.GROUP_CHARS:
         raise BadValue(f"the group is left out, because its name has more than {limits.GROUP_CHARS} characters.")
-    name = to_name(cell, "group")
+    name = to_name(text, "group")
     return "" if not literally and name.casefold() in _NO_GROUP else name
 
 

@@ -167,8 +167,6 @@ class RowReader:
         return Role.HEAD_START in self.index and is_ticked(self.cell(cells, Role.HEAD_START))
 
     def group(self, number: int, cell: Any) -> str:
-        if cell is None:
-            return ""
         try:
             return to_group(cell, literally=self.is_own_export)
         except BadValue as cause:
@@ -177,7 +175,7 @@ class RowReader:
 
     def length_percentile(self, number: int, cell: Any) -> int | None:
         try:
-            return to_percentile(cell)
+            return to_percentile(cell_text(cell))
         except BadValue as cause:
             self.table.warn(str(cause), number)
             return None
