@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from exchange.exports.tables import Row, Table, voter_name
 from rankings.boards import Board, Results
+from rankings.wording import verdict_on
 from voting.visibility import Exporter
 
 COLUMNS = (
     *("scope", "voter", "rank", "model", "rating", "low", "high", "p_best", "votes", "bradley_terry", "elo"),
-    "comparable",
+    *("comparable", "good_enough"),
 )
 
 
@@ -30,6 +31,7 @@ def _rows(exporter: Exporter) -> Iterator[Row]:
 def _board_rows(board: Board, scope: str, voter: str | None, *, is_blind: bool) -> Iterator[Row]:
     bradley_terry = {entry.contestant: entry.bradley_terry for entry in board.classic}
     elo = {entry.contestant: entry.elo for entry in board.classic}
+    good_enough = verdict_on(board, whose="the").good_enough
     for rank, entry in enumerate(board.ranking, start=1):
         yield {
             "scope": scope,
@@ -44,4 +46,5 @@ def _board_rows(board: Board, scope: str, voter: str | None, *, is_blind: bool) 
             "bradley_terry": bradley_terry.get(entry.contestant),
             "elo": elo.get(entry.contestant),
             "comparable": not entry.group,
+            "good_enough": entry.contestant.name in good_enough,
         }

@@ -17,7 +17,7 @@ from exchange.readers.cells.values import listed
 from rankings.stats.by_topic import leaders_of, people_by_topic, team_by_topic
 from rankings.stats.classic import DEFAULT_ELO_K, classic, classic_by_voter
 from rankings.stats.divergence import divergence
-from rankings.stats.figures import Classic
+from rankings.stats.figures import Classic, Ranking
 from rankings.stats.groups import LEAST_OUTSIDERS, MOST_GROUPS
 from rankings.stats.head_start import with_head_start
 from rankings.stats.newcomers import NewcomerPredictor, OwnPrompts, cross_validate
@@ -28,6 +28,7 @@ from rankings.stats.prediction import predict as predict_votes
 from rankings.stats.results import each_person, group_results, head_start_result, team_result
 from rankings.stats.table import VoteTable
 from rankings.stats.taste import count_picks
+from rankings.stats.verdict import conclude, is_all_bad
 from voting.cover import COVER_VOTES, CROWD
 
 # A person's topics are listed from this many votes, and cut to the leaders, so that output grows only with the votes.
@@ -85,13 +86,16 @@ class _Analysis:
     table: VoteTable  # With the votes of excluded voters, which the fit's table lacks.
     fit: PooledFit
     classics: dict[str, Classic]  # Of the voters who have names.
+    all_bad: bool  # Every vote of the team's called both answers bad.
 
     def people(self) -> Iterator[tuple[str, dict[str, Any]]]:
         needed = votes_needed(self.fit, self.classics)
         topics = people_by_topic(self.fit, self.classics, least_votes=TOPIC_VOTES)
         for voter, person in each_person(self.fit, self.classics):
             leaders = {topic: leaders_of(ranking) for topic, ranking in topics.pop(voter).items()}
-            extras = {"votes_needed": needed[voter], "topics": leaders}
+            all_bad = self.all_bad and not person.excluded
+            good_enough = _good_enough(person.ranking, person.votes, all_bad, needed[voter])
+            extras = {"votes_needed": needed[voter], "good_enough": good_enough, "topics": leaders}
             yield voter, fields_of(person) | _classic_fields(self.classics[voter]) | extras
 
 
@@ -116,8 +120,11 @@ def _analyse(files: Files, elo_k: float, warn: Callable[[str], None]) -> _Analys
     team = classic(fit.table, elo_k=elo_k)
     classics = {voter: result for voter, result in classic_by_voter(table, elo_k=elo_k).items() if voter}
     counted = {voter: result for voter, result in classics.items() if voter not in log.excluded}
-    summary = {
-        "team": fields_of(team_result(fit)) | _classic_fields(team) | {"topics": team_by_topic(fit)},
+    pooled = team_result(fit)
+    all_bad = is_all_bad(pooled.both_bad.values())
+    extras = {"good_enough": _good_enough(pooled.ranking, pooled.votes, all_bad), "topics": team_by_topic(fit)}
+    summary: dict[str, Any] = {
+        "team": fields_of(pooled) | _classic_fields(team) | extras,
         "groups": group_results(fit),
         "head_start": _head_start(fit, files),
         "divergence": divergence(fit.table, elo_k=elo_k, team=team, people=counted),
@@ -125,7 +132,12 @@ def _analyse(files: Files, elo_k: float, warn: Callable[[str], None]) -> _Analys
     }
     if files.unseen is not None:
         summary |= _predictions(fit, log, files.unseen)
-    return _Analysis(summary, table, fit, classics)
+    return _Analysis(summary, table, fit, classics, all_bad)
+
+
+def _good_enough(ranking: Ranking, votes: int, all_bad: bool, needed: int | None = None) -> list[str]:
+    found = conclude(ranking, votes=votes, votes_needed=needed, all_bad=all_bad)
+    return [entry.model for entry in found.good_enough]
 
 
 def _head_start(fit: PooledFit, files: Files) -> dict[str, Any] | None:
