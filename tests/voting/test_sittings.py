@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -123,6 +124,15 @@ def test_the_finish_screen_waits_for_the_last_vote_and_then_says_what_the_report
     assert "hx-get" not in result
     assert sentence_of(result) == sentence_of(browser.get("/studies/demo/me/").text) != ""
     assert "Pair 1 of 5" in browser.get(GO_ON, follow=True).text
+
+
+def test_keep_voting_on_the_report_leads_past_the_finish_screen(member):
+    study = make_study(target_votes=2)
+    browser = signed_in(member)
+    assert FINISH in [click(member, study) for _ in range(2)][-1]
+    run_jobs()
+    (link,) = re.findall(r'href="([^"]+)">Keep voting', browser.get("/studies/demo/me/").text)
+    assert "Pair 1 of 5" in browser.get(link, follow=True).text
 
 
 def test_the_finish_screen_says_when_no_worker_is_running(member, study):
