@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from urllib.parse import parse_qsl, urlencode
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.models import Group
-from studies.access import people_in
 from studies.models import Study
+from voting.membership import Membership
 from voting.models import Vote
 
 RECENT_DAYS = {"7d": 7, "30d": 30, "90d": 90}
@@ -63,8 +62,7 @@ class Filter:
         return votes.filter(cast_at__lt=until) if until else votes
 
     def members(self, study: Study) -> list[int]:
-        voters = study.voters.filter(Q(person__group=self.group) | Q(group=self.group, linked_to=None))
-        return list(voters.order_by("pk").values_list("pk", flat=True))
+        return Membership(study).members(self.group) if self.group else []
 
     def basis(self, study: Study) -> str:
         """Changes with what moves a filter but not the study's revision: the date, and who is in the group."""
@@ -76,13 +74,6 @@ def period_name(period: str) -> str:
     if period in RECENT_DAYS:
         return f"Last {RECENT_DAYS[period]} days"
     return f"{_first_day(period):%B %Y}"
-
-
-def groups_in(study: Study) -> QuerySet[Group]:
-    """By who is invited or was imported, since a list of the groups that have voted would say who has."""
-    invited = Q(pk__in=people_in(study).values("group"))
-    imported = Q(pk__in=study.voters.filter(linked_to=None).values("group"))
-    return Group.objects.filter(invited | imported)
 
 
 def _first_day(month: str) -> date:

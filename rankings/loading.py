@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Count, Sum
-from django.db.models.functions import Coalesce
 
 from rankings.stats.head_start import score_answers
 from rankings.stats.table import JudgeScores, VoteTable
 from rankings.topics.placements import with_topics
 from rankings.vote_rows import OUTCOMES, Ids, VoteRows, positions, read_rows, score_for_left, turn_keys
 from studies.models import Study
+from voting.membership import Membership
 from voting.models import Choice, Vote, Voter
 
 LIGHT_VOTES = 1000  # So few take less time to analyse than a process takes to start.
@@ -34,7 +34,6 @@ class _VoterRow(NamedTuple):
     linked_to: int | None
     excluded_at: datetime | None
     person: int | None
-    group_pk: int | None
 
 
 def is_heavy(study: Study) -> bool:
@@ -74,7 +73,6 @@ def tabulate_verdicts(rows: VoteRows, models: tuple[str, ...]) -> VoteTable:
 def tabulate(study: Study, rows: VoteRows) -> Votes:
     """Links, exclusions, groups and topics are read afresh each time, so `rows` stay good when those change."""
     people = study.voters.exclude(kind=Voter.Kind.JUDGE).order_by("pk")
-    people = people.annotate(group_pk=Coalesce("person__group", "group"))
     voters = [_VoterRow(*row) for row in people.values_list(*_VoterRow._fields)]
     owners = [each for each in voters if not each.linked_to]  # A linked voter's votes go to one of these.
     owner_ids = _ids([each.pk for each in owners])
@@ -84,7 +82,8 @@ def tabulate(study: Study, rows: VoteRows) -> Votes:
     models = _ids(list(study.contestants.shared().order_by("pk").values_list("pk", flat=True)))
     topics, topic = _topics(study, rows.column("prompt"))
     table = tabulate_rows(rows, models, voters=_names(owner_ids), voter=voter, topics=_names(topics), topic=topic)
-    table = replace(table, group_of={str(each.pk): str(each.group_pk) for each in owners if each.group_pk})
+    groups = Membership(study).for_ranking()
+    table = replace(table, group_of={str(each.pk): str(groups[each.pk]) for each in owners if each.pk in groups})
     known = (voter >= 0) & (table.a >= 0) & (table.b >= 0)  # An import may have been undone since the rows were read.
     return Votes(
         table if known.all() else table.select(known),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from accounts.models import Group
+from accounts.models import Person
 from rankings.boards import Entry, Results
 from rankings.parts import GROUPS, NEWCOMERS, Prediction
 from rankings.stats.sentences import write_prediction
@@ -44,12 +44,17 @@ class Predictions:
     def for_voter(self, voter: Voter | None) -> Predicted | None:
         """None stands for the reader, if they have never opened the voting page."""
         if not voter:
-            return self.for_group(self.viewer.reader.group_id)
-        group_id = voter.person.group_id if voter.person else voter.group_id
-        return self.for_group(group_id, self.results.person_part(voter, NEWCOMERS))
+            return self.for_person(self.viewer.reader)
+        from_tasks = self.results.person_part(voter, NEWCOMERS)
+        if voter.person:
+            return self.for_person(voter.person, from_tasks)
+        return self._for_group(self.viewer.membership.of_voter(voter.pk), from_tasks)
 
-    def for_group(self, group_id: int | None, from_tasks: Prediction | None = None) -> Predicted | None:
-        """For someone who is in this group today. `from_tasks` is their finding of the part NEWCOMERS."""
+    def for_person(self, person: Person, from_tasks: Prediction | None = None) -> Predicted | None:
+        """`from_tasks` is their finding of the part NEWCOMERS."""
+        return self._for_group(self.viewer.membership.of_person(person), from_tasks)
+
+    def _for_group(self, group_id: int | None, from_tasks: Prediction | None) -> Predicted | None:
         name = self._names[group_id] if group_id and self.is_visible(group_id) else ""
         if from_tasks and not from_tasks.group:
             return self._predicted(from_tasks, "")
@@ -64,7 +69,7 @@ class Predictions:
     def visible_groups(self) -> list[int]:
         """Of those whose people's reports the reader may open, and the reader's own."""
         readable = self.viewer.groups
-        own = self.viewer.reader.group_id
+        own = self.viewer.own_group
         candidates = [pk for pk in self._names if readable is None or pk in readable or pk == own]
         return [pk for pk in candidates if self.is_visible(pk)]
 
@@ -83,9 +88,11 @@ class Predictions:
 
     @cached_property
     def _names(self) -> dict[int, str]:
-        """Of the fitted groups that still exist."""
+        """Of the fitted groups that the study still has."""
         groups = self.results.team_part(GROUPS)
-        return dict(Group.objects.filter(pk__in=groups.fitted if groups else ()).values_list("pk", "name"))
+        if not groups:
+            return {}
+        return {pk: name for pk, name in self.viewer.membership.names.items() if str(pk) in groups.fitted}
 
     def _predicted(self, stored: Prediction, group: str) -> Predicted | None:
         ranking = self.results.entries(stored.ranking)

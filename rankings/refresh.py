@@ -78,7 +78,7 @@ def _if_behind(study_id: int) -> Study | None:
 
 
 def _store_changed_standings(study: Study, votes: Votes, fit: PooledFit) -> set[str]:
-    """Other people's votes move a ranking only a little, which the analysis job catches up with."""
+    """The analysis job follows every refresh, and catches up with others' votes, groups and the head start."""
     table = votes.table
     rows = {voter: own for voter, own in zip(table.voters, table.rows_by_voter(), strict=True) if len(own)}
     marks = votes.ids * (1 + table.a + 2 * table.b).astype(np.int64)

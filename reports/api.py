@@ -9,7 +9,7 @@ from accounts.groups import group_key
 from accounts.models import Person
 from jobs.refusals import Refusal
 from rankings.boards import Board, Entry, Results, TopicRanking
-from rankings.filters import Filter, groups_in
+from rankings.filters import Filter
 from rankings.parts import HEAD_START, NEWCOMERS, PICKS, TOPICS
 from rankings.predictions import Basis, Predicted, Predictions
 from rankings.wording import Verdict, head_start_in_words, taste_in_words, verdict_on
@@ -136,7 +136,7 @@ def _team_out(results: Results) -> TeamRankingOut:
 
 def _group_out(results: Results, viewer: Viewer, name: str) -> TeamRankingOut:
     study = results.study
-    groups = {group_key(group.name): group.pk for group in groups_in(study)}
+    groups = {group_key(listed): pk for pk, listed in viewer.membership.listed().items()}
     if group_key(name) not in groups:
         raise Http404(f"This study has no group {name!r}.")
     chosen = Filter(group=groups[group_key(name)])
@@ -201,7 +201,7 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
     results = Results(study)
     board = results.of(voter)
     from_tasks = results.person_part(voter, NEWCOMERS)
-    predicted = None if board.votes else Predictions(results, viewer).for_group(person.group_id, from_tasks)
+    predicted = None if board.votes else Predictions(results, viewer).for_person(person, from_tasks)
     call = predicted.verdict("their") if predicted else verdict_on(board, whose="their")
     topics = results.topic_rankings(results.person_part(voter, TOPICS))
     return ReportOut(

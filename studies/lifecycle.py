@@ -19,7 +19,9 @@ from studies.models import Study
 
 DELETE_ATTEMPTS = 5
 
-study_closed = Signal()  # With `study`.
+# Both are sent inside the transaction, with `study`.
+study_closed = Signal()
+study_reopened = Signal()
 
 
 def free_slug(name: str) -> str:
@@ -83,6 +85,7 @@ def reopen_study(study: Study, *, by: Person | None) -> None:
         study.save(update_fields=["closed_at", "opened_at"])
         audit.record("study reopened", by=by, detail=study.slug)
         follow_moved_endpoints(study, by=by)
+        study_reopened.send(Study, study=study)
 
 
 def delete_study(study: Study, *, by: Person | None) -> None:

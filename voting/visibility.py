@@ -38,6 +38,7 @@ from accounts.models import Person
 from studies.access import takes_part
 from studies.models import Study
 from voting.cover import COVER_VOTES, CROWD
+from voting.membership import Membership
 from voting.models import Ballot, Vote, Voter
 
 
@@ -77,6 +78,7 @@ class Viewer:
         self.study = study
         self.reader = reader
         self.groups = readable_groups(reader)
+        self.membership = Membership(study)
 
     # Whose votes
 
@@ -87,6 +89,10 @@ class Viewer:
     @cached_property
     def own(self) -> Voter | None:
         return self.study.voters.filter(person=self.reader).first()
+
+    @property
+    def own_group(self) -> int | None:
+        return self.membership.of_person(self.reader)
 
     @property
     def reads_everyone(self) -> bool:
@@ -118,10 +124,7 @@ class Viewer:
 
     def group_name(self, voter_id: int | str) -> str:
         voter = self.voters.get(int(voter_id))
-        if not voter:
-            return ""
-        group = voter.person.group if voter.person else voter.group
-        return str(group or "")
+        return self.membership.name(self.membership.of_voter(voter.pk)) if voter else ""
 
     def sees_why_excluded(self, voter_id: int) -> bool:
         return self.reader.reads_reports and self.reads(voter_id)
@@ -237,7 +240,7 @@ class Viewer:
 
         Keeping back the others is enough, so a reader's own group never counts.
         """
-        return group != self.reader.group_id and self.shows_one_colleague(ungrouped)
+        return group != self.own_group and self.shows_one_colleague(ungrouped)
 
     def sees_topic_ranking(self, votes_by_voter: Mapping[str, int]) -> bool:
         """Where it stands among other topics', it is kept back for the same reasons as on its own page."""
@@ -297,7 +300,7 @@ def natural_order(name: str) -> str:
 
 def _find_owners(study: Study) -> dict[int, Voter]:
     """By voter id, the voter whom its votes count for: itself, or the member to whom it is linked."""
-    voters = study.voters.select_related("person__group", "group").in_bulk()
+    voters = study.voters.select_related("person").in_bulk()
     return {pk: voters[voter.linked_to_id or pk] for pk, voter in voters.items()}
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from accounts.models import Group
 from exchange.exports.tables import Row, Table, Turns, pages, prompt_cells, replies_of, voter_name
 from exchange.readers.records import Winner
 from studies.models import Prompt, Reply, Study
 from voting.cover import CROWD
+from voting.membership import Membership
 from voting.models import Choice, Vote, Voter
 from voting.visibility import Exporter, VisibleParts
 
@@ -79,19 +79,16 @@ def _outcome_cells(vote: Vote, owner: Voter) -> Row:
 def _group_names(study: Study, owners: dict[int, Voter]) -> dict[int, str | None]:
     """By voter id. A small group would say who an anonymised person is, and has no bearing on any ranking."""
     voted = study.voters.filter(Exists(study.votes.ranked().filter(voter=OuterRef("pk"))))
-    voted = voted.select_related("person", "linked_to__person")
-    sizes = Counter(map(_group_id, {voter.linked_to or voter for voter in voted}))
-    known = dict(Group.objects.values_list("pk", "name"))
+    voted_owners = {linked_to or pk for pk, linked_to in voted.values_list("pk", "linked_to")}
+    membership = Membership(study)
+    group_of = membership.for_ranking()
+    sizes = Counter(map(group_of.get, voted_owners))
     names: dict[int, str | None] = {}
     for pk, owner in owners.items():
-        group_id = _group_id(owner)
+        group_id = group_of.get(owner.pk)
         would_stand_out = owner.person and owner.person.anonymised_at and sizes[group_id] < CROWD
-        names[pk] = None if group_id is None or would_stand_out else known.get(group_id)
+        names[pk] = None if group_id is None or would_stand_out else membership.name(group_id)
     return names
-
-
-def _group_id(owner: Voter) -> int | None:
-    return owner.person.group_id if owner.person else owner.group_id
 
 
 def _text_cells(vote: Vote, visible: VisibleParts) -> Row:

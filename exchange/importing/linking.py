@@ -8,6 +8,7 @@ from exchange.importing.storing.bundles import lock_imports
 from studies.locks import share_study
 from studies.revisions import mark_changed
 from voting.linked_votes import recount_linked_votes
+from voting.membership import fix_groups
 from voting.models import Voter
 from voting.voters import voter_for
 
@@ -24,6 +25,8 @@ def link_voter(voter: Voter, person: Person | None, *, by: Person) -> None:
         return
     voter.linked_to = linked_to
     voter.save(update_fields=["linked_to"])
+    if linked_to and linked_to.group_at_close is None:
+        fix_groups(voter.study_id, {linked_to.pk})
     audit.record("voter linked" if person else "voter unlinked", by=by, person=concerned, detail=voter.study.slug)
     recount_linked_votes(voter.study)
     mark_changed(voter.study_id)

@@ -74,16 +74,17 @@ def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]
     people = _list_people(viewer, predictions)
     if asked.email:
         people = people.filter(email__iexact=asked.email)
-    page = list(people[asked.offset : asked.offset + asked.limit].values_list("email", "group", "voter_pk"))
-    voter_ids = [pk for _, _, pk in page if pk]
+    page = list(people[asked.offset : asked.offset + asked.limit])
+    voter_ids = [person.voter_pk for person in page if person.voter_pk]
     by_topic = results.people_part(TOPICS, among=voter_ids)
     from_tasks = results.people_part(NEWCOMERS, among=voter_ids)
     advised = advise(results, voter_ids)
     items = []
-    for email, group_id, pk in page:
+    for person in page:
+        pk = person.voter_pk
         advice = advised.get(pk) or Advice(Board(results.contestants), lines=[], saved=None, outcomes=[])
-        predicted = None if advice.board.votes else predictions.for_group(group_id, from_tasks.get(pk))
-        items.append(_recommendation(email, advice, predicted, results.topic_rankings(by_topic.get(pk))))
+        predicted = None if advice.board.votes else predictions.for_person(person, from_tasks.get(pk))
+        items.append(_recommendation(person.email, advice, predicted, results.topic_rankings(by_topic.get(pk))))
     return RecommendationsOut(items=items, count=people.count())
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from jobs.isolation import compute
 from jobs.leases import Run
-from rankings.filters import RECENT_DAYS, Filter, groups_in
+from rankings.filters import RECENT_DAYS, Filter
 from rankings.loading import Votes, is_heavy, load_votes
 from rankings.models import Slice
 from rankings.stats.classic import classic
@@ -21,6 +21,7 @@ from rankings.stats.table import Bools, VoteTable
 from rankings.stored import GroupApart, RankedSlice, SliceResult
 from rankings.storing import storing_results
 from studies.models import Study
+from voting.membership import Membership
 
 MOST_GROUPS = 50  # Further ones are fitted when someone asks.
 
@@ -39,7 +40,7 @@ class WantedSlices:
 
 def single_filters(study: Study, votes: Votes) -> list[Filter]:
     topics = [Filter(topic=int(topic)) for topic in votes.table.topics]
-    groups = [Filter(group=group.pk) for group in groups_in(study)[:MOST_GROUPS]]
+    groups = [Filter(group=pk) for pk in Membership(study).listed()][:MOST_GROUPS]
     periods = [Filter(period=period) for period in RECENT_DAYS]
     return topics + groups + periods
 
@@ -62,9 +63,11 @@ def fit_slices(
     for chosen in filters:
         basis = chosen.basis(study)
         rows = counted.copy()
-        if chosen.group:
+        if str(chosen.group) in groups:  # As the fit saw it, should someone have moved since.
             members = [voter for voter, group in table.group_of.items() if group == str(chosen.group)]
             rows &= _by_voters(table, members)
+        elif chosen.group:
+            rows &= _by_voters(table, map(str, chosen.members(study)))
         outside = _votes_by_voter(table.select(counted & ~rows))
         if chosen.period:
             in_period = chosen.in_period(study.votes.ranked()).values_list("pk", flat=True)

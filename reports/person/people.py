@@ -44,7 +44,7 @@ def people_report(results: Results, viewer: Viewer, page_number: str) -> Context
         board = boards.get(voter.pk) or Board(results.contestants)
         predicted = None
         if voter.person and not board.votes:
-            predicted = predictions.for_group(voter.person.group_id, from_tasks.get(voter.pk))
+            predicted = predictions.for_person(voter.person, from_tasks.get(voter.pk))
         rows.append(PersonRow(voter, board, predicted))
     return {"rows": rows, "page": page}
 

@@ -10,7 +10,7 @@ from accounts.limits import throttle
 from jobs.models import Job
 from jobs.queueing import enqueue, latest_job
 from rankings.boards import Context, Results
-from rankings.filters import MONTH, RECENT_DAYS, Filter, groups_in, period_name
+from rankings.filters import MONTH, RECENT_DAYS, Filter, period_name
 from rankings.jobs import FIT_SLICES
 from rankings.models import Slice
 from rankings.parts import PARTICIPATION
@@ -18,6 +18,7 @@ from rankings.stored import RankedSlice, SliceResult, read_slice
 from rankings.updating import analysis_lags
 from rankings.wording import head_start_in_words, verdict_on
 from reports.charts import interval_rows
+from voting.membership import Membership
 from voting.visibility import Viewer
 
 FITS_A_MINUTE = 60
@@ -37,7 +38,7 @@ class FilterForm(forms.Form):
         self.months = [month for month in months if MONTH.fullmatch(month)]
         self.options: dict[str, dict[Any, str]] = {
             "topic": {topic.pk: topic.name for topic in topics},
-            "group": {group.pk: group.name for group in groups_in(results.study)},
+            "group": Membership(results.study).listed(),
             "period": {period: period_name(period) for period in (*RECENT_DAYS, *self.months)},
         }
         for name, everything in {"topic": "All topics", "group": "Everyone", "period": "All time"}.items():

@@ -54,11 +54,12 @@ def participants(results: Results, viewer: Viewer) -> list[Participant]:
         if viewer.reads(pk)
     ]
     voter_of = {voter.person_id: voter.pk for voter in viewer.voters.values()}
-    for person in Person.objects.filter(pk__in=results.invited).select_related("group"):
+    for person in Person.objects.filter(pk__in=results.invited):
         voter_id = voter_of.get(person.pk)
         if viewer.reads_person(person) and str(voter_id) not in voted:
             excluded = voter_id in results.excluded
-            rows.append(Participant(str(person), str(person.group or ""), voter_id, is_excluded=excluded))
+            group = viewer.membership.name(viewer.membership.of_person(person))
+            rows.append(Participant(str(person), group, voter_id, is_excluded=excluded))
     return sorted(rows, key=lambda row: (not (row.flags or row.is_excluded), row.votes, natural_order(row.name)))
 
 

@@ -41,6 +41,16 @@ class Migration(migrations.Migration):
                 null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="accounts.group"
             ),
         ),
+        migrations.AddField(
+            model_name="voter",
+            name="group_at_close",
+            field=models.PositiveBigIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="voter",
+            name="group_name_at_close",
+            field=models.CharField(blank=True, default="", max_length=80),
+        ),
         migrations.AddConstraint(
             model_name="voter",
             constraint=models.UniqueConstraint(

@@ -19,6 +19,9 @@ class Voter(models.Model):
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="voters")  # Members only.
     name = models.CharField(max_length=200, blank=True)  # Everyone else.
     group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="+")  # From a file. Members have none.
+    # Set while the study is closed, and read through voting.membership. No foreign key, so it outlives the group.
+    group_at_close = models.PositiveBigIntegerField(null=True)
+    group_name_at_close = models.CharField(max_length=80, blank=True, default="")
     gives_head_start = models.BooleanField(default=False)  # The one judge whose verdicts the rankings may lean on.
     # The member whose votes these are. The votes themselves stay put, so that an admin can unlink them again.
     linked_to = models.ForeignKey("self", models.SET_NULL, null=True, related_name="aliases")

@@ -126,7 +126,7 @@ def _carry_out(plan: ImportPlan, study: Study, name: str, by: Person | None) -> 
         added = counted(plan.added) or "details of stored prompts"
         audit.record("imported", by=by, detail=f"{added} into {study.slug}")
     write_exclusions(study, plan.excluded, by=by)
-    write_groups(plan.grouping)
+    write_groups(study.pk, plan.grouping)
     if plan.head_start:
         move_head_start(study, plan.head_start.pk, by=by)
     recount_linked_votes(study)

@@ -8,6 +8,7 @@ from exchange.importing.storing.bulk import update
 from exchange.importing.storing.drafts import Named
 from exchange.readers.cells.values import listed
 from exchange.readers.problems import Notice
+from voting.membership import fix_groups
 from voting.models import Voter
 
 
@@ -45,7 +46,7 @@ def plan_groups(
     return Grouping(moves, new_groups)
 
 
-def write_groups(grouping: Grouping) -> None:
+def write_groups(study_id: int, grouping: Grouping) -> None:
     """Every voter has its `pk` by now."""
     known = groups_by_key()
     ids = {}
@@ -53,6 +54,8 @@ def write_groups(grouping: Grouping) -> None:
         group = known.get(group_key(name)) or find_or_create_group(name)
         ids[name] = group.pk
     update(Voter, ("group",), ((ids[name], voter.pk) for voter, name in grouping.moves.items()))
+    if grouping.moves:
+        fix_groups(study_id, {voter.pk for voter in grouping.moves})
 
 
 def _warn(warnings: list[Notice], sentence: str, names: list[str]) -> None:

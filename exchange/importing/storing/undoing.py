@@ -15,6 +15,7 @@ from studies.locks import take_study
 from studies.models import Answer, Batch, Study
 from studies.revisions import mark_votes_removed, update_dealable_prompts
 from voting.linked_votes import recount_linked_votes
+from voting.membership import release_groups
 from voting.models import Ballot, Vote, Voter
 from voting.models.votes import VoteQuerySet
 
@@ -103,3 +104,4 @@ def _remove_voters_without_votes(study: Study) -> None:
     without_votes = study.voters.filter(kind=Voter.Kind.IMPORTED, votes=None)
     without_votes.exclude(pk__in=voters_on_record(study).values("pk")).delete()
     without_votes.update(excluded_at=None, excluded_reason="", group=None)
+    release_groups(without_votes)
