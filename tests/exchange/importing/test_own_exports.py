@@ -162,6 +162,9 @@ def test_a_frozen_workbook_gives_its_votes_and_keeps_its_exclusions(first, admin
     second = Study.objects.get(slug="second")
     assert second.voters.exclude(excluded_at=None).count() == len(read_vote_log(book).excluded) == 1
     assert Results(second).team().votes == Results(first).team().votes < second.votes.count()
+    in_the_report = Api(admin).get("/studies/first/rankings/team").json()
+    for figure in ("elo", "bradley_terry"):
+        assert rank_file(book)["team"][figure] == pytest.approx(in_the_report[figure], abs=0.01)
 
 
 def test_a_reports_workbook_is_left_out_whole_and_never_ranked(first, admin, member, save, tmp_path):
