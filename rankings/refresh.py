@@ -14,7 +14,8 @@ from jobs.pacing import Pace
 from rankings.jobs import request_analysis
 from rankings.loading import Votes, tabulate, with_head_start
 from rankings.models import Snapshot, Standing
-from rankings.standings import chosen_pairs, pooled_results, store_priorities, store_rows, team_standing
+from rankings.priorities import chosen_ballots
+from rankings.standings import pooled_results, store_priorities, store_rows, team_standing
 from rankings.stats.classic import classic
 from rankings.stats.plain import to_plain
 from rankings.stats.pooling import PooledFit, fit_pooled
@@ -59,7 +60,7 @@ def refresh(run: Run, study_id: int) -> None:
     if run.should_stop():
         return
     changed = _store_changed_standings(study, votes, fit)
-    priorities, first_pairs = chosen_pairs(study, fit, changed & votes.members)
+    priorities, first_pairs = chosen_ballots(study, fit, changed & votes.members)
     store_priorities(study.pk, study.revision, priorities)
     store_snapshot(study, team_standing(fit), first_pairs)
     memory.warm_start = fit.warm_start() if len(fit.table) else None

@@ -5,20 +5,17 @@ from typing import Any, TypeVar
 
 from rankings.models import PersonAnalysis, Standing
 from rankings.stats.classic import classic
-from rankings.stats.pairing import pair_priorities, votes_needed
+from rankings.stats.pairing import votes_needed
 from rankings.stats.plain import fields_of
 from rankings.stats.pooling import PooledFit
 from rankings.stats.results import each_person, team_result
 from rankings.stored import Json, PersonStanding, TeamStanding
 from rankings.storing import storing_results
-from studies.models import Study
-from voting.ballots.pairing import pack_priorities
 from voting.models import PairPriorities, Voter
 
 T = TypeVar("T")
 
 ROWS_A_TRANSACTION = 25  # Voters wait for SQLite's one writer.
-WEIGHTS_AT_ONCE = 2_000_000
 
 
 def team_standing(fit: PooledFit) -> TeamStanding:
@@ -31,21 +28,6 @@ def pooled_results(fit: PooledFit, voters: Collection[str]) -> dict[str, PersonS
     for voter, result in each_person(fit, voters):
         standings[voter] = PersonStanding(**fields_of(result), votes_needed=needed[voter])
     return standings
-
-
-def chosen_pairs(study: Study, fit: PooledFit, voters: Collection[str]) -> tuple[dict[str, Json], Json]:
-    """The pair priorities of these voters, and those of someone new."""
-    models = {str(pk) for pk in study.contestants.in_play().values_list("pk", flat=True)}
-    weights_each = max(len(models), 1) ** 2
-    step = max(1, WEIGHTS_AT_ONCE // weights_each)
-    names = sorted(voters)
-    packed: dict[str, Json] = {}
-    for start in range(0, max(len(names), 1), step):  # At least once, for the newcomer's.
-        found = pair_priorities(fit, names[start : start + step], models=models)
-        pairs = [(int(one), int(other)) for one, other in found.pairs]
-        for voter, weights in found.by_voter.items():
-            packed[voter] = pack_priorities(pairs, weights)
-    return packed, pack_priorities(pairs, found.newcomer)
 
 
 def store_rows(

@@ -30,10 +30,12 @@ def make_study(slug="demo", *, prompts=4, models=MODELS, **fields):
 
 
 def add_answers(study, prompt_numbers, models):
+    in_order = list(dict.fromkeys([*study.contestants.order_by("pk").values_list("name", flat=True), *models]))
+    texts = {model: " More." * 9 * in_order.index(model) for model in models}
     answers = [
-        AnswerRow(PromptRow(turns=(f"Question {number}?",)), model, (f"Answer {number}." + " More." * 9 * rank,), "")
+        AnswerRow(PromptRow(turns=(f"Question {number}?",)), model, (f"Answer {number}.{texts[model]}",), "")
         for number in prompt_numbers
-        for rank, model in enumerate(models)
+        for model in models
     ]
     store_bundle(study, Bundle(answers=answers), name="answers")
     study.refresh_from_db()

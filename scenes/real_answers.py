@@ -20,7 +20,7 @@ class RealAnswer:
 def read_sets(folder: Path) -> dict[str, list[RealAnswer]]:
     return {
         "MT-Bench": list(_mt_bench(folder)),
-        "Koala": list(_koala(folder)),
+        "Koala": list(read_koala(folder)),
         "LLMFAO": list(_llmfao(folder)),
         "AlpacaEval": list(_alpaca_eval(folder)),
         "Z-Bench": list(_z_bench(folder)),
@@ -43,7 +43,7 @@ def _mt_bench(folder: Path) -> Iterator[RealAnswer]:
             yield RealAnswer(row["model"], "\n".join(row["prompts"][:turn]), text)
 
 
-def _koala(folder: Path) -> Iterator[RealAnswer]:
+def read_koala(folder: Path) -> Iterator[RealAnswer]:
     for path in sorted(folder.glob("koala/outputs/*.json")):
         for row in json.loads(path.read_bytes()):
             yield RealAnswer(path.stem, row["instruction"], row["output"])

@@ -49,7 +49,7 @@ class UsableAnswer(NamedTuple):
     id: int
     prompt_id: int
     contestant_id: int
-    turns: int
+    lengths: list[int]  # Of the reply at each usable turn.
 
 
 # Casting
@@ -137,6 +137,7 @@ def store_vote(vote: Vote, ballot: Ballot, *, changes_rankings: bool) -> None:
         "dimension": vote.dimension,
         "is_trial": vote.is_trial,
         "seconds": vote.seconds,
+        "length_percentile": vote.length_percentile,
         "cast_at": vote.cast_at,
     }
     insert = f"INSERT INTO voting_vote ({', '.join(columns)}) VALUES ({_marks(len(columns))}) RETURNING id"
@@ -163,6 +164,14 @@ def is_job_waiting(key: str) -> bool:
 
 # Dealing
 
+# Whoever shared a task knows who wrote its answers, so is never dealt it.
+# Given the ORM's NOT EXISTS, PostgreSQL would join every prompt instead of stopping at the first few.
+_UNSEEN_PROMPTS = """
+    SELECT p.id
+    FROM studies_prompt p
+    WHERE p.study_id = %s AND p.is_dealable AND COALESCE(p.author_id, 0) <> %s
+      AND COALESCE((SELECT 1 FROM voting_exposure e WHERE e.voter_id = %s AND e.prompt_id = p.id), 0) < 1"""
+
 
 def has_waiting_ballot(voter: Voter) -> bool:
     """Nearly always false after a vote, which spares the ORM's search for that ballot."""
@@ -171,20 +180,16 @@ def has_waiting_ballot(voter: Voter) -> bool:
 
 
 def find_unseen_prompts(voter: Voter, *, start: float, end: float, limit: int) -> list[int]:
-    """Those placed from `start` to `end`. Whoever shared a task knows who wrote its answers, so is never dealt it.
-
-    Given the ORM's NOT EXISTS, PostgreSQL would join every prompt instead of stopping at the first few.
-    """
-    sql = f"""
-        SELECT p.id
-        FROM studies_prompt p
-        WHERE p.study_id = %s AND p.is_dealable AND p.place >= %s AND p.place < %s
-          AND COALESCE(p.author_id, 0) <> %s
-          AND COALESCE((SELECT 1 FROM voting_exposure e WHERE e.voter_id = %s AND e.prompt_id = p.id), 0) < 1
-        ORDER BY p.place
-        LIMIT {limit:d}"""
-    rows = _run(sql, [voter.study_id, start, end, voter.person_id, voter.pk])
+    """Those placed from `start` to `end`."""
+    sql = f"{_UNSEEN_PROMPTS} AND p.place >= %s AND p.place < %s ORDER BY p.place LIMIT {limit:d}"
+    rows = _run(sql, [voter.study_id, voter.person_id, voter.pk, start, end])
     return [prompt_id for (prompt_id,) in rows]
+
+
+def find_unseen_among(voter: Voter, prompt_ids: list[int]) -> set[int]:
+    sql = f"{_UNSEEN_PROMPTS} AND p.id IN ({_marks(len(prompt_ids))})"
+    rows = _run(sql, [voter.study_id, voter.person_id, voter.pk, *prompt_ids])
+    return {prompt_id for (prompt_id,) in rows}
 
 
 def find_least_seen_prompts(voter: Voter, *, limit: int) -> list[Row]:
@@ -202,12 +207,30 @@ def find_least_seen_prompts(voter: Voter, *, limit: int) -> list[Row]:
 def find_usable_answers(prompt_ids: list[int]) -> list[UsableAnswer]:
     """Those of contestants in play. In the ORM, PostgreSQL would plan the join afresh each time."""
     sql = f"""
-        SELECT a.id, a.prompt_id, a.contestant_id, a.usable_turns
+        SELECT a.id, a.prompt_id, a.contestant_id, r.length
         FROM studies_answer a
         JOIN studies_contestant c ON c.id = a.contestant_id
-        WHERE a.prompt_id IN ({_marks(len(prompt_ids))})
-          AND a.usable_turns > 0 AND c.retired_at IS NULL AND c.owner_id IS NULL"""
-    return [UsableAnswer(*row) for row in _run(sql, prompt_ids)]
+        JOIN studies_reply r ON r.answer_id = a.id AND r.turn <= a.usable_turns
+        WHERE a.prompt_id IN ({_marks(len(prompt_ids))}) AND c.retired_at IS NULL AND c.owner_id IS NULL
+        ORDER BY a.id, r.turn"""
+    answers: list[UsableAnswer] = []
+    for answer_id, prompt_id, contestant_id, length in _run(sql, prompt_ids):
+        if answers and answers[-1].id == answer_id:
+            answers[-1].lengths.append(length)
+        else:
+            answers.append(UsableAnswer(answer_id, prompt_id, contestant_id, [length]))
+    return answers
+
+
+def read_usable_texts(answer_ids: list[int]) -> list[Row]:
+    """The answer's id and the text of each reply, turn by turn."""
+    sql = f"""
+        SELECT r.answer_id, r.text
+        FROM studies_reply r
+        JOIN studies_answer a ON a.id = r.answer_id AND r.turn <= a.usable_turns
+        WHERE r.answer_id IN ({_marks(len(answer_ids))})
+        ORDER BY r.turn"""
+    return _run(sql, answer_ids)
 
 
 def find_dealt_answers(voter: Voter, prompt_ids: list[int]) -> list[Row]:
@@ -251,6 +274,8 @@ def store_ballot(ballot: Ballot, tally: dict[str, int]) -> None:
         "kind": ballot.kind,
         "state": ballot.state,
         "dealt_at": ballot.dealt_at,
+        "words": ballot.words,
+        "length_percentile": ballot.length_percentile,
     }
     insert = f"INSERT INTO voting_ballot ({', '.join(columns)}) VALUES ({_marks(len(columns))})"
     _write_together(

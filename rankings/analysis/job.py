@@ -12,7 +12,8 @@ from rankings.jobs import analysis_recipe, unanalysed_studies
 from rankings.loading import is_heavy
 from rankings.models import Analysis, PersonAnalysis, Snapshot, Standing
 from rankings.part_registry import list_parts
-from rankings.standings import chosen_pairs, pooled_results, store_priorities, store_rows, team_standing
+from rankings.priorities import chosen_ballots
+from rankings.standings import pooled_results, store_priorities, store_rows, team_standing
 from rankings.stats.plain import to_plain
 from rankings.stored import Json, PersonStanding, TeamStanding
 from rankings.storing import storing_results
@@ -65,7 +66,7 @@ def find_all(study_id: int) -> Found | None:
     votes = evidence.votes
     parts = run_parts(evidence)
     standings = pooled_results(evidence.fit, evidence.voted)
-    priorities, _ = chosen_pairs(study, evidence.fit, votes.members)
+    priorities, _ = chosen_ballots(study, evidence.fit, votes.members)
     slices = fit_slices(study, votes, single_filters(study, votes), evidence.fit)
     return Found(study.revision, team_standing(evidence.fit), standings, priorities, slices, parts)
 

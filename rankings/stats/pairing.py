@@ -34,35 +34,49 @@ class PairPriorities:
     newcomer: tuple[float, ...]  # For anyone who is not in the table.
 
 
-def pair_priorities(
-    fit: PooledFit, voters: Collection[str] | None = None, *, models: Collection[str] | None = None
-) -> PairPriorities:
-    """Weights for a dealer to sample from, over the pairs of `models`: by default all of the table's, rated or not."""
-    names = fit.table.models
-    dealt = np.flatnonzero([models is None or name in models for name in names])
-    first, second = np.triu_indices(len(dealt), 1)
-    if not first.size:
-        everyone = fit.table.voters if voters is None else voters
-        return PairPriorities(pairs=(), by_voter=dict.fromkeys(everyone, ()), newcomer=())
-    votes = (fit.everyone or fit).table.votes_by_model()[dealt]
-    newness = np.maximum(1 - votes / NEW_MODEL_VOTES, 0)
-    # While every model has a few votes, none is newer than the rest.
-    new_share = NEW_MODEL_SHARE * (newness.max() - newness.min() * votes.all())
-    for_new = _shares(newness[first] + newness[second])
-    team_doubt = gap_variance(restrict(fit.team(), dealt).covariance)
-    for_team = _shares(team_doubt[first, second] ** 2)
+class PairMixer:
+    """Shares a person's ballots among the pairs: most for what they teach about that person, some for the team."""
 
-    def weigh(beliefs: Belief) -> list[tuple[float, ...]]:
-        beliefs = restrict(beliefs, dealt)
-        chance = chance_of_best(beliefs)
-        value = _shares(_pair_value(beliefs, chance, fit.fitting.dispersion)[:, first, second])
+    def __init__(self, fit: PooledFit, models: Collection[str]) -> None:
+        names = fit.table.models
+        self.dealt = np.flatnonzero([name in models for name in names])
+        self.first, self.second = np.triu_indices(len(self.dealt), 1)
+        sides = zip(self.dealt[self.first], self.dealt[self.second], strict=True)
+        self.pairs = tuple((names[one], names[other]) for one, other in sides)
+        votes = (fit.everyone or fit).table.votes_by_model()[self.dealt]
+        newness = np.maximum(1 - votes / NEW_MODEL_VOTES, 0)
+        # While every model has a few votes, none is newer than the rest.
+        self._new_share = NEW_MODEL_SHARE * (newness.max() - newness.min() * votes.all())
+        self._for_new = _shares(newness[self.first] + newness[self.second])
+        team_doubt = gap_variance(restrict(fit.team(), self.dealt).covariance)
+        self._for_team = _shares(team_doubt[self.first, self.second] ** 2)
+
+    def mix(self, value: Floats, chance: Floats) -> Floats:
+        """(people, pairs) weights, from each pair's value to each person and their models' chances of being best."""
+        value = _shares(value)
         relative_value = value / value.max(axis=1, keepdims=True)
         for_person = _shares(relative_value**SHARPNESS)
         sureness = chance.max(axis=1, keepdims=True) ** 6
         explore = LEAST_EXPLORATION + (MOST_EXPLORATION - LEAST_EXPLORATION) * sureness
-        for_known = explore * for_team + (1 - explore) * for_person
-        weights = new_share * for_new + (1 - new_share) * for_known
-        return [tuple(row) for row in weights.tolist()]
+        for_known = explore * self._for_team + (1 - explore) * for_person
+        return self._new_share * self._for_new + (1 - self._new_share) * for_known
+
+
+def pair_priorities(
+    fit: PooledFit, voters: Collection[str] | None = None, *, models: Collection[str] | None = None
+) -> PairPriorities:
+    """Weights for a dealer to sample from, over the pairs of `models`: by default all of the table's, rated or not."""
+    dealt = {name for name in fit.table.models if models is None or name in models}
+    if len(dealt) < 2:
+        everyone = fit.table.voters if voters is None else voters
+        return PairPriorities(pairs=(), by_voter=dict.fromkeys(everyone, ()), newcomer=())
+    mixer = PairMixer(fit, dealt)
+
+    def weigh(beliefs: Belief) -> list[tuple[float, ...]]:
+        beliefs = restrict(beliefs, mixer.dealt)
+        chance = chance_of_best(beliefs)
+        value = _pair_value(beliefs, chance, fit.fitting.dispersion)[:, mixer.first, mixer.second]
+        return [tuple(row) for row in mixer.mix(value, chance).tolist()]
 
     by_voter: dict[str, tuple[float, ...]] = {}
     for source, wanted in fit.sources(voters):
@@ -70,9 +84,8 @@ def pair_priorities(
             batch_names = [source.table.voters[voter] for voter in batch]
             by_voter.update(zip(batch_names, weigh(beliefs), strict=True))
     stranger = fit.stranger()
-    pairs = tuple((names[one], names[other]) for one, other in zip(dealt[first], dealt[second], strict=True))
     (newcomer,) = weigh(Belief(stranger.mean[None], stranger.covariance[None]))
-    return PairPriorities(pairs, by_voter, newcomer)
+    return PairPriorities(mixer.pairs, by_voter, newcomer)
 
 
 def votes_needed(fit: PooledFit, voters: Collection[str] | None = None) -> dict[str, int | None]:
@@ -102,9 +115,14 @@ def _pair_value(beliefs: Belief, chance: Floats, dispersion: float) -> Floats:
     return moved / (gap_variance(covariance) + 1 / _vote_information(beliefs.mean, dispersion))
 
 
-def _vote_information(mean: Floats, dispersion: float) -> Floats:
-    chance = expit(mean[..., :, None] - mean[..., None, :])
+def vote_information(logit: Floats, dispersion: float) -> Floats:
+    """A foregone conclusion teaches nearly nothing."""
+    chance = expit(logit)
     return np.maximum(chance * (1 - chance), 1e-4) / dispersion
+
+
+def _vote_information(mean: Floats, dispersion: float) -> Floats:
+    return vote_information(mean[..., :, None] - mean[..., None, :], dispersion)
 
 
 def _votes_to_settle(belief: Belief, value: Floats, dispersion: float) -> int | None:

@@ -98,13 +98,13 @@ class PooledFit:
 
     def people(self, wanted: Bools | None = None, *, style_controlled: bool = False) -> Iterator[tuple[Ints, Belief]]:
         """Voters' numbers and their stacked beliefs, a batch at a time so that memory stays bounded."""
-        topics = self.topics
-        diagonal = np.arange(len(self.rated))
         for voters, belief in self.posterior.people(self.readout(style_controlled), wanted):
-            if topics.names:
-                belief.mean[:] += topics.mix[voters] @ topics.effect
-                belief.covariance[:, diagonal, diagonal] += self._topic_doubt[voters]
-            yield voters, self._on_all_lengths(belief)
+            yield voters, self._on_own_work(voters, belief)
+
+    def ratings_from(self, voters: Ints, terms: Belief) -> Belief:
+        """As `people` gives them, from these voters' beliefs about every term."""
+        readout = self.readout(False)
+        return self._on_own_work(voters, Belief(terms.mean @ readout.T, readout @ terms.covariance @ readout.T))
 
     def personal_shifts(self) -> Floats:
         """(voters, models): how each person's own taste moves their ranking, apart from their topics."""
@@ -135,6 +135,14 @@ class PooledFit:
     @cached_property
     def _length_covariance(self) -> Floats:
         return self.centring * self.lengths.doubt @ self.centring.T
+
+    def _on_own_work(self, voters: Ints, belief: Belief) -> Belief:
+        """On each voter's mix of topics. It may change `belief`."""
+        if self.topics.names:
+            diagonal = np.arange(len(self.rated))
+            belief.mean[:] += self.topics.mix[voters] @ self.topics.effect
+            belief.covariance[:, diagonal, diagonal] += self._topic_doubt[voters]
+        return self._on_all_lengths(belief)
 
     def _on_all_lengths(self, belief: Belief) -> Belief:
         if "lengths" not in self.fitting.effects:

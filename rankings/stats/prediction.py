@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from rankings.stats.blocks import LENGTH_BANDS, length_band
+from rankings.stats.blocks import length_band
 from rankings.stats.design import style_gaps
 from rankings.stats.fitting import Fitting
 from rankings.stats.head_start import score_gaps
@@ -17,11 +18,38 @@ SUREST = 1e-4  # No prediction comes closer than this to 0 or 1.
 CHECKED_VOTES = 20_000
 
 
+class Circumstances(NamedTuple):
+    """What a fit knows of some ballots, whoever votes on them."""
+
+    a: Ints  # Among the fit's models, or -1.
+    b: Ints
+    covariates: Floats
+    mean: Floats  # What their topic, their length and their answers' luck add to the logit.
+    variance: Floats
+
+
 def predict(fit: PooledFit, rows: VoteTable, shifts: Mapping[str, Floats] | None = None) -> Floats:
     """Each row's expected score for its left model. Names are matched to the fit's, and any of them may be new.
 
     `shifts` adds logits over the fit's models for some voters, such as what a newcomer's writing suggests.
     """
+    fitting = fit.fitting
+    known = circumstances(fit, rows)
+    a, b, covariates = known.a, known.b, known.covariates
+    mean, variance = _starting_part(fitting, _groups(fit, rows), a, b, covariates)
+    voter = _match(rows.voters, rows.voter, fit.table.voters)
+    own_mean, own_variance = _family_part(fitting, "people", voter, a, b, covariates)
+    mean += known.mean + own_mean
+    variance += known.variance + own_variance
+    if shifts:
+        padded = np.pad(list(shifts.values()), (0, 1))
+        voter = _match(rows.voters, rows.voter, list(shifts))
+        mean += padded[voter, a] - padded[voter, b]
+    # Averaging over what is unknown pulls a chance toward one half (MacKay's probit approximation).
+    return expit(mean / np.sqrt(1 + np.pi / 8 * variance)).clip(SUREST, 1 - SUREST)
+
+
+def circumstances(fit: PooledFit, rows: VoteTable) -> Circumstances:
     fitting = fit.fitting
     table = fit.table
     a = _match(rows.models, rows.a, table.models)
@@ -29,40 +57,21 @@ def predict(fit: PooledFit, rows: VoteTable, shifts: Mapping[str, Floats] | None
     prompt = _match(rows.prompts, rows.prompt, table.prompts)
     covariates = _covariates(fitting, rows, prompt, a, b)
     percentile = np.full(len(rows), -1) if rows.length_percentile is None else rows.length_percentile
-    blocks: dict[str, tuple[Sequence[Hashable], Ints]] = {
-        "people": (rows.voters, rows.voter),
-        "topics": (rows.topics, rows.topic),
-        "lengths": (range(LENGTH_BANDS), length_band(percentile)),
-        "answers": (rows.prompts, rows.prompt),
-    }
-    mean, variance = _starting_part(fitting, _groups(fit, rows), a, b, covariates)
-    by_length = np.append(fit.lengths.shift, 0)
-    mean += np.where(percentile < 0, by_length[a] - by_length[b], 0)
-    if shifts:
-        padded = np.pad(list(shifts.values()), (0, 1))
-        voter = _match(rows.voters, rows.voter, list(shifts))
-        mean += padded[voter, a] - padded[voter, b]
-    for name, effects in fitting.effects.items():
-        block_names, block_of_row = blocks[name]
-        block = _match(block_names, block_of_row, effects.names)
-        if name == "topics":
-            known_topic = _topic_of_prompt(table, effects.block)[prompt]
-            block = np.where(rows.topic < 0, known_topic, block)
-        columns = [(a, 0, np.ones(len(a))), (b, 0, -np.ones(len(a)))]
-        if effects.family.personal:
-            size = len(table.models)
-            for at, values in enumerate(covariates.T):
-                columns.append((np.full(len(a), size + at), 1 + at, values))
-        terms = np.append(effects.terms, 0)
-        doubt = np.append(fitting.eliminations[name].slot_variance(), 0)
-        prior = np.vstack([effects.variance, effects.usual])
-        for column, kind, values in columns:
-            slot = effects.family.find(block, column)
-            mean += values * terms[slot]
-            unseen_doubt = prior[block, kind] * effects.scale[column]
-            variance += values**2 * np.where(slot >= 0, doubt[slot], unseen_doubt)
-    # Averaging over what is unknown pulls a chance toward one half (MacKay's probit approximation).
-    return expit(mean / np.sqrt(1 + np.pi / 8 * variance)).clip(SUREST, 1 - SUREST)
+    blocks = {"lengths": length_band(percentile)}
+    if answers := fitting.effects.get("answers"):
+        blocks["answers"] = _match(rows.prompts, rows.prompt, answers.names)
+    if topics := fitting.effects.get("topics"):
+        known_topic = _topic_of_prompt(table, topics.block)[prompt]
+        blocks["topics"] = np.where(rows.topic < 0, known_topic, _match(rows.topics, rows.topic, topics.names))
+    any_length = np.append(fit.lengths.shift, 0)
+    mean = np.where(percentile < 0, any_length[a] - any_length[b], 0)
+    variance = np.zeros(len(rows))
+    for name in fitting.effects:
+        if name in blocks:
+            family_mean, family_variance = _family_part(fitting, name, blocks[name], a, b, covariates)
+            mean += family_mean
+            variance += family_variance
+    return Circumstances(a, b, covariates, mean, variance)
 
 
 def topics_help(table: VoteTable) -> bool:
@@ -109,6 +118,27 @@ def _starting_part(fitting: Fitting, group: Ints, a: Ints, b: Ints, covariates: 
     from_covariates = (covariates * start[group, len(fitting.table.models) : -1]).sum(axis=1)
     mean = start[group, a] - start[group, b] + from_covariates
     return mean, covariance[group, a, a] + covariance[group, b, b] - 2 * covariance[group, a, b]
+
+
+def _family_part(
+    fitting: Fitting, name: str, block: Ints, a: Ints, b: Ints, covariates: Floats
+) -> tuple[Floats, Floats]:
+    effects = fitting.effects[name]
+    columns = [(a, 0, np.ones(len(a))), (b, 0, -np.ones(len(a)))]
+    if effects.family.personal:
+        size = len(fitting.table.models)
+        for at, values in enumerate(covariates.T):
+            columns.append((np.full(len(a), size + at), 1 + at, values))
+    terms = np.append(effects.terms, 0)
+    doubt = np.append(fitting.eliminations[name].slot_variance(), 0)
+    prior = np.vstack([effects.variance, effects.usual])
+    mean, variance = np.zeros((2, len(a)))
+    for column, kind, values in columns:
+        slot = effects.family.find(block, column)
+        mean += values * terms[slot]
+        unseen_doubt = prior[block, kind] * effects.scale[column]
+        variance += values**2 * np.where(slot >= 0, doubt[slot], unseen_doubt)
+    return mean, variance
 
 
 def _topic_of_prompt(table: VoteTable, topic: Ints) -> Ints:

@@ -82,6 +82,7 @@ def cast_vote(ballot: Ballot, choice: str, *, reasons: Sequence[str] = (), comme
         is_trial=ballot.kind == Ballot.Kind.TRIAL,
         seconds=(now - ballot.dealt_at).total_seconds(),
         cast_at=now,
+        length_percentile=ballot.length_percentile,
     )
     ballot.state = Ballot.State.VOTED
     ballot.revealed_at = now if _reveals(ballot, choice) else None
@@ -134,6 +135,11 @@ def undo_vote(ballot: Ballot) -> None:
     Ballot.objects.filter(pk=ballot.pk).update(state=Ballot.State.WITHDRAWN)
     # On the same sides: someone who pressed the wrong key means to press the other one.
     ballot.voter.ballots.create(
-        prompt_id=ballot.prompt_id, left_id=ballot.left_id, right_id=ballot.right_id, turns=ballot.turns
+        prompt_id=ballot.prompt_id,
+        left_id=ballot.left_id,
+        right_id=ballot.right_id,
+        turns=ballot.turns,
+        words=ballot.words,
+        length_percentile=ballot.length_percentile,
     )
     mark_changed(ballot.voter.study_id)

@@ -1,21 +1,21 @@
 """Dealing the next ballot from a study's prompt sets. The work does not grow with the number of votes."""
 
 import random
-from collections import defaultdict
-from itertools import combinations
 
 from django.db import transaction
 from django.db.models import F
 
 from voting import queries
-from voting.ballots.pairing import Pair, PairChooser, pair_of, shuffled
+from voting.ballots import shortlists
+from voting.ballots.lengths import prompt_length, task_words
+from voting.ballots.offers import Offer, find_offers
+from voting.ballots.pairing import Pair, PairChooser, shuffled
 from voting.models import Ballot, Voter
 from voting.voters import lock
 
 # Where models have answered different prompts, the wanted pair is more likely to be among several.
 PROMPTS_CONSIDERED = 8
-
-Offers = dict[Pair, tuple[queries.UsableAnswer, queries.UsableAnswer]]
+LISTED_PROMPTS_CONSIDERED = 3
 
 
 @transaction.atomic
@@ -26,9 +26,12 @@ def deal_ballot(voter: Voter) -> Ballot | None:
         return None
     if waiting := _waiting_ballot(voter):
         return waiting
+    chooser = PairChooser(voter)
+    if listed := _deal_from_shortlist(voter, chooser):
+        return listed
     while prompt_ids := _unseen_prompts(voter) or _least_seen_prompts(voter):
-        if offers := _unseen_pairs(voter, prompt_ids):
-            return _deal_one_of(offers, voter)
+        if offers := find_offers(voter, prompt_ids):
+            return _deal_one_of(offers, voter, chooser)
     return None
 
 
@@ -46,8 +49,24 @@ def _waiting_ballot(voter: Voter) -> Ballot | None:
     return None
 
 
+def _deal_from_shortlist(voter: Voter, chooser: PairChooser) -> Ballot | None:
+    """None when a random task is due, or when the voter has got ahead of the job that writes the lists."""
+    if _has_seen_all(voter) or not shortlists.is_due(chooser.priorities, dealt=chooser.dealt):
+        return None
+    wanted = chooser.draw_wanted()
+    listed = shortlists.listed_prompts(chooser.priorities, wanted)
+    unseen = queries.find_unseen_among(voter, listed)
+    prompt_ids = [prompt_id for prompt_id in listed if prompt_id in unseen][:LISTED_PROMPTS_CONSIDERED]
+    offers = find_offers(voter, prompt_ids) if prompt_ids else {}
+    return _deal_one_of(offers, voter, chooser, wanted) if wanted in offers else None
+
+
+def _has_seen_all(voter: Voter) -> bool:
+    return voter.saw_all_at_pairs_revision == voter.study.pairs_revision
+
+
 def _unseen_prompts(voter: Voter) -> list[int]:
-    if voter.saw_all_at_pairs_revision == voter.study.pairs_revision:
+    if _has_seen_all(voter):
         return []
     place = random.random()
     for start, end in ((place, 1), (0, place)):
@@ -68,36 +87,22 @@ def _least_seen_prompts(voter: Voter) -> list[int]:
     return [prompt_id for prompt_id, times in older_half if times == fewest]
 
 
-def _unseen_pairs(voter: Voter, prompt_ids: list[int]) -> Offers:
-    """For each pair of contestants, its unseen answers to the earliest of these prompts. Marks the spent prompts."""
-    answers_to = defaultdict(list)
-    for answer in queries.find_usable_answers(prompt_ids):
-        answers_to[answer.prompt_id].append(answer)
-    dealt = {pair_of(left, right) for left, right in queries.find_dealt_answers(voter, prompt_ids)}
-
-    offers: Offers = {}
-    for prompt_id in prompt_ids:
-        is_spent = True
-        for one, other in combinations(answers_to[prompt_id], 2):
-            if pair_of(one.id, other.id) not in dealt:
-                is_spent = False
-                offers.setdefault(pair_of(one.contestant_id, other.contestant_id), (one, other))
-        if is_spent:
-            spent = {"spent_at_pairs_revision": voter.study.pairs_revision}
-            voter.exposures.update_or_create(prompt_id=prompt_id, defaults=spent)
-    return offers
-
-
-def _deal_one_of(offers: Offers, voter: Voter) -> Ballot:
-    chooser = PairChooser(voter)
-    pair = chooser.choose(offers)
-    left, right = shuffled(*offers[pair])
+def _deal_one_of(offers: dict[Pair, Offer], voter: Voter, chooser: PairChooser, wanted: Pair | None = None) -> Ballot:
+    pair = chooser.choose(offers, wanted)
+    offer = offers[pair]
+    left, right = shuffled(offer.one, offer.other)
+    prompt = queries.read_prompt(left.prompt_id)
+    turns = min(len(left.lengths), len(right.lengths))
+    asked = prompt_length(prompt, turns)
+    typical_words = task_words(asked, [sum(answer.lengths) for answer in offer.all_answers])
     ballot = Ballot(
         voter=voter,
-        prompt=queries.read_prompt(left.prompt_id),
+        prompt=prompt,
         left_id=left.id,
         right_id=right.id,
-        turns=min(left.turns, right.turns),
+        turns=turns,
+        words=task_words(asked, [sum(left.lengths[:turns]), sum(right.lengths[:turns])]),
+        length_percentile=shortlists.length_percentile(chooser.priorities, typical_words),
     )
     queries.store_ballot(ballot, chooser.tally_with(pair))
     return ballot

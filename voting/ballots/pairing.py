@@ -3,6 +3,7 @@
 import heapq
 import random
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import Any, TypeVar
 
 from voting import queries
@@ -51,10 +52,19 @@ class PairChooser:
 
     def __init__(self, voter: Voter) -> None:
         self._voter = voter
-        self._tally, self._priorities = queries.read_tally_and_priorities(voter)
+        self._tally, self.priorities = queries.read_tally_and_priorities(voter)
 
-    def choose(self, pairs: Iterable[Pair]) -> Pair:
-        known_models = set(self._priorities.get("models", ()))
+    @property
+    def dealt(self) -> int:
+        return sum(self._tally.values())
+
+    def draw_wanted(self) -> Pair:
+        """A pair to find a prompt for."""
+        return self._draw_by_priority(list(combinations(self.priorities["models"], 2)))
+
+    def choose(self, pairs: Iterable[Pair], wanted: Pair | None = None) -> Pair:
+        """`wanted` is one of the pairs, which gives way only to a new model."""
+        known_models = set(self.priorities.get("models", ()))
         weighed = []
         unweighed = []  # With a model that was added since the priorities were written.
         for pair in pairs:
@@ -64,11 +74,11 @@ class PairChooser:
                 unweighed.append(pair)
         if unweighed and (not weighed or _random.random() < NEW_MODEL_SHARE):
             return self._draw_least_seen(unweighed)
-        return self._draw_by_priority(weighed)
+        return wanted or self._draw_by_priority(weighed)
 
     def _draw_by_priority(self, pairs: list[Pair]) -> Pair:
-        stored = self._priorities["pairs"]
-        rest = self._priorities["rest"]
+        stored = self.priorities["pairs"]
+        rest = self.priorities["rest"]
         weights = [max(stored.get(pair_key(*pair), rest), LEAST_WEIGHT) for pair in pairs]
         if len(weights) > 1:
             largest = weights.index(max(weights))

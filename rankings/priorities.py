@@ -1,0 +1,50 @@
+"""From a fit to what the dealer reads: each voter's weights for the pairs, and their shortlists of prompts."""
+
+from collections.abc import Collection
+
+from rankings.decks import load_deck
+from rankings.stats.choosing import MOST_MODELS, BallotChooser, Shortlist
+from rankings.stats.pairing import pair_priorities
+from rankings.stats.pooling import PooledFit
+from rankings.stored import Json
+from studies.models import Study
+from voting.ballots.pairing import pack_priorities
+from voting.ballots.shortlists import RANDOM_TASK_EVERY, pack_shortlists
+
+WEIGHTS_AT_ONCE = 2_000_000
+
+
+def chosen_ballots(study: Study, fit: PooledFit, voters: Collection[str]) -> tuple[dict[str, Json], Json]:
+    """The priorities of these voters, and those of someone new."""
+    in_play = {str(pk) for pk in study.contestants.in_play().values_list("pk", flat=True)}
+    models = tuple(model for model in fit.table.models if model in in_play)
+    deck = load_deck(study, models) if 2 <= len(models) <= MOST_MODELS else None
+    if not deck or not deck.prompt_ids:
+        return _chosen_pairs(fit, voters, models)
+    chooser = BallotChooser(fit, deck.with_topics_of(study))
+    pairs = [(int(one), int(other)) for one, other in chooser.pairs]
+    prompt_ids = deck.prompt_ids
+    percentiles = deck.percentiles.tolist()
+
+    def pack(found: Shortlist) -> Json:
+        by_pair = {pairs[pair]: [prompt_ids[at] for at in prompts] for pair, prompts in found.by_pair.items()}
+        any_pair = [prompt_ids[at] for at in found.any_pair]
+        words = round(found.listed_words + (found.random_words - found.listed_words) / RANDOM_TASK_EVERY)
+        shortlists = pack_shortlists(by_pair, any_pair, words=words, percentiles=percentiles)
+        return pack_priorities(pairs, found.weights) | shortlists
+
+    return {voter: pack(found) for voter, found in chooser.for_voters(voters)}, pack(chooser.for_newcomer())
+
+
+def _chosen_pairs(fit: PooledFit, voters: Collection[str], models: Collection[str]) -> tuple[dict[str, Json], Json]:
+    """For a study of own tasks alone, or of very many models."""
+    weights_each = max(len(models), 1) ** 2
+    step = max(1, WEIGHTS_AT_ONCE // weights_each)
+    names = sorted(voters)
+    packed: dict[str, Json] = {}
+    for start in range(0, max(len(names), 1), step):  # At least once, for the newcomer's.
+        found = pair_priorities(fit, names[start : start + step], models=models)
+        pairs = [(int(one), int(other)) for one, other in found.pairs]
+        for voter, weights in found.by_voter.items():
+            packed[voter] = pack_priorities(pairs, weights)
+    return packed, pack_priorities(pairs, found.newcomer)

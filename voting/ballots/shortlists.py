@@ -1,0 +1,44 @@
+"""The prompts that the ranking job has found best for a voter's next ballot, as `PairPriorities.weights` holds them."""
+
+import random
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from voting.ballots.pairing import Pair, pair_key
+
+# The best ballots are mostly short. One in so many is on a random task, so that every topic and length keeps a share.
+RANDOM_TASK_EVERY = 5
+FIRST_RANDOM_TASK = 2  # Ballots before it, so that a sitting starts quickly.
+
+
+def pack_shortlists(
+    by_pair: Mapping[Pair, Sequence[int]], any_pair: Sequence[int], *, words: int, percentiles: Sequence[int]
+) -> dict[str, Any]:
+    """Prompts' ids, best first. `words` is a typical ballot's, and `percentiles` has the task's words at each."""
+    return {
+        "prompts": {pair_key(*pair): list(prompt_ids) for pair, prompt_ids in by_pair.items()},
+        "any_pair": list(any_pair),
+        "words": words,
+        "percentiles": list(percentiles),
+    }
+
+
+def is_due(priorities: Mapping[str, Any], *, dealt: int) -> bool:
+    """Whether the next ballot comes from a shortlist, after so many."""
+    return bool(priorities.get("any_pair")) and dealt % RANDOM_TASK_EVERY != FIRST_RANDOM_TASK
+
+
+def listed_prompts(priorities: Mapping[str, Any], pair: Pair) -> list[int]:
+    for_pair = priorities["prompts"].get(pair_key(*pair), [])
+    return list(dict.fromkeys(for_pair + priorities["any_pair"]))
+
+
+def length_percentile(priorities: Mapping[str, Any], words: int) -> int | None:
+    """Tasks of equal length share their percentiles at random. None where the dealer favours no length."""
+    percentiles = priorities.get("percentiles")
+    if not percentiles:
+        return None
+    lowest = min(bisect_left(percentiles, words), len(percentiles) - 1)
+    highest = max(bisect_right(percentiles, words) - 1, lowest)
+    return random.randint(lowest, highest)
