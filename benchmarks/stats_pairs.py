@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from rankings.stats.pairing import VOTE_LADDER, votes_needed
+from rankings.stats.pairing import votes_needed
 from rankings.stats.pooling import fit_pooled
 from rankings.stats.results import team_result
+from rankings.stats.settling import VOTE_LADDER
 from rankings.stats.table import VoteTable
 from scenes.simulations.pairs import chosen_votes, first_votes, own_votes, points_lost, pooled
 from scenes.simulations.teams import Team, by_model

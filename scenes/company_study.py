@@ -5,7 +5,6 @@ It also runs on the code of version 1, which keeps a few of these calls in other
 
 import random
 from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from scenes.simulations.company import PEOPLE, Company
 from studies.models import Study
 from voting.voters import voter_for
 
-_IS_VERSION_1 = find_spec("voting.ballots") is None
+_IS_VERSION_1 = "group_of" not in VoteTable.__dataclass_fields__
 _making = import_module("tests.making" if _IS_VERSION_1 else "scenes.making")
 _pairing = import_module("voting.pairing" if _IS_VERSION_1 else "voting.ballots.pairing")
 
@@ -35,7 +34,7 @@ class CompanyStudy:
         texts = company.texts
         rows = []
         for number, (prompt, answers) in enumerate(zip(texts.prompts, texts.answers, strict=True)):
-            asked = PromptRow(turns=(prompt,), external_id=str(number))
+            asked = PromptRow(turns=(prompt,), prompt_id=str(number))
             rows += [AnswerRow(asked, model, (text,), "") for model, text in zip(texts.models, answers, strict=True)]
         _making.store_bundle(self.study, Bundle(answers=rows), name="Koala")
         self.study.refresh_from_db()
@@ -69,7 +68,7 @@ class CompanyStudy:
 
     def _refit(self) -> None:
         waiting = Job.objects.filter(kind="rankings.refresh", state=Job.State.QUEUED)
-        for job in waiting.filter(study=self.study):
+        for job in waiting:
             run_job(job.pk)
         self.study.refresh_from_db()
         assert self.study.snapshots.filter(revision=self.study.revision).exists(), "The ranking job did not run."

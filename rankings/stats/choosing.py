@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rankings.stats.design import SIDE
+from rankings.stats.design import FIRST_STYLE, SIDE
 from rankings.stats.pairing import PairMixer, vote_information
 from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
@@ -14,6 +14,9 @@ from rankings.stats.ranking import chance_of_best, restrict
 from rankings.stats.table import Floats, Ints, VoteTable
 
 WORDS_OF_EFFORT = 200  # Deciding takes about as long as reading so many words.
+# A huge gap in length is rarely about length alone. Each squared typical gap adds this variance to a vote.
+LENGTH_GAP_DOUBT = 0.5
+SHARPNESS = 6  # Lower than for pairs alone: one short ballot can lift a pair, and colleagues should not all get it.
 CANDIDATES = 3000  # Each pair has an equal share of these: its shortest ballots.
 MOST_MODELS = 40  # With more, a pair's share would leave nothing to choose from.
 KEPT_FOR_A_PAIR = 3
@@ -91,7 +94,7 @@ class BallotChooser:
         is_unseen[seen] = False
         unseen_worth = worth * is_unseen[self.prompt]
         pair_worth = (unseen_worth if unseen_worth.any() else worth).max(axis=1)
-        (weights,) = self.mixer.mix(pair_worth[None].astype(np.float64), chance[None])
+        (weights,) = self.mixer.mix(pair_worth[None].astype(np.float64), chance[None], sharpness=SHARPNESS)
 
         listed = np.flatnonzero(weights >= LEAST_LISTED_SHARE)
         best = np.argsort(-unseen_worth[listed], axis=1, kind="stable")[:, :KEPT_FOR_A_PAIR]
@@ -151,13 +154,16 @@ class _Valuer:
         self.design[len(fit.table.models) : -1] = known.covariates.T
         self.design[len(fit.table.models) + SIDE] = 0  # Sides are drawn afterwards.
         self.offset = known.mean.astype(np.float32)
-        self.doubt = known.variance.astype(np.float32)
+        length_gap = known.covariates[:, FIRST_STYLE] if fit.has_style else 0
+        self.doubt = (known.variance + LENGTH_GAP_DOUBT * length_gap**2).astype(np.float32)
+        self.luck = fit.posterior.luck
         self.readout = fit.readout(False)[dealt].astype(np.float32)
         self.dispersion = fit.fitting.dispersion
 
     def value(self, terms: Belief, chance: Floats) -> Floats:
         """How far one vote on each ballot would move this person's likely best models apart."""
-        leaning = terms.covariance.astype(np.float32) @ self.design
+        # One more vote hardly lessens the error that the luck of all the answers leaves.
+        leaning = (terms.covariance - self.luck).astype(np.float32) @ self.design
         doubt = np.einsum("ij,ij->j", leaning, self.design) + self.doubt
         logit = terms.mean.astype(np.float32) @ self.design + self.offset
         weight = (chance + 1e-4).astype(np.float32)

@@ -131,9 +131,10 @@ def _usual_styles(table: VoteTable, gaps: Floats | None) -> tuple[Floats, Floats
     a = table.a[known]
     b = table.b[known]
     gaps = gaps[known]
-    spread = np.maximum(np.sqrt((gaps**2).mean(axis=0)), LEAST_STYLE_SPREAD)
-    totals = [np.bincount(a, feature, size) - np.bincount(b, feature, size) for feature in gaps.T]
-    games = win_matrix(a, b, np.ones(len(a)), size)
+    weight = table.fair_weights()[known]  # A dealer seeks out ballots whose styles are far from usual.
+    spread = np.maximum(np.sqrt(np.average(gaps**2, axis=0, weights=weight)), LEAST_STYLE_SPREAD)
+    totals = [np.bincount(a, feature, size) - np.bincount(b, feature, size) for feature in gaps.T * weight]
+    games = win_matrix(a, b, np.ones(len(a)), size, weight)
     ridge = laplacian(games + games.T) + 0.1 * np.eye(size)
     usual = np.linalg.solve(ridge, np.column_stack(totals))
     return spread, usual / spread

@@ -82,8 +82,8 @@ class Fitting:
         self.table = table
         self.design, self.covariates = make_design(table)
         self.groups = Groups(table, self.design)
-        personal_spread = variances.PERSONAL_SPREAD[self.design.slot_kinds]
-        people = self._effects(Blocks(table.voters, table.voter), personal_spread, groups=self.groups.of_voter)
+        self._assumed = variances.PersonalPrior.for_study(self.design.slot_kinds, has_groups=bool(self.groups.names))
+        people = self._effects(Blocks(table.voters, table.voter), self._assumed.spread, groups=self.groups.of_voter)
         people.variance += self.groups.left_to_people()
         self.effects = {"people": people}
         for name, (find_blocks, spread) in OTHER_FAMILIES.items():
@@ -197,12 +197,15 @@ class Fitting:
             ungrouped = self.groups.left_to_people()
             evidence = replace(evidence, noise=evidence.noise + ungrouped)
             usual, own = variances.learn_personal_variances(
-                evidence, effects.usual, self.design.slot_kinds, effects.repeats, opposed
+                evidence, effects.usual, self._assumed, effects.repeats, opposed
             )
             return _Learned(usual, own + ungrouped, _learn_scale(effects, diagonal))
         weight = effects.repeats.T
         evidence = Evidence.at(effects.usual, weight @ first, weight @ second, weight @ pull)
-        usual = variances.learn_variance(evidence, effects.usual, effects.spread)
+        if name == "lengths":
+            usual = variances.learn_variance_that_may_vanish(evidence, effects.spread)
+        else:
+            usual = variances.learn_variance(evidence, effects.usual, effects.spread)
         return _Learned(usual, np.broadcast_to(usual, variance.shape), effects.scale)
 
     def _effects(self, found: Blocks, spread: Floats, *, groups: Ints | None = None) -> Effects:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankings.stats.fitting import Fitting
-from rankings.stats.table import PERCENTILES, Floats, VoteTable
+from rankings.stats.table import Floats
 
 
 class LengthEffects(NamedTuple):
@@ -21,19 +21,3 @@ def length_effects(fitting: Fitting, centring: Floats) -> LengthEffects:
     voted = np.bincount(band[band >= 0], minlength=len(effect)) / len(band)
     wanted = np.full(len(effect), voted.mean())
     return LengthEffects(centring @ (wanted @ effect), (wanted - voted) ** 2 @ variance)
-
-
-def fair_weights(table: VoteTable) -> Floats:
-    """For each vote, how many it would be if tasks of every length were dealt alike. The mean is 1."""
-    weights = np.ones(len(table))
-    if table.length_percentile is None:
-        return weights
-    chosen = np.flatnonzero(table.length_percentile >= 0)
-    if not chosen.size:
-        return weights
-    seen, at, votes = np.unique(table.length_percentile[chosen], return_inverse=True, return_counts=True)
-    # Each percentile with votes stands for those that lie nearest to it.
-    borders = np.concatenate([[0], (seen[1:] + seen[:-1] + 1) / 2, [PERCENTILES]])
-    share = np.diff(borders) / PERCENTILES
-    weights[chosen] = (share / votes)[at] * len(chosen)
-    return weights

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import expit
 
 from rankings.stats.pooling import PooledFit
-from rankings.stats.posterior import Belief, root
-from rankings.stats.ranking import best_first, chance_of_best, fixed_noise, gap_variance, restrict
-from rankings.stats.scale import POINTS_PER_LOGIT
+from rankings.stats.posterior import Belief
+from rankings.stats.ranking import best_first, chance_of_best, gap_variance, restrict
+from rankings.stats.settling import DRAWS, votes_to_settle
 from rankings.stats.table import Floats
 from rankings.stats.wins import laplacian
 
@@ -20,9 +20,7 @@ NEW_MODEL_SHARE = 0.5  # The share that goes to a model with no votes, fading as
 NEW_MODEL_VOTES = 12
 SHARPNESS = 16  # Weights go with this power of a pair's value, so only near-equals share the ballots.
 
-SETTLED_LOSS = 10.0  # A top pick is settled when it is expected to trail the true best by no more rating points.
-VOTE_LADDER = np.array([0, 5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200, 300, 500])
-CONTENDERS = 16
+CONTENDERS = 16  # The models that a forecast of votes looks at.
 
 
 @dataclass(frozen=True)
@@ -51,11 +49,11 @@ class PairMixer:
         team_doubt = gap_variance(restrict(fit.team(), self.dealt).covariance)
         self._for_team = _shares(team_doubt[self.first, self.second] ** 2)
 
-    def mix(self, value: Floats, chance: Floats) -> Floats:
+    def mix(self, value: Floats, chance: Floats, *, sharpness: int = SHARPNESS) -> Floats:
         """(people, pairs) weights, from each pair's value to each person and their models' chances of being best."""
         value = _shares(value)
         relative_value = value / value.max(axis=1, keepdims=True)
-        for_person = _shares(relative_value**SHARPNESS)
+        for_person = _shares(relative_value**sharpness)
         sureness = chance.max(axis=1, keepdims=True) ** 6
         explore = LEAST_EXPLORATION + (MOST_EXPLORATION - LEAST_EXPLORATION) * sureness
         for_known = explore * self._for_team + (1 - explore) * for_person
@@ -100,9 +98,11 @@ def votes_needed(fit: PooledFit, voters: Collection[str] | None = None) -> dict[
         for batch, beliefs in source.people(wanted):
             _, ordered = best_first(restrict(beliefs, rated))
             leaders = restrict(ordered, np.arange(min(len(rated), CONTENDERS)))
-            values = _pair_value(leaders, chance_of_best(leaders), source.fitting.dispersion)
-            for voter, mean, covariance, value in zip(batch, *leaders, values, strict=True):
-                needed[names[voter]] = _votes_to_settle(Belief(mean, covariance), value, source.fitting.dispersion)
+            dispersion = source.fitting.dispersion
+            value = _pair_value(leaders, chance_of_best(leaders, draws=DRAWS), dispersion)
+            share = 2 * _shares(value.reshape(len(batch), -1) ** 2).reshape(value.shape)
+            information = laplacian(share * _vote_information(leaders.mean, dispersion))
+            needed.update(zip((names[voter] for voter in batch), votes_to_settle(leaders, information), strict=True))
     return needed
 
 
@@ -123,24 +123,6 @@ def vote_information(logit: Floats, dispersion: float) -> Floats:
 
 def _vote_information(mean: Floats, dispersion: float) -> Floats:
     return vote_information(mean[..., :, None] - mean[..., None, :], dispersion)
-
-
-def _votes_to_settle(belief: Belief, value: Floats, dispersion: float) -> int | None:
-    """Looks ahead under the normal approximation: the more votes, the closer the future mean comes to the truth."""
-    share = _shares(value.ravel() ** 2).reshape(value.shape) * 2
-    spread = root(belief.covariance)
-    information = laplacian(share * _vote_information(belief.mean, dispersion))
-    rates, axes = np.linalg.eigh(spread @ information @ spread)
-    learned = VOTE_LADDER[:, None] * rates.clip(0)
-    revealed = np.vstack([np.sqrt(learned / (1 + learned)), np.ones(len(rates))])
-    directions = (spread @ axes * revealed[:, None, :]).astype(np.float32)
-    moves = directions @ fixed_noise(len(rates))[:, :256]
-    mean = belief.mean[:, None].astype(np.float32)
-    best_of_both_signs = (mean + moves).max(axis=1) + (mean - moves).max(axis=1)
-    best = best_of_both_signs.mean(axis=1) / 2
-    loss = POINTS_PER_LOGIT * (best[-1] - best[:-1])  # The last row has everything revealed.
-    settled = loss <= SETTLED_LOSS
-    return int(VOTE_LADDER[settled.argmax()]) if settled.any() else None
 
 
 def _shares(values: Floats) -> Floats:

@@ -76,17 +76,26 @@ def gap_variance(covariance: Floats) -> Floats:
     return np.maximum(variance[..., :, None] + variance[..., None, :] - 2 * covariance, 0)
 
 
-def chance_of_best(beliefs: Belief) -> Floats:
+def lower_roots(covariance: Floats) -> np.ndarray:
+    """Centred ratings are singular. A shift common to all models mends that and changes no winner."""
+    return np.linalg.cholesky(covariance + 0.01 + 1e-8 * np.eye(covariance.shape[-1]))
+
+
+def chance_of_best(beliefs: Belief, *, draws: int | None = None) -> Floats:
+    """Give `draws` where a rough figure will do."""
     count, size = beliefs.mean.shape
-    # Centred ratings are singular. A shift common to all models mends that and changes no winner.
-    roots = np.linalg.cholesky(beliefs.covariance + 0.01 + 1e-8 * np.eye(size)).astype(np.float32)
-    noise = fixed_noise(size)
-    chances = np.empty((count, size))
-    for at, (mean, lower) in enumerate(zip(beliefs.mean.astype(np.float32), roots, strict=True)):
-        spread = lower @ noise
-        draws = np.hstack([mean[:, None] + spread, mean[:, None] - spread])
-        chances[at] = (draws == draws.max(axis=0)).sum(axis=1, dtype=np.int16)
-    return chances / chances.sum(axis=1, keepdims=True)
+    roots = lower_roots(beliefs.covariance).astype(np.float32)
+    mean = beliefs.mean.astype(np.float32)[:, :, None]
+    noise = fixed_noise(size)[:, :draws]
+    step = max(1, 2 * NOISE_CELLS // noise.size)
+    wins = np.zeros((count, size))
+    for start in range(0, count, step):
+        part = slice(start, start + step)
+        spread = roots[part] @ noise
+        for ratings in (mean[part] + spread, mean[part] - spread):
+            is_best = ratings == ratings.max(axis=1, keepdims=True)
+            wins[part] += np.bitwise_count(np.packbits(is_best, axis=2)).sum(axis=2)  # Far quicker than a plain sum.
+    return wins / wins.sum(axis=1, keepdims=True)
 
 
 @lru_cache(maxsize=32)

@@ -126,6 +126,21 @@ class VoteTable:
         size = len(self.models)
         return np.bincount(self.a[rows], minlength=size) + np.bincount(self.b[rows], minlength=size)
 
+    def fair_weights(self) -> Floats:
+        """For each vote, how many it would be if tasks of every length were dealt alike. The mean is 1."""
+        weights = np.ones(len(self))
+        if self.length_percentile is None:
+            return weights
+        chosen = np.flatnonzero(self.length_percentile >= 0)
+        if not chosen.size:
+            return weights
+        seen, at, votes = np.unique(self.length_percentile[chosen], return_inverse=True, return_counts=True)
+        # Each percentile with votes stands for those that lie nearest to it.
+        borders = np.concatenate([[0], (seen[1:] + seen[:-1] + 1) / 2, [PERCENTILES]])
+        share = np.diff(borders) / PERCENTILES
+        weights[chosen] = (share / votes)[at] * len(chosen)
+        return weights
+
 
 def _look_up(index: Mapping[Any, int], column: Sequence[Any]) -> Ints:
     return np.fromiter(map(index.__getitem__, column), np.intp, len(column))

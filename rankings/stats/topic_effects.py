@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankings.stats.fitting import Fitting
-from rankings.stats.length_effects import fair_weights
 from rankings.stats.table import Floats
 
 
@@ -46,7 +45,7 @@ def topic_effects(fitting: Fitting, centring: Floats) -> TopicEffects:
     shape = (len(table.voters), width)
     counts = np.bincount(cells, minlength=shape[0] * width).reshape(shape).astype(np.float64)
     # A topic with long tasks is dealt less often, but is no smaller a part of anyone's work.
-    fair_counts = np.bincount(cells, fair_weights(table), counts.size).reshape(shape).astype(np.float64)
+    fair_counts = np.bincount(cells, table.fair_weights(), counts.size).reshape(shape).astype(np.float64)
     has_voted = counts.any(axis=1)
     active = counts[has_voted]
     team_mix = (fair_counts[has_voted] / active.sum(axis=1, keepdims=True)).sum(axis=0)

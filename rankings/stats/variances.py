@@ -21,13 +21,16 @@ LENGTH_SPREAD = 0.25
 # For a person: taste in models, side, agreement with the consensus, length, headings, lists, bold, code, and the judge.
 PERSONAL_SPREAD = np.array([0.4, 0.15, 0.15, 0.4, 0.1, 0.1, 0.1, 0.1, 0.05])
 # For a group, which has terms for models and style only.
-GROUP_SPREAD = np.array([0.3, 0, 0, 0.2, 0.05, 0.05, 0.05, 0.05, 0])
-ALIKE_STUDIES = 0.5  # In this share of studies, groups do not differ in one kind of term.
+GROUP_SPREAD = np.array([0.4, 0, 0, 0.2, 0.05, 0.05, 0.05, 0.05, 0])
+ALIKE_STUDIES = 0.25  # In this share of studies, groups do not differ in one kind of term, or lengths do not matter.
 # For the whole team, on the same covariates. Its agreement with itself is no free term.
 SHARED_SPREAD = np.array([0.3, 0, 0.6, 0.2, 0.2, 0.2, 0.2, 1.5])
 # On each personal count, this share of people is expected to be outliers, with this much more variance.
 OUTLIER_SHARE = np.array([0.05, 0.05, 0.2, 0.1, 0.05, 0.05, 0.05, 0.05, 0.05])
 OUTLIER_VARIANCE = np.array([1.0, 2.0, 4.0, 4.0, 0.5, 0.5, 0.5, 0.5, 0.05])
+# Where groups have terms, they carry much of what sets people apart. These then replace the figures above.
+TASTE_SPREAD_WITHIN_GROUPS = 0.25
+OPPOSED_SHARE_WITHIN_GROUPS = 0.05
 # In this share of studies some models divide people: this share of the models, by one of these further variances.
 DIVIDED_STUDIES = 0.5
 DIVIDING_SHARE = 0.25
@@ -35,6 +38,23 @@ DIVIDING_VARIANCE = np.array([0.25, 0.5, 1.0, 2.0])
 ORDINARY_SPREADS = np.geomspace(0.05, 3, 30)
 SPREAD_RATIOS = np.geomspace(0.05, 10, 40)  # To the spread assumed. The first stands for none.
 LEAST_DISPERSION = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class PersonalPrior:
+    """Each by kind of term."""
+
+    spread: Floats
+    outlier_share: Floats
+    outlier_variance: Floats
+
+    @classmethod
+    def for_study(cls, kinds: Ints, *, has_groups: bool) -> Self:
+        prior = cls(PERSONAL_SPREAD[kinds], OUTLIER_SHARE[kinds], OUTLIER_VARIANCE[kinds])
+        if has_groups:
+            prior.spread[0] = TASTE_SPREAD_WITHIN_GROUPS
+            prior.outlier_share[1 + AGREEMENT] = OPPOSED_SHARE_WITHIN_GROUPS
+        return prior
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +105,7 @@ def learn_variance_that_may_vanish(evidence: Evidence, spread: Floats) -> Floats
 
 
 def learn_personal_variances(
-    evidence: Evidence, start: Floats, kinds: Ints, weight: Floats, opposed: Floats
+    evidence: Evidence, start: Floats, assumed: PersonalPrior, weight: Floats, opposed: Floats
 ) -> tuple[Floats, Floats]:
     """The usual variances, and each person's own. `opposed` is 1 for who leans against the consensus, else -1.
 
@@ -93,9 +113,8 @@ def learn_personal_variances(
     person gets the single variance that shrinks their terms as much as the mixture does on average.
     """
     usual = start
-    spread = PERSONAL_SPREAD[kinds]
-    extra = OUTLIER_VARIANCE[kinds]
-    share = OUTLIER_SHARE[kinds]
+    extra = assumed.outlier_variance
+    share = assumed.outlier_share
     prior = np.tile(np.log(share / (1 - share)), (len(opposed), 1))
     # Outliers ignore or oppose the consensus; they do not follow it threefold. So that tail is a half normal.
     at = 1 + AGREEMENT
@@ -107,7 +126,7 @@ def learn_personal_variances(
         chance = _outlier_chance(evidence, usual, extra, prior)
         from_ordinary = evidence.score(usual, 0, weight * (1 - chance))
         from_outliers = evidence.score(usual, extra, weight * chance)
-        usual = _improve(usual, from_ordinary + from_outliers, spread)
+        usual = _improve(usual, from_ordinary + from_outliers, assumed.spread)
     chance = _outlier_chance(evidence, usual, extra, prior)
     near = (1 - chance) / (usual + evidence.noise)
     far = chance / (usual + extra + evidence.noise)

@@ -12,10 +12,9 @@ ALMOST_CERTAINLY = 0.95
 LEAST_VOTES = 5  # Before that, a ranking is all prior and team, however sure it looks.
 # A smaller lead is about one more win in 100. An even record can give that much, by which side each model was on.
 LEVEL_POINTS = 10.0
-GOOD_ENOUGH_POINTS = 15.0  # Behind the leader: about two fewer wins in 100.
-SETTLED_POINTS = (
-    10.0  # What a leader may be expected to trail the true best by, where no forecast says if it is settled.
-)
+# About two fewer wins in 100. A leader is settled when it is expected to trail the true best by no more than this,
+# and a model that is as near to a settled leader is good enough.
+GOOD_ENOUGH_POINTS = 15.0
 
 _NORMAL = NormalDist()
 _ERRORS_IN_INTERVAL = 2 * _NORMAL.inv_cdf(0.975)
@@ -122,7 +121,7 @@ def _is_settled(ranking: Sequence[Ranked], votes_needed: int | None) -> bool:
     if votes_needed is not None:
         return votes_needed == 0
     leader, *rivals = ranking
-    return sum(_expected_lead(rival, leader, len(ranking)) for rival in rivals) <= SETTLED_POINTS
+    return sum(_expected_lead(rival, leader, len(ranking)) for rival in rivals) <= GOOD_ENOUGH_POINTS
 
 
 def _expected_lead(rival: Ranked, leader: Ranked, models: int) -> float:

@@ -14,8 +14,8 @@ def win_matrix(a: Ints, b: Ints, score: Floats, size: int, weight: Floats | floa
 
 
 def laplacian(links: Floats) -> Floats:
-    """The information about ratings in these symmetric weights on pairs."""
-    return np.diag(links.sum(axis=1)) - links
+    """The information about ratings in these symmetric weights on pairs. Takes a stack as well."""
+    return links.sum(axis=-1, keepdims=True) * np.eye(links.shape[-1]) - links
 
 
 def groups_that_met(wins: Floats) -> list[list[int]]:

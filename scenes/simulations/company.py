@@ -17,7 +17,6 @@ NON_VOTERS = 300  # Never in the study: they only make the figure for prediction
 PROMPTS = 100
 # Standard deviations in log odds. The taste for length is for a typical gap in log words.
 TEAM_SPREAD = 0.5
-PERSONAL_SPREAD = 0.2
 LENGTH_TASTE_SPREAD = 0.45
 LUCK_SPREAD = 0.75
 
@@ -25,6 +24,7 @@ LUCK_SPREAD = 0.75
 @dataclass(frozen=True)
 class World:
     group_spread: float = 0.4
+    personal_spread: float = 0.2
     long_task_spread: float = 0.0  # Of what each model gains or loses on the longer half of the prompts.
 
 
@@ -61,7 +61,7 @@ class Company:
         draw = self.random.standard_normal
         of_team = TEAM_SPREAD * draw(models)
         of_groups = world.group_spread * draw((GROUPS, models))
-        self.taste = of_team + of_groups[self.group] + PERSONAL_SPREAD * draw((everyone, models))
+        self.taste = of_team + of_groups[self.group] + world.personal_spread * draw((everyone, models))
         self.length_taste = LENGTH_TASTE_SPREAD * draw(everyone)
         log_words = np.log(self.answer_words)
         typical_gap = np.sqrt(2 * log_words.var(axis=1, ddof=1).mean())

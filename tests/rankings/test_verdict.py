@@ -123,9 +123,9 @@ def test_four_votes_settle_nothing():
     assert (found.good_enough, found.pick, found.wants_votes) == ((), None, True)
 
 
-@pytest.mark.parametrize(("margin", "is_settled"), [(24, True), (26, False)])
+@pytest.mark.parametrize(("margin", "is_settled"), [(36, True), (38, False)])
 def test_without_a_forecast_the_intervals_say_whether_a_dead_heat_is_settled(margin, is_settled):
-    """A gap with a standard error of 25 costs the leader 25 / sqrt(2 pi) = 10 points."""
+    """A gap with a standard error of 38 costs the leader 38 / sqrt(2 pi) = 15 points."""
     assert conclude(ranking(0.5, lead=0, margin=margin), votes=200).is_settled == is_settled
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from voting.ballots.pairing import Pair, pair_key
 
 # The best ballots are mostly short. One in so many is on a random task, so that every topic and length keeps a share.
-RANDOM_TASK_EVERY = 5
+RANDOM_TASK_EVERY = 6
 FIRST_RANDOM_TASK = 2  # Ballots before it, so that a sitting starts quickly.
 
 
