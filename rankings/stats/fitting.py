@@ -19,7 +19,7 @@ from rankings.stats.variances import Evidence
 MOST_PASSES = 40
 TOLERANCE = 0.01  # In any vote's logit: under one rating point for each of its models.
 VARIANCE_TOLERANCE = 0.02
-PATIENT_PASSES = 6
+PATIENT_PASSES = 4
 PEOPLE_PER_STRAGGLER = 400
 # Besides "people": how to find each family's blocks, and its spread before any vote.
 OTHER_FAMILIES = {

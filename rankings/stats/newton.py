@@ -15,6 +15,7 @@ from rankings.stats.table import Floats
 
 CG_STEPS = 40
 CG_TOLERANCE = 0.03
+SAFE_CHANGE = 0.5  # A step that moves no logit further cannot overshoot: the curvature changes too little.
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +108,8 @@ class Objective:
         """One Newton step, halved until it helps."""
         step = self._solve(-self.gradient(point))
         change = self.problem.logits(step)
+        if np.abs(change).max(initial=0) < SAFE_CHANGE:
+            return Point(self.problem, point.terms + step, point.logits + change, point.slope)
         before = self.value(point)
         for _ in range(20):
             moved = Point(self.problem, point.terms + step, point.logits + change, point.slope)
