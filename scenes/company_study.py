@@ -37,7 +37,7 @@ class CompanyStudy:
             asked = PromptRow(turns=(prompt,), prompt_id=str(number))
             rows += [AnswerRow(asked, model, (text,), "") for model, text in zip(texts.models, answers, strict=True)]
         _making.store_bundle(self.study, Bundle(answers=rows), name="Koala")
-        self.study.refresh_from_db()
+        self._refit()
         self.groups = [Group.objects.create(name=f"{slug} {number}") for number in range(company.group.max() + 1)]
         self.people = []
         for number in range(PEOPLE):
@@ -47,7 +47,6 @@ class CompanyStudy:
         self.models = [str(self.study.contestants.get(name=name).pk) for name in texts.models]
         answers = self.study.prompts.values_list("answers", "external_id", "answers__contestant")
         self._places = {pk: (int(prompt), self.models.index(str(model))) for pk, prompt, model in answers}
-        self._refit()
 
     def vote(self, each: int) -> None:
         """Everyone votes once, the ranking job runs, and so on."""

@@ -59,7 +59,7 @@ def run(
     # Encoded a person at a time: as objects, thousands of rankings take several times the memory of their text.
     people = sorted(f"{to_json(voter)}: {to_json(person)}" for voter, person in analysis.people())
     unclosed_summary = to_json(analysis.summary).removesuffix("}")
-    return unclosed_summary + ', "people": {' + ", ".join(people) + "}}"
+    return f'{unclosed_summary}, "people": {{{", ".join(people)}}}}}'
 
 
 @threadpool_limits.wrap(limits=1)

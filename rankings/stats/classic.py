@@ -15,6 +15,9 @@ DEFAULT_ELO_K = 32.0
 # Where no maximum exists, each model gets a pull to the middle that is worth a fraction of one vote.
 REGULARISATION = 0.2
 EVERY_ROW = slice(None)
+FEW_VOTES = 3
+
+_Rated = tuple[list[float], list[float], list[list[int]], bool]  # Elo, Bradley-Terry, groups, whether regularised.
 
 
 def classic(table: VoteTable, rows: Ints | slice = EVERY_ROW, *, elo_k: float = DEFAULT_ELO_K) -> Classic:
@@ -22,10 +25,10 @@ def classic(table: VoteTable, rows: Ints | slice = EVERY_ROW, *, elo_k: float = 
     played, a, b = _renumber(table, rows)
     names = [table.models[model] for model in played.tolist()]
     score = table.score[rows]
-    elo = [BASE_RATING] * len(names)
-    _play(elo, a, b, score, elo_k)
-    logits, groups, regularised = bradley_terry(win_matrix(a, b, score, len(names)))
-    ratings = BASE_RATING + POINTS_PER_LOGIT * logits
+    votes = tuple(zip(a.tolist(), b.tolist(), score.tolist(), strict=True)) if len(score) <= FEW_VOTES else ()
+    # Logs with thousands of visitors ask for the same few tiny fits again and again.
+    found = _rate_few(votes, len(names), elo_k) if votes else _rate(a, b, score, len(names), elo_k)
+    elo, ratings, groups, regularised = found
     named_groups = []
     for group in groups:
         named_groups.append(tuple(names[model] for model in group))
@@ -33,7 +36,7 @@ def classic(table: VoteTable, rows: Ints | slice = EVERY_ROW, *, elo_k: float = 
     return Classic(
         votes=len(score),
         elo=_best_first(names, elo),
-        bradley_terry=_best_first(names, ratings.tolist()),
+        bradley_terry=_best_first(names, ratings),
         regularised=regularised,
         groups=tuple(named_groups),
         unrated=tuple(name for name in table.models if name not in rated),
@@ -71,12 +74,24 @@ def bradley_terry(wins: Floats) -> tuple[Floats, list[list[int]], bool]:
     for group in groups:
         own = wins[group][:, group]
         if len(own) <= 4:
-            # Logs with thousands of one-vote visitors ask for the same few tiny fits again and again.
             logits[group], pulled = _fit_tiny(own.tobytes(), len(own))
         else:
             logits[group], pulled = _fit_group(own)
         regularised |= pulled
     return logits, groups, regularised
+
+
+def _rate(a: Ints, b: Ints, score: Floats, size: int, elo_k: float) -> _Rated:
+    elo = [BASE_RATING] * size
+    _play(elo, a, b, score, elo_k)
+    logits, groups, regularised = bradley_terry(win_matrix(a, b, score, size))
+    return elo, (BASE_RATING + POINTS_PER_LOGIT * logits).tolist(), groups, regularised
+
+
+@lru_cache(maxsize=4096)
+def _rate_few(votes: tuple[tuple[int, int, float], ...], size: int, elo_k: float) -> _Rated:
+    a, b, score = map(np.array, zip(*votes, strict=True))
+    return _rate(a, b, score, size, elo_k)
 
 
 def _fit_group(wins: Floats) -> tuple[Floats, bool]:
@@ -116,8 +131,8 @@ def _fit_tiny(wins: bytes, size: int) -> tuple[Floats, bool]:
 def _renumber(table: VoteTable, rows: Ints | slice) -> tuple[Ints, Ints, Ints]:
     """The models in these votes, and both sides as positions among them."""
     present = table.votes_by_model(rows) > 0
-    position = np.cumsum(present) - 1
-    return np.flatnonzero(present), position[table.a[rows]], position[table.b[rows]]
+    position = present.cumsum() - 1
+    return present.nonzero()[0], position[table.a[rows]], position[table.b[rows]]
 
 
 def _play(elo: list[float], a: Ints, b: Ints, score: Floats, k: float) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rankings.stats import blocks, variances
 from rankings.stats.blocks import Blocks
+from rankings.stats.convergence import Damping, Progress, drift
 from rankings.stats.design import AGREEMENT, make_design
 from rankings.stats.elimination import Elimination, eliminate
 from rankings.stats.families import Family
@@ -17,10 +18,6 @@ from rankings.stats.table import Floats, Ints, VoteTable
 from rankings.stats.variances import Evidence
 
 MOST_PASSES = 40
-TOLERANCE = 0.01  # In any vote's logit: under one rating point for each of its models.
-VARIANCE_TOLERANCE = 0.02
-PATIENT_PASSES = 4
-PEOPLE_PER_STRAGGLER = 400
 # Besides "people": how to find each family's blocks, and its spread before any vote.
 OTHER_FAMILIES = {
     "topics": (blocks.common_topics, variances.TOPIC_SPREAD),
@@ -108,7 +105,8 @@ class Fitting:
             self._factor(point)
             point = self._with_doubt(point)
         damping = {name: _FamilyDamping() for name in self.effects}
-        group_damping = _Damping()
+        group_damping = Damping()
+        progress = Progress(self.table)
         for passes in range(1, MOST_PASSES + 1):
             self._factor(point)
             before = point
@@ -121,10 +119,9 @@ class Fitting:
             learned = {name: self._learn(name) for name in self.effects}
             group_variance = groups.usual[groups.learned]
             learned_by_groups = groups.learn(self.eliminations["people"].groups)
-            drifts = [_drift(effects.usual, learned[name].usual) for name, effects in self.effects.items()]
-            drift = max(_drift(group_variance, learned_by_groups), *drifts)
-            moved = self._movement(np.abs(point.logits - before.logits), passes)
-            is_still = moved < TOLERANCE and drift < VARIANCE_TOLERANCE
+            drifts = [drift(effects.usual, learned[name].usual) for name, effects in self.effects.items()]
+            drifts.append(drift(group_variance, learned_by_groups))
+            is_still = progress.is_still(np.abs(point.logits - before.logits), max(drifts))
             may_stop = warm or passes > 1
             if (is_still and may_stop) or passes == MOST_PASSES:
                 return
@@ -160,13 +157,6 @@ class Fitting:
         widened = effects.family.by_slot(variance)
         curvature = self.eliminations["people"].shared_curvature
         return eliminate(effects.family, self.objective.weight, widened, self.shared_variance, curvature)
-
-    def _movement(self, by_vote: Floats, passes: int) -> float:
-        """A crowd always has someone on the edge of being an outlier, who creeps for many passes and need not end."""
-        by_person = np.zeros(len(self.table.voters) + 1)
-        np.maximum.at(by_person, self.table.voter, by_vote)
-        stragglers = len(self.table.voters) // PEOPLE_PER_STRAGGLER if passes >= PATIENT_PASSES else 0
-        return float(np.sort(by_person)[-1 - stragglers])
 
     def _factor(self, point: Point) -> None:
         self.dispersion = variances.dispersion(self.ties, float(point.coin_variance.sum()))
@@ -224,36 +214,16 @@ class Fitting:
         )
 
 
-class _Damping:
-    """Variances that explain the same votes overshoot together, so each one's stride halves when it turns back."""
-
-    def __init__(self) -> None:
-        self.stride: Floats | float = 1.0
-        self.last: Floats | float = 0.0
-
-    def toward(self, current: Floats, target: Floats) -> Floats:
-        step = np.log(target / current)
-        turned = (step * self.last < 0) & (np.abs(step) > np.abs(self.last) / 2)
-        self.stride = np.where(turned, self.stride / 2, np.minimum(self.stride * 1.2, 1))
-        self.last = step
-        return current * np.exp(self.stride * step)
-
-
 class _FamilyDamping:
     def __init__(self) -> None:
-        self.usual = _Damping()
-        self.variance = _Damping()
-        self.scale = _Damping()
+        self.usual = Damping()
+        self.variance = Damping()
+        self.scale = Damping()
 
     def move(self, effects: Effects, learned: _Learned) -> None:
         effects.usual = self.usual.toward(effects.usual, learned.usual)
         effects.variance = self.variance.toward(effects.variance, learned.variance)
         effects.scale = self.scale.toward(effects.scale, learned.scale)
-
-
-def _drift(current: Floats, target: Floats) -> float:
-    """The largest change in a log variance."""
-    return float(np.abs(np.log(target / current)).max(initial=0))
 
 
 def _learn_scale(people: Effects, diagonal: Floats) -> Floats:

@@ -12,7 +12,7 @@ def to_plain(result: Any) -> Any:
 
 
 def to_json(result: Any) -> str:
-    return json.dumps(result, default=fields_of, allow_nan=False)
+    return _ENCODER.encode(result)
 
 
 def fields_of(result: Any) -> dict[str, Any]:
@@ -24,3 +24,6 @@ def fields_of(result: Any) -> dict[str, Any]:
 @cache
 def _field_names(kind: type) -> tuple[str, ...]:
     return tuple(field.name for field in fields(kind))
+
+
+_ENCODER = json.JSONEncoder(default=fields_of, allow_nan=False, check_circular=False)

@@ -1,5 +1,7 @@
 """Whether a top pick is settled, and how many more votes would settle it."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -52,7 +54,11 @@ def _first_rungs(mean: NDArray[np.float32], directions: NDArray[np.float32], rat
 
 def _expected_best(mean: NDArray[np.float32], directions: NDArray[np.float32]) -> Floats:
     people, size = mean.shape
-    noise = fixed_noise(size)[:, :DRAWS]
     with_mean = np.concatenate([directions, mean[:, :, None]], axis=2).reshape(people * size, size + 1)
-    both_signs = np.vstack([np.hstack([noise, -noise]), np.ones(2 * DRAWS, np.float32)])
-    return (with_mean @ both_signs).reshape(people, size, -1).max(axis=1).mean(axis=1)
+    return (with_mean @ _noise_and_ones(size)).reshape(people, size, -1).max(axis=1).mean(axis=1)
+
+
+@cache
+def _noise_and_ones(size: int) -> NDArray[np.float32]:
+    noise = fixed_noise(size)[:, :DRAWS]
+    return np.vstack([np.hstack([noise, -noise]), np.ones(2 * DRAWS, np.float32)])

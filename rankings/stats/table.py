@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -119,7 +120,8 @@ class VoteTable:
     def rows_by_voter(self) -> list[Ints]:
         """For each voter, the numbers of their rows, oldest first."""
         ends = np.cumsum(np.bincount(self.voter, minlength=len(self.voters)))
-        return np.split(np.argsort(self.voter, kind="stable"), ends)[:-1]
+        rows = np.argsort(self.voter, kind="stable")
+        return [rows[start:stop] for start, stop in pairwise([0, *ends.tolist()])]
 
     def votes_by_model(self, rows: Bools | Ints | slice = slice(None)) -> Ints:
         """How many of these votes each model took part in."""
