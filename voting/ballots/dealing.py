@@ -27,11 +27,12 @@ def deal_ballot(voter: Voter) -> Ballot | None:
     if waiting := _waiting_ballot(voter):
         return waiting
     chooser = PairChooser(voter)
-    if listed := _deal_from_shortlist(voter, chooser):
+    wanted = _wanted_pair(voter, chooser)
+    if wanted and (listed := _deal_from_shortlist(voter, chooser, wanted)):
         return listed
     while prompt_ids := _unseen_prompts(voter) or _least_seen_prompts(voter):
         if offers := find_offers(voter, prompt_ids):
-            return _deal_one_of(offers, voter, chooser)
+            return _deal_one_of(offers, voter, chooser, wanted)
     return None
 
 
@@ -49,11 +50,15 @@ def _waiting_ballot(voter: Voter) -> Ballot | None:
     return None
 
 
-def _deal_from_shortlist(voter: Voter, chooser: PairChooser) -> Ballot | None:
-    """None when a random task is due, or when the voter has got ahead of the job that writes the lists."""
+def _wanted_pair(voter: Voter, chooser: PairChooser) -> Pair | None:
+    """None when a random task is due, which is drawn before its pair."""
     if _has_seen_all(voter) or not shortlists.is_due(chooser.priorities, dealt=chooser.dealt):
         return None
-    wanted = chooser.draw_wanted()
+    return chooser.draw_wanted()
+
+
+def _deal_from_shortlist(voter: Voter, chooser: PairChooser, wanted: Pair) -> Ballot | None:
+    """None when no listed prompt offers the pair, as when the voter has got ahead of the job that writes the lists."""
     listed = shortlists.listed_prompts(chooser.priorities, wanted)
     unseen = queries.find_unseen_among(voter, listed)
     prompt_ids = [prompt_id for prompt_id in listed if prompt_id in unseen][:LISTED_PROMPTS_CONSIDERED]
@@ -87,7 +92,7 @@ def _least_seen_prompts(voter: Voter) -> list[int]:
     return [prompt_id for prompt_id, times in older_half if times == fewest]
 
 
-def _deal_one_of(offers: dict[Pair, Offer], voter: Voter, chooser: PairChooser, wanted: Pair | None = None) -> Ballot:
+def _deal_one_of(offers: dict[Pair, Offer], voter: Voter, chooser: PairChooser, wanted: Pair | None) -> Ballot:
     pair = chooser.choose(offers, wanted)
     offer = offers[pair]
     left, right = shuffled(offer.one, offer.other)

@@ -60,10 +60,10 @@ class PairChooser:
 
     def draw_wanted(self) -> Pair:
         """A pair to find a prompt for."""
-        return self._draw_by_priority(list(combinations(self.priorities["models"], 2)))
+        return self._draw_by_priority(self._weighed_pairs())
 
     def choose(self, pairs: Iterable[Pair], wanted: Pair | None = None) -> Pair:
-        """`wanted` is one of the pairs, which gives way only to a new model."""
+        """`wanted` is from `draw_wanted`. If it is one of the pairs, it gives way only to a new model."""
         known_models = set(self.priorities.get("models", ()))
         weighed = []
         unweighed = []  # With a model that was added since the priorities were written.
@@ -74,9 +74,25 @@ class PairChooser:
                 unweighed.append(pair)
         if unweighed and (not weighed or _random.random() < NEW_MODEL_SHARE):
             return self._draw_least_seen(unweighed)
-        return wanted or self._draw_by_priority(weighed)
+        if not wanted:
+            return self._draw_by_priority(weighed)
+        return wanted if wanted in weighed else self._draw_substitute(weighed)
+
+    def _weighed_pairs(self) -> list[Pair]:
+        return list(combinations(self.priorities["models"], 2))
 
     def _draw_by_priority(self, pairs: list[Pair]) -> Pair:
+        return _random.choices(pairs, self._shares(pairs))[0]
+
+    def _draw_substitute(self, pairs: list[Pair]) -> Pair:
+        """Each pair has had a chance of being wanted, and gets only the rest of its share, or it could pass the cap."""
+        all_pairs = self._weighed_pairs()
+        had = dict(zip(all_pairs, self._shares(all_pairs), strict=True))
+        due = zip(pairs, self._shares(pairs), strict=True)
+        owed = [max(share - had[pair], LEAST_WEIGHT) for pair, share in due]
+        return _random.choices(pairs, owed)[0]
+
+    def _shares(self, pairs: list[Pair]) -> list[float]:
         stored = self.priorities["pairs"]
         rest = self.priorities["rest"]
         weights = [max(stored.get(pair_key(*pair), rest), LEAST_WEIGHT) for pair in pairs]
@@ -84,7 +100,8 @@ class PairChooser:
             largest = weights.index(max(weights))
             others = sum(weights[:largest]) + sum(weights[largest + 1 :])
             weights[largest] = min(weights[largest], others * LARGEST_SHARE / (1 - LARGEST_SHARE))
-        return _random.choices(pairs, weights)[0]
+        total = sum(weights)
+        return [weight / total for weight in weights]
 
     def _draw_least_seen(self, pairs: list[Pair]) -> Pair:
         seen = {pair: self._tally.get(pair_key(*pair), 0) for pair in pairs}
