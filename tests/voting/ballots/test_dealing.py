@@ -4,19 +4,8 @@ from itertools import pairwise
 from scenes.making import MODELS, add_answers, make_study, next_ballot, vote_for
 from studies.contestants import set_retired
 from studies.models import Answer, Status
+from tests.voting.ballots.scenes import names, vote_on_everything
 from voting.ballots.casting import cast_vote
-
-
-def vote_on_everything(person, study):
-    ballots = []
-    while ballot := next_ballot(person, study):
-        cast_vote(ballot, "tie")
-        ballots.append(ballot)
-    return ballots
-
-
-def names(ballot):
-    return frozenset(side.contestant.name for side in (ballot.left, ballot.right))
 
 
 def test_each_pair_of_answers_is_dealt_exactly_once(member, study):

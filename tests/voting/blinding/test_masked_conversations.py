@@ -49,7 +49,7 @@ def test_a_live_follow_up_hides_what_an_earlier_turn_hid():
 def test_a_ballot_keeps_a_name_hidden_in_its_later_turns(member):
     study = make_study(prompts=0)
     prompt = PromptRow(turns=("Who are you?", "Are you Claude?"))
-    answers = [AnswerRow(prompt, name, ("Claude.", "Yes, Claude."), "") for name in MODELS]
+    answers = [AnswerRow(prompt, name, ("Claude." + "!" * at, "Yes, Claude."), "") for at, name in enumerate(MODELS)]
     store_bundle(study, Bundle(answers=answers), name="answers")
 
     ballot = Api(member).post("/studies/demo/ballots").json()
