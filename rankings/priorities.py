@@ -1,6 +1,8 @@
 """From a fit to what the dealer reads: each voter's weights for the pairs, and their shortlists of prompts."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from itertools import chain
 
 from rankings.decks import load_deck
 from rankings.stats.choosing import MOST_MODELS, BallotChooser, Shortlist
@@ -10,8 +12,10 @@ from rankings.stored import Json
 from studies.models import Study
 from voting.ballots.pairing import pack_priorities
 from voting.ballots.shortlists import RANDOM_TASK_EVERY, pack_shortlists
+from voting.models import Exposure
 
 WEIGHTS_AT_ONCE = 2_000_000
+VOTERS_NAMED = 1000  # In one query.
 
 
 def chosen_ballots(study: Study, fit: PooledFit, voters: Collection[str]) -> tuple[dict[str, Json], Json]:
@@ -33,7 +37,21 @@ def chosen_ballots(study: Study, fit: PooledFit, voters: Collection[str]) -> tup
         shortlists = pack_shortlists(by_pair, any_pair, words=words, percentiles=percentiles)
         return pack_priorities(pairs, found.weights) | shortlists
 
-    return {voter: pack(found) for voter, found in chooser.for_voters(voters)}, pack(chooser.for_newcomer())
+    found = chooser.for_voters(voters, seen=_seen_prompts(study, voters, prompt_ids))
+    return {voter: pack(shortlist) for voter, shortlist in found}, pack(chooser.for_newcomer())
+
+
+def _seen_prompts(study: Study, voters: Collection[str], prompt_ids: list[int]) -> dict[str, list[int]]:
+    """Positions in `prompt_ids`. A skipped prompt leaves no vote to go by, and nor does a task that someone shared."""
+    place_of = {prompt_id: place for place, prompt_id in enumerate(prompt_ids)}
+    whose = {"voter__in": voters} if len(voters) <= VOTERS_NAMED else {"voter__study": study}
+    dealt = Exposure.objects.filter(**whose).values_list("voter", "prompt")
+    shared = study.prompts.filter(is_dealable=True, author__voters__study=study).values_list("author__voters", "pk")
+    seen = defaultdict(list)
+    for voter_id, prompt_id in chain(dealt, shared):
+        if prompt_id in place_of:
+            seen[str(voter_id)].append(place_of[prompt_id])
+    return seen
 
 
 def _chosen_pairs(fit: PooledFit, voters: Collection[str], models: Collection[str]) -> tuple[dict[str, Json], Json]:

@@ -1,21 +1,18 @@
 """Which ballot to deal next: the prompt and the pair whose vote would teach most for each word that must be read."""
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from rankings.stats.design import FIRST_STYLE, SIDE
-from rankings.stats.pairing import PairMixer, vote_information
+from rankings.stats.ballot_values import BallotValuer
+from rankings.stats.pairing import PairMixer
 from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
-from rankings.stats.prediction import circumstances
 from rankings.stats.ranking import chance_of_best, restrict
 from rankings.stats.table import Floats, Ints, VoteTable
 
 WORDS_OF_EFFORT = 200  # Deciding takes about as long as reading so many words.
-# A huge gap in length is rarely about length alone. Each squared typical gap adds this variance to a vote.
-LENGTH_GAP_DOUBT = 0.5
 SHARPNESS = 6  # Lower than for pairs alone: one short ballot can lift a pair, and colleagues should not all get it.
 CANDIDATES = 3000  # Each pair has an equal share of these: its shortest ballots.
 MOST_MODELS = 40  # With more, a pair's share would leave nothing to choose from.
@@ -39,7 +36,7 @@ class Deck:
 
 @dataclass(frozen=True)
 class Shortlist:
-    """For one person. Prompts are positions in the deck, best first, and never ones that they have voted on."""
+    """For one person. Prompts are positions in the deck, best first, and never ones that they have seen."""
 
     weights: tuple[float, ...]  # For each of `BallotChooser.pairs`, as in `pair_priorities`.
     by_pair: dict[int, list[int]]  # By position among the pairs.
@@ -66,18 +63,23 @@ class BallotChooser:
         self.words = np.take_along_axis(words, self.prompt, axis=1)
         self.effort = (self.words + WORDS_OF_EFFORT).astype(np.float32)
 
-    def for_voters(self, voters: Collection[str] | None = None) -> Iterator[tuple[str, Shortlist]]:
+    def for_voters(
+        self, voters: Collection[str] | None = None, *, seen: Mapping[str, list[int]] | None = None
+    ) -> Iterator[tuple[str, Shortlist]]:
+        """`seen` has positions in the deck that a voter cannot be dealt, besides those that they have voted on."""
         place_of = {prompt: place for place, prompt in enumerate(self.deck.prompts)}
         for source, wanted in self.fit.sources(voters):
             table = source.table
-            valuer = _Valuer(source, self._candidates(), self.mixer.dealt)
+            valuer = BallotValuer(source, self._candidates(), self.mixer.dealt)
             place = np.array([*(place_of.get(prompt, -1) for prompt in table.prompts), -1])[table.prompt]
             rows = table.rows_by_voter()
             for batch, terms in source.posterior.people(np.eye(len(source.fitting.shared)), wanted):
                 chances = chance_of_best(restrict(source.ratings_from(batch, terms), self.mixer.dealt))
                 for voter, mean, covariance, chance in zip(batch, *terms, chances, strict=True):
                     value = valuer.value(Belief(mean, covariance), chance)
-                    yield table.voters[voter], self._shortlist(value, chance, seen=place[rows[voter]])
+                    name = table.voters[voter]
+                    ruled_out = place[rows[voter]].tolist() + (seen or {}).get(name, [])
+                    yield name, self._shortlist(value, chance, seen=ruled_out)
 
     def for_newcomer(self) -> Shortlist:
         posterior = self.fit.posterior
@@ -85,10 +87,10 @@ class BallotChooser:
         terms = Belief(posterior.team(every_term).mean, posterior.stranger_covariance(every_term))
         mean, covariance = restrict(self.fit.stranger(), self.mixer.dealt)
         (chance,) = chance_of_best(Belief(mean[None], covariance[None]))
-        value = _Valuer(self.fit, self._candidates(), self.mixer.dealt).value(terms, chance)
-        return self._shortlist(value, chance, seen=np.zeros(0, np.intp))
+        value = BallotValuer(self.fit, self._candidates(), self.mixer.dealt).value(terms, chance)
+        return self._shortlist(value, chance, seen=[])
 
-    def _shortlist(self, value: Floats, chance: Floats, *, seen: Ints) -> Shortlist:
+    def _shortlist(self, value: Floats, chance: Floats, *, seen: list[int]) -> Shortlist:
         worth = value.reshape(self.effort.shape) / self.effort
         is_unseen = np.ones(len(self.deck.prompts) + 1, bool)
         is_unseen[seen] = False
@@ -140,33 +142,3 @@ class BallotChooser:
             style_b=deck.style[prompt, b],
             length_percentile=deck.length_percentile[prompt],
         )
-
-
-class _Valuer:
-    """Values ballots as `rankings.stats.pairing` values pairs, but knowing each answer's luck, style and score."""
-
-    def __init__(self, fit: PooledFit, ballots: VoteTable, dealt: Ints) -> None:
-        known = circumstances(fit, ballots)
-        rows = np.arange(len(ballots))
-        self.design = np.zeros((len(fit.fitting.shared), len(ballots)), np.float32)  # (columns, ballots)
-        self.design[known.a, rows] = 1
-        self.design[known.b, rows] = -1
-        self.design[len(fit.table.models) : -1] = known.covariates.T
-        self.design[len(fit.table.models) + SIDE] = 0  # Sides are drawn afterwards.
-        self.offset = known.mean.astype(np.float32)
-        length_gap = known.covariates[:, FIRST_STYLE] if fit.has_style else 0
-        self.doubt = (known.variance + LENGTH_GAP_DOUBT * length_gap**2).astype(np.float32)
-        self.luck = fit.posterior.luck
-        self.readout = fit.readout(False)[dealt].astype(np.float32)
-        self.dispersion = fit.fitting.dispersion
-
-    def value(self, terms: Belief, chance: Floats) -> Floats:
-        """How far one vote on each ballot would move this person's likely best models apart."""
-        # One more vote hardly lessens the error that the luck of all the answers leaves.
-        leaning = (terms.covariance - self.luck).astype(np.float32) @ self.design
-        doubt = np.einsum("ij,ij->j", leaning, self.design) + self.doubt
-        logit = terms.mean.astype(np.float32) @ self.design + self.offset
-        weight = (chance + 1e-4).astype(np.float32)
-        relative = self.readout - weight @ self.readout / weight.sum()
-        moved = weight @ (relative @ leaning) ** 2
-        return moved / (doubt + 1 / vote_information(logit, self.dispersion))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankings.stats.families import Family
-from rankings.stats.table import Floats
+from rankings.stats.table import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +92,15 @@ class Elimination:
         for chunk, precision in zip(self.family.chunks, self.precision, strict=True):
             chunk.view(diagonal)[:] = np.diagonal(precision, axis1=1, axis2=2)
         return np.maximum(self.variance - self.variance**2 * diagonal, 0)
+
+    def follows(self, slots: Ints) -> Floats:
+        """(slots, shared columns): how much of an error in the shared terms each slot offsets. None for slot -1."""
+        rows = np.zeros((len(slots), self.family.blank + 1))
+        for chunk, precision in zip(self.family.chunks, self.precision, strict=True):
+            (inside,) = np.nonzero((slots >= chunk.slots.start) & (slots < chunk.slots.stop))
+            block, own = np.divmod(slots[inside] - chunk.slots.start, chunk.own)
+            rows[inside[:, None], chunk.columns[block]] = precision[block, own]
+        return rows * np.append(self.variance, 0)[slots, None]
 
     def vote_variance(self) -> Floats:
         """The posterior variance of this family's part of each vote's logit, given the shared terms."""

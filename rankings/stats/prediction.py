@@ -24,6 +24,7 @@ class Circumstances(NamedTuple):
     a: Ints  # Among the fit's models, or -1.
     b: Ints
     covariates: Floats
+    prompt: Ints  # Among the blocks of luck terms, or -1.
     mean: Floats  # What their topic, their length and their answers' luck add to the logit.
     variance: Floats
 
@@ -57,7 +58,7 @@ def circumstances(fit: PooledFit, rows: VoteTable) -> Circumstances:
     prompt = _match(rows.prompts, rows.prompt, table.prompts)
     covariates = _covariates(fitting, rows, prompt, a, b)
     percentile = np.full(len(rows), -1) if rows.length_percentile is None else rows.length_percentile
-    blocks = {"lengths": length_band(percentile)}
+    blocks = {"lengths": length_band(percentile), "answers": np.full(len(rows), -1)}
     if answers := fitting.effects.get("answers"):
         blocks["answers"] = _match(rows.prompts, rows.prompt, answers.names)
     if topics := fitting.effects.get("topics"):
@@ -71,7 +72,7 @@ def circumstances(fit: PooledFit, rows: VoteTable) -> Circumstances:
             family_mean, family_variance = _family_part(fitting, name, blocks[name], a, b, covariates)
             mean += family_mean
             variance += family_variance
-    return Circumstances(a, b, covariates, mean, variance)
+    return Circumstances(a, b, covariates, blocks["answers"], mean, variance)
 
 
 def topics_help(table: VoteTable) -> bool:

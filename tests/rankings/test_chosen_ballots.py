@@ -7,7 +7,7 @@ import pytest
 
 from exchange.importing.storing.undoing import undo_import
 from rankings import decks
-from rankings.stats.choosing import MOST_MODELS
+from rankings.stats.choosing import KEPT_FOR_ANY_PAIR, MOST_MODELS
 from scenes.making import MODELS, Api, add_live_models, make_study, next_ballot, run_jobs, signed_in
 from scenes.providers.fake import Behaviour, FakeProvider
 from studies.contestants import set_retired
@@ -69,6 +69,27 @@ def test_ballots_are_short_but_for_a_regular_few_on_random_tasks(member):
     assert {place % RANDOM_TASK_EVERY for place in long_at} == {FIRST_RANDOM_TASK}
     assert len(long_at) >= 2
     assert len({ballot.prompt_id for ballot in ballots}) == len(ballots)
+
+
+def test_skipped_prompts_leave_the_shortlists(member):
+    study = short_and_long(short=40, long=4)
+    skipped = set()
+    for _ in range(12):
+        ballot = next_ballot(member, study)
+        cast_vote(ballot, "skip")
+        skipped.add(ballot.prompt_id)
+    vote_in_step(member, study, 2)
+    listed = priorities_of(member, study)["any_pair"]
+    assert len(listed) == KEPT_FOR_ANY_PAIR
+    assert skipped.isdisjoint(listed)
+
+
+def test_a_task_is_not_listed_for_whoever_shared_it(member):
+    study = short_and_long(short=4)
+    short = study.prompts.filter(turns__0__startswith="Short")
+    short.update(author=member)
+    vote_in_step(member, study, 2)
+    assert not short.filter(pk__in=priorities_of(member, study)["any_pair"]).exists()
 
 
 def test_a_random_task_may_be_of_any_topic_and_length(member):

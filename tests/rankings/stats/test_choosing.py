@@ -93,6 +93,12 @@ def test_a_ballot_on_which_all_colleagues_agreed_gives_way_to_a_longer_one_that_
     assert names(deck, shortlist(votes, deck).any_pair)[0] == "open"
 
 
+def test_where_all_votes_rest_on_two_lucky_prompts_a_fresh_one_is_worth_more_words():
+    votes = team_votes("worn", "AB" * 30) + team_votes("lucky", "AAAAAAAAAB" * 6)
+    deck = deck_of({"worn": USUAL, "fresh": (130, 131)})
+    assert names(deck, shortlist(votes, deck).any_pair)[0] == "fresh"
+
+
 @pytest.mark.parametrize(("trust", "first"), [(1, "close"), (0, "lopsided")])
 def test_a_big_gap_in_a_judges_scores_is_avoided_only_if_people_agree_with_that_judge(trust, first):
     random = np.random.default_rng(0)
