@@ -4,6 +4,7 @@ It also runs on the code of version 1, which keeps a few of these calls in other
 """
 
 import random
+from collections.abc import Sequence
 from importlib import import_module
 
 import numpy as np
@@ -48,12 +49,13 @@ class CompanyStudy:
         answers = self.study.prompts.values_list("answers", "external_id", "answers__contestant")
         self._places = {pk: (int(prompt), self.models.index(str(model))) for pk, prompt, model in answers}
 
-    def vote(self, each: int) -> None:
-        """Everyone votes once, the ranking job runs, and so on."""
-        for _ in range(each):
-            for number, person in enumerate(self.people):
-                self._vote_once(number, person)
-            self._refit()
+    def vote(self, each: int, *, people: Sequence[int] = range(PEOPLE), refit_every: int = 1) -> None:
+        """These people vote once, the ranking job runs, and so on."""
+        for done in range(1, each + 1):
+            for number in people:
+                self._vote_once(number, self.people[number])
+            if done % refit_every == 0 or done == each:
+                self._refit()
 
     def table(self) -> VoteTable:
         return load_votes(self.study).table
