@@ -20,8 +20,9 @@ from rankings.stats.results import people_results, team_result
 from rankings.stats.table import VoteTable
 from scenes.simulations.teams import Team
 
-# What `palate rank --json` runs, and the script that it is measured against.
-RANK = "import sys, pathlib, exchange.rank.ranking as r; print(r.run(pathlib.Path(sys.argv[1]), as_json=True))"
+REPEATS = 3
+# The command `palate rank --json`, and the script that it is measured against.
+RANK = "import sys, palate.cli; sys.argv[1:1] = ['rank', '--json']; palate.cli.main()"
 CHOIX_SCRIPT = """
 import collections, csv, sys, choix
 models, people = {}, collections.defaultdict(list)
@@ -73,14 +74,20 @@ def fit() -> None:
         fitted = fit_pooled(table)
         return team_result(fitted), people_results(fitted)
 
-    table, tenth = large(), large(100)
-    pairs = np.where(table.score == 1, (table.a, table.b), (table.b, table.a)).T
-    people = [pairs[rows].tolist() for rows in table.rows_by_voter()]
-    looped = cpu_seconds(lambda: [choix.ilsr_pairwise(len(table.models), own, alpha=0.01) for own in people])
-    ours, smaller = cpu_seconds(lambda: with_intervals(table)), cpu_seconds(lambda: with_intervals(tenth))
+    def loop_choix(table: VoteTable) -> float:
+        pairs = np.where(table.score == 1, (table.a, table.b), (table.b, table.a)).T
+        people = [pairs[rows].tolist() for rows in table.rows_by_voter()]
+        return cpu_seconds(lambda: [choix.ilsr_pairwise(len(table.models), own, alpha=0.01) for own in people])
+
+    table = large()
+    tenth = large(100)
+    runs = [(loop_choix(table), cpu_seconds(lambda: with_intervals(table))) for _ in range(REPEATS)]
+    looped, ours = np.median(runs, axis=0)
+    smaller = cpu_seconds(lambda: with_intervals(tenth))
     print("1,000,000 votes, 1,000 people, 50 models")
     print(f"  choix.ilsr_pairwise for each person {looped:6.2f} s")
     print(f"  pooled fit with intervals           {ours:6.2f} s, {ours / looped:.2f} of that")
+    print(f"  each run, as a share of choix's     {', '.join(f'{own / peer:.2f}' for peer, own in runs)}")
     print(f"  the same on 100,000 votes           {smaller:6.2f} s")
 
 
