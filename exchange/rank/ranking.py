@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pydantic_core
 from threadpoolctl import threadpool_limits
 
 from exchange.rank import tables as rank_input
 from exchange.rank import text as rank_text
 from exchange.rank.files import Files, read_all
+from exchange.rank.json_text import write_json
 from exchange.readers import Code, ReadError, Remedies, VoteLog
 from exchange.readers.cells.values import listed
 from rankings.stats.by_topic import leaders_of, people_by_topic, team_by_topic
@@ -23,7 +23,7 @@ from rankings.stats.groups import LEAST_OUTSIDERS, MOST_GROUPS
 from rankings.stats.head_start import with_head_start
 from rankings.stats.newcomers import NewcomerPredictor, OwnPrompts, cross_validate
 from rankings.stats.pairing import votes_needed
-from rankings.stats.plain import fields_of, to_json, to_plain
+from rankings.stats.plain import fields_of, to_plain
 from rankings.stats.pooling import PooledFit, fit_pooled
 from rankings.stats.prediction import predict as predict_votes
 from rankings.stats.results import each_person, group_results, head_start_result, team_result
@@ -57,10 +57,7 @@ def run(
     analysis = _analyse(files, elo_k, lambda warning: print(warning, file=sys.stderr))
     if not as_json:
         return rank_text.render(analysis.summary, analysis.people(), count_picks(analysis.table))
-    # Encoded a person at a time: as objects, thousands of rankings take several times the memory of their text.
-    people = sorted(f"{to_json(voter)}: {_quick_json(person)}" for voter, person in analysis.people())
-    unclosed_summary = to_json(analysis.summary).removesuffix("}")
-    return f'{unclosed_summary}, "people": {{{", ".join(people)}}}}}'
+    return write_json(analysis.summary, analysis.people())
 
 
 @threadpool_limits.wrap(limits=1)
@@ -98,11 +95,6 @@ class _Analysis:
             good_enough = _good_enough(person.ranking, person.votes, all_bad, needed[voter])
             extras = {"votes_needed": needed[voter], "good_enough": good_enough, "topics": leaders}
             yield voter, fields_of(person) | _classic_fields(self.classics[voter]) | extras
-
-
-def _quick_json(person: dict[str, Any]) -> str:
-    """In half the time of `to_json`, which matters with thousands of people."""
-    return pydantic_core.to_json(person, ensure_ascii=True).decode()
 
 
 def _check_elo_k(elo_k: float) -> None:

@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
-from rankings.stats.ranking import best_first, chance_of_best, gap_variance, restrict
-from rankings.stats.settling import DRAWS, votes_to_settle
+from rankings.stats.ranking import LEAST_DRAWS, best_first, chance_of_best, gap_variance, restrict
+from rankings.stats.settling import votes_to_settle
 from rankings.stats.table import Floats
 from rankings.stats.wins import laplacian
 
@@ -99,7 +99,7 @@ def votes_needed(fit: PooledFit, voters: Collection[str] | None = None) -> dict[
             _, ordered = best_first(restrict(beliefs, rated))
             leaders = restrict(ordered, np.arange(min(len(rated), CONTENDERS)))
             dispersion = source.fitting.dispersion
-            value = _pair_value(leaders, chance_of_best(leaders, draws=DRAWS), dispersion)
+            value = _pair_value(leaders, chance_of_best(leaders, draws=LEAST_DRAWS), dispersion)
             share = 2 * _shares(value.reshape(len(batch), -1) ** 2).reshape(value.shape)
             information = laplacian(share * _vote_information(leaders.mean, dispersion))
             needed.update(zip((names[voter] for voter in batch), votes_to_settle(leaders, information), strict=True))

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats.qmc import MultivariateNormalQMC
 
 from rankings.stats.figures import Entry, Ranking
 from rankings.stats.pooling import PooledFit
@@ -12,7 +13,10 @@ from rankings.stats.scale import BASE_RATING, POINTS_PER_LOGIT
 from rankings.stats.table import Floats, Ints
 
 Z95 = 1.959964
-NOISE_CELLS = 2**15  # Draws times models, so that a ranking costs about the same however many models it has.
+NOISE_CELLS = 2**14  # Draws times models, so that a ranking costs about the same however many models it has.
+LEAST_DRAWS = 256
+FEW_MODELS = 8  # Random draws are cheap enough for so few, and keep the figures that version 1 gave.
+CELLS_AT_ONCE = 2**16  # They fit in the processor's cache.
 
 
 def rank_one(fit: PooledFit, belief: Belief, votes: Ints) -> Ranking:
@@ -87,7 +91,7 @@ def chance_of_best(beliefs: Belief, *, draws: int | None = None) -> Floats:
     roots = lower_roots(beliefs.covariance).astype(np.float32)
     mean = beliefs.mean.astype(np.float32)[:, :, None]
     noise = fixed_noise(size)[:, :draws]
-    step = max(1, 2 * NOISE_CELLS // noise.size)
+    step = max(1, CELLS_AT_ONCE // noise.size)
     wins = np.zeros((count, size))
     for start in range(0, count, step):
         part = slice(start, start + step)
@@ -101,5 +105,13 @@ def chance_of_best(beliefs: Belief, *, draws: int | None = None) -> Floats:
 @lru_cache(maxsize=32)
 def fixed_noise(size: int) -> NDArray[np.float32]:
     """Standard normal (size, draws), the same on every call. Use each draw with both signs."""
-    draws = min(2048, max(256, NOISE_CELLS // size))
-    return np.random.default_rng(0).standard_normal((size, draws), np.float32)
+    if size <= FEW_MODELS:
+        return np.random.default_rng(0).standard_normal((size, NOISE_CELLS // FEW_MODELS), np.float32)
+    affordable = max(LEAST_DRAWS, NOISE_CELLS // size)
+    return even_noise(size, 2 ** int(np.log2(affordable)))
+
+
+def even_noise(size: int, draws: int) -> NDArray[np.float32]:
+    """Sobol points, as exact as three times as many random draws. `draws` is a power of two."""
+    points = MultivariateNormalQMC(np.zeros(size), rng=0).random(draws)
+    return np.ascontiguousarray(points.T, np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankings.stats.posterior import Belief
-from rankings.stats.ranking import fixed_noise, lower_roots
+from rankings.stats.ranking import even_noise, lower_roots
 from rankings.stats.scale import POINTS_PER_LOGIT
 from rankings.stats.table import Floats, Ints
 from rankings.stats.verdict import GOOD_ENOUGH_POINTS
@@ -14,8 +14,8 @@ from rankings.stats.verdict import GOOD_ENOUGH_POINTS
 VOTE_LADDER = np.array([0, 5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200, 300, 500])
 # A forecast that aimed at the very limit would leave about half of people short of it.
 AIMED_POINTS = GOOD_ENOUGH_POINTS * 2 / 3
-DRAWS = 256
-PEOPLE_AT_ONCE = 32  # Their draws fit in the processor's cache.
+DRAWS = 128
+PEOPLE_AT_ONCE = 64  # Their draws fit in the processor's cache.
 
 
 def votes_to_settle(beliefs: Belief, information: Floats) -> list[int | None]:
@@ -60,5 +60,5 @@ def _expected_best(mean: NDArray[np.float32], directions: NDArray[np.float32]) -
 
 @cache
 def _noise_and_ones(size: int) -> NDArray[np.float32]:
-    noise = fixed_noise(size)[:, :DRAWS]
+    noise = even_noise(size, DRAWS)
     return np.vstack([np.hstack([noise, -noise]), np.ones(2 * DRAWS, np.float32)])
