@@ -22,6 +22,7 @@ from scenes.simulations.company import PEOPLE, Company, Texts, World
 VERSION_1 = "4890ccc6fe913502fd0e33380007717bea3ae61b"
 ROOT = Path(__file__).resolve().parent.parent
 VOTES = 20
+PLAYS = 3  # Each team votes so many times afresh. One play's loss depends much on chance.
 CHOIX_VOTES = (20, 50, 100, 130, 200)
 CHOIX_REPEATS = 10
 WORLDS = {
@@ -33,10 +34,16 @@ VOTERS = np.arange(PEOPLE)
 
 
 def play(texts: Texts, world: World, seed: int, *, with_groups: bool = True) -> dict[str, float]:
+    """One team's figures, as means of its plays."""
+    company = Company(seed, texts, world)
+    plays = [_play_once(company, seed * PLAYS + number, with_groups) for number in range(PLAYS)]
+    return {name: np.mean([found[name] for found in plays]) for name in plays[0]}
+
+
+def _play_once(company: Company, dealer_seed: int, with_groups: bool) -> dict[str, float]:
     from scenes.company_study import CompanyStudy
 
-    company = Company(seed, texts, world)
-    study = CompanyStudy(company, seed, with_groups=with_groups)
+    study = CompanyStudy(company, dealer_seed, with_groups=with_groups)
     study.vote(VOTES)
     table = study.table()
 
