@@ -42,7 +42,12 @@ def reading_time(study: Study, voter: Voter | None) -> ReadingTime | None:
 
     `voter` is None for someone who has never opened the voting page.
     """
-    words = _words_expected(voter) or _words_lately_dealt(study) or _words_of_a_random_pair(study)
+    words = (
+        _words_expected(voter)
+        or _words_expected_for_a_newcomer(study)
+        or _words_lately_dealt(study)
+        or _words_of_a_random_pair(study)
+    )
     if not words:
         return None
     return ReadingTime(words, _own_pace(voter))
@@ -73,6 +78,11 @@ def _words_expected(voter: Voter | None) -> float | None:
     if not voter:
         return None
     return PairPriorities.objects.filter(voter=voter).values_list("weights__words", flat=True).first()
+
+
+def _words_expected_for_a_newcomer(study: Study) -> float | None:
+    """From the priorities that a person is given on first opening the voting page."""
+    return study.snapshots.order_by("-revision").values_list("first_pairs__words", flat=True).first()
 
 
 def _words_lately_dealt(study: Study) -> float | None:

@@ -2,7 +2,7 @@ import pytest
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
-from scenes.making import MODELS, make_study, signed_in, vote_for
+from scenes.making import MODELS, add_answers, make_study, run_jobs, signed_in, vote_for
 from voting.models import Ballot, PairPriorities, Vote
 from voting.reading_time import ReadingTime, pace_from, reading_time
 from voting.voters import voter_for
@@ -66,3 +66,12 @@ def test_once_colleagues_have_voted_their_ballots_give_the_length_but_not_the_pa
     Ballot.objects.update(words=150)
     Vote.objects.update(seconds=120)
     assert reading_time(long_study, None) == ReadingTime(150, None)
+
+
+def test_the_list_of_studies_tells_a_newcomer_the_same_time_as_their_first_pair(member, long_study):
+    add_answers(long_study, range(8), MODELS)
+    at_random = reading_time(long_study, None)
+    run_jobs()
+    before_opening = reading_time(long_study, None)
+    assert before_opening == reading_time(long_study, voter_for(member, long_study))
+    assert before_opening.words < at_random.words / 2
