@@ -18,6 +18,7 @@ LEAST_VOTES_FOR_PACE = 3
 LEAST_SECONDS = 2
 MOST_WORDS_A_MINUTE = 1500
 LEAST_WORDS_A_MINUTE = 50
+MOST_TIMES_SLOWER = 3  # Than the person's own median.
 SECONDS_TO_DECIDE = 30  # Allowed on top of the slowest reading, or every short pair would look like a break.
 
 BALLOTS_SAMPLED = 200
@@ -54,9 +55,19 @@ def reading_time(study: Study, voter: Voter | None) -> ReadingTime | None:
 
 
 def pace_from(timings: Iterable[tuple[int, float]]) -> float | None:
-    """Words a minute, from each vote's words and seconds. The median withstands the breaks that the bounds let by."""
-    paces = [60 * words / seconds for words, seconds in timings if _was_read(words, seconds)]
-    return median(paces) if len(paces) >= LEAST_VOTES_FOR_PACE else None
+    """Words a minute, from each vote's words and seconds.
+
+    It divides totals. Most pairs are short, and their time goes on deciding, so the median pace is far too slow.
+    The median only finds the breaks that the bounds let by.
+    """
+    read = [(words, seconds) for words, seconds in timings if _was_read(words, seconds)]
+    if len(read) < LEAST_VOTES_FOR_PACE:
+        return None
+    slowest = MOST_TIMES_SLOWER * median(seconds / words for words, seconds in read)
+    unbroken = [(words, seconds) for words, seconds in read if seconds <= SECONDS_TO_DECIDE + slowest * words]
+    all_words = sum(words for words, _ in unbroken)
+    all_seconds = sum(seconds for _, seconds in unbroken)
+    return 60 * all_words / all_seconds
 
 
 def _was_read(words: int, seconds: float) -> bool:

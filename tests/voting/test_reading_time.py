@@ -34,6 +34,14 @@ def test_one_slow_vote_does_not_move_a_pace():
     assert pace_from([*STEADY, (2000, 2000.0)]) == 300
 
 
+@pytest.mark.parametrize("seconds_to_decide", [0, 10, 25])
+def test_a_pace_from_mostly_short_pairs_foretells_the_time_that_such_pairs_take(seconds_to_decide):
+    lengths = [10, 60, 790, 60, 40]
+    seconds = [seconds_to_decide + words / 4 for words in lengths]
+    pace = pace_from(zip(lengths, seconds, strict=True))
+    assert 60 * sum(lengths) / pace == pytest.approx(sum(seconds))
+
+
 @pytest.mark.parametrize(("words", "minutes"), [(5, 1), (480, 10), (2030, 40)])
 def test_minutes_are_rounded_and_never_nought(words, minutes):
     assert ReadingTime(words, None).minutes_for(5) == minutes
