@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from studies.models import Study
+from voting import queries
 from voting.ballots.dealing import deal_ballot
 from voting.models import Ballot, Choice, Voter
 from voting.reading_time import reading_time
@@ -46,7 +47,9 @@ class MinutesLeft:
 
 
 def minutes_left(study: Study, voter: Voter | None, progress: Progress) -> MinutesLeft | None:
-    """None if the study has nothing to deal."""
+    """None if the study has nothing to deal them."""
+    if voter and _has_run_out(study, voter):
+        return None
     time = reading_time(study, voter)
     if not time:
         return None
@@ -66,7 +69,16 @@ def is_paused(voter: Voter) -> bool:
     if not last or last["choice"] == Choice.SKIP or last["retracted_at"]:
         return False
     waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.PROMPT_SET)
-    return not waiting.filter(dealt_at__gte=last["cast_at"]).exists()
+    if waiting.filter(dealt_at__gte=last["cast_at"]).exists():
+        return False
+    return not _has_run_out(voter.study, voter)
+
+
+def _has_run_out(study: Study, voter: Voter) -> bool:
+    """Whether the dealer has looked for another pair and found none. No query while some prompt is unseen."""
+    if voter.saw_all_at_pairs_revision != study.pairs_revision:
+        return False
+    return not queries.find_least_seen_prompts(voter, limit=1) and not queries.has_waiting_ballot(voter)
 
 
 def end_pause(voter: Voter) -> None:

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from rankings import updating
-from scenes.making import MODELS, Api, make_study, next_ballot, run_jobs, signed_in, vote_for
+from scenes.making import MODELS, Api, add_answers, make_study, next_ballot, run_jobs, signed_in, vote_for
 from studies.lifecycle import close_study
 from voting.models import Ballot, Vote
 from voting.sittings import Sitting, sitting_at
@@ -101,6 +101,19 @@ def test_a_study_that_closes_during_a_pause_offers_no_more(member, study):
     close_study(study, by=None)
     for path in (VOTE, GO_ON):
         assert "This study has closed" in signed_in(member).get(path, follow=True).text
+
+
+@pytest.mark.parametrize("goal", [5, 20])
+def test_someone_whose_last_pair_ended_a_sitting_is_told_so_and_promised_no_more(member, goal):
+    study = make_study(prompts=5, models=MODELS[:2], target_votes=goal)
+    browser = signed_in(member)
+    vote_for(member, study, MODELS, times=5)
+    assert "You have seen every pair" in browser.get(GO_ON, follow=True).text
+    assert "minute" not in browser.get("/").text
+
+    add_answers(study, [5], MODELS[:2])
+    assert "The next 5 votes" in browser.get(VOTE).text
+    assert "Pair 1 of 5" in browser.get(GO_ON, follow=True).text
 
 
 def test_the_finish_screen_waits_for_the_last_vote_and_then_says_what_the_report_says(member, monkeypatch):
