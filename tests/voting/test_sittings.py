@@ -67,6 +67,17 @@ def test_undo_works_from_the_pause_which_then_comes_again(member, study):
     assert PAUSE in click(member, study, "right")
 
 
+def test_an_undo_from_a_stale_tab_neither_ends_the_pause_nor_claims_to_bring_the_pair_back(member, study):
+    vote_for(member, study, MODELS, times=5)
+    stale = f"/ballots/{Vote.objects.latest('pk').ballot_id}/undo/"
+    undo(member)
+    click(member, study)
+    page = signed_in(member).post(stale, headers=HTMX).text
+    assert PAUSE in page
+    assert "That vote was already undone." in page
+    assert "Here is that pair again" not in page
+
+
 def test_a_pause_is_not_reading_time_even_for_a_pair_that_was_dealt_before_it(member, study):
     vote_for(member, study, MODELS, times=5)
     signed_in(member).get(GO_ON)

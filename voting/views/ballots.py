@@ -102,11 +102,17 @@ def cast(request: Request, ballot_id: UUID) -> HttpResponse:
 def undo(request: Request, ballot_id: UUID) -> HttpResponse:
     throttle(request.user)
     ballot = get_ballot(request.user, ballot_id)
+    was_undone = ballot.state == Ballot.State.WITHDRAWN  # In another tab, which may have voted since.
     try:
         undo_vote(ballot)
-        messages.info(request, "Your vote is undone. Here is that pair again.")
+        if was_undone:
+            messages.info(request, "That vote was already undone.")
+        else:
+            messages.info(request, "Your vote is undone. Here is that pair again.")
     except Conflict as conflict:
         messages.warning(request, str(conflict))
+    if request.htmx and is_paused(ballot.voter):
+        return _pause(request, ballot.voter)
     return _after(request, ballot, stay=False)
 
 
