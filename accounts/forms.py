@@ -5,6 +5,7 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 
+from accounts.groups import group_key
 from accounts.models import Group, Person, Role
 from accounts.people import clean_email
 
@@ -98,6 +99,14 @@ class GroupForm(forms.ModelForm):
         model = Group
         fields = ["name"]
         labels = {"name": "Group name"}
+
+    def clean_name(self) -> str:
+        """Stricter than the database, since files and routes tell groups apart by `group_key`."""
+        name = " ".join(self.cleaned_data["name"].split())
+        others = Group.objects.exclude(pk=self.instance.pk).values_list("name", flat=True)
+        if group_key(name) in map(group_key, others):
+            raise forms.ValidationError("A group has this name already.")
+        return name
 
 
 class ProfileForm(forms.ModelForm):

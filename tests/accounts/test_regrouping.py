@@ -52,3 +52,15 @@ def test_a_change_of_group_recomputes_the_persons_studies_and_no_others(admin, r
     before = dict(Study.objects.values_list("slug", "revision"))
     ROUTES[route](signed_in(admin), lawyer)
     assert {study.slug for study in Study.objects.all() if study.revision > before[study.slug]} == {"open", "left"}
+
+
+@pytest.mark.parametrize("name", ["légal  team", "LÉGAL TEAM"])
+def test_the_page_refuses_a_name_that_files_and_routes_would_take_for_another_groups(admin, name):
+    legal = Group.objects.create(name="Légal team")
+    sales = Group.objects.create(name="Sales")
+    browser = signed_in(admin)
+    for path in ("/groups/new/", f"/groups/{sales.pk}/"):
+        assert "A group has this name already." in browser.post(path, {"name": name}).text
+    assert set(Group.objects.values_list("name", flat=True)) == {"Légal team", "Sales"}
+    browser.post(f"/groups/{legal.pk}/", {"name": name})
+    assert Group.objects.get(pk=legal.pk).name == " ".join(name.split())
