@@ -2,6 +2,7 @@ import pytest
 
 from accounts.models import AuditEvent
 from exchange.importing.storing.bundles import store_bundle
+from exchange.importing.storing.undoing import undo_import
 from exchange.readers.records import Bundle, VoteRow, Winner
 from judges.editing import add_judge, edit_judge, remove_judge
 from judges.judging.comparisons import settle
@@ -69,6 +70,16 @@ def test_it_follows_a_renamed_judge_and_ends_with_a_removed_one(study, judge):
     remove_judge(renamed, by=None)
     assert head_start_name(study) is None
     assert revision(study) > before
+
+
+def test_a_judge_goes_with_the_import_of_its_last_verdicts(admin, study):
+    import_verdict(study, "Umpire")
+    import_verdict(study, "GPT-4")
+    name_judge(admin, study, "GPT-4")
+    undo_import(study.batches.latest("pk"), by=admin)
+    assert head_start_name(study) is None
+    assert name_judge(admin, study, "GPT-4").status_code == 422
+    assert name_judge(admin, study, "Umpire").status_code == 200
 
 
 def test_its_verdicts_recompute_the_rankings_before_its_run_ends(study, judge):

@@ -72,8 +72,7 @@ def undo_import(batch: Batch, *, by: Person | None) -> None:
             if reason := obstacle(batch):
                 raise ValidationError(f"This import cannot be undone. {reason}")
             _remove(batch)
-            if batch.study.voters.filter(gives_head_start=True, judge=None, votes=None).exists():
-                move_head_start(batch.study, None, by=by)
+            _remove_judges_without_verdicts(batch.study, by=by)
             recount_linked_votes(batch.study)
             audit.record("import undone", by=by, detail=f"{counted(batch.added)} from {batch.study.slug}")
             update_dealable_prompts(batch.study_id)
@@ -96,7 +95,15 @@ def _remove(batch: Batch) -> None:
     _remove_voters_without_votes(study)
     study.topics.filter(discovered=False, prompts=None).delete()
     Batch.objects.filter(pk=batch.pk).delete()
-    study.voters.filter(judge__kind=Judge.Kind.UPLOADED, judge__opinions=None, votes=None).delete()
+
+
+def _remove_judges_without_verdicts(study: Study, *, by: Person | None) -> None:
+    """Those that came from files. One that is left could be named for a head start, and no page would remove it."""
+    from_files = Q(judge=None) | Q(judge__kind=Judge.Kind.UPLOADED, judge__opinions=None)
+    emptied = study.voters.filter(from_files, kind=Voter.Kind.JUDGE, votes=None)
+    if emptied.filter(gives_head_start=True).exists():
+        move_head_start(study, None, by=by)
+    emptied.delete()
 
 
 def _remove_voters_without_votes(study: Study) -> None:
