@@ -43,10 +43,6 @@ class Filter:
         """The analysis job fits each topic, group and recent period on its own."""
         return len(self._chosen) == 1 and not MONTH.fullmatch(self.period)
 
-    @property
-    def is_one_group(self) -> bool:
-        return list(self._chosen) == ["group"]
-
     def bounds(self) -> tuple[datetime, datetime | None]:
         """The period's first moment, and the first one after it."""
         if self.period in RECENT_DAYS:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from accounts.models import Person
 from rankings.boards import Entry, Results
-from rankings.parts import GROUPS, NEWCOMERS, Prediction
+from rankings.parts import GROUPS, NEWCOMERS, Groups, Prediction
 from rankings.stats.sentences import write_prediction
 from rankings.stats.verdict import conclude
 from rankings.wording import Verdict, still_in_use
@@ -80,11 +80,17 @@ class Predictions:
         if self.viewer.reads_everyone:
             return True
         if group_id not in self._is_visible:
-            outside = dict(groups.votes)
-            inside = {voter: outside.pop(voter) for voter in groups.fitted[str(group_id)].voters}
-            seen = self.viewer.sees_filtered_ranking(group=group_id, inside=inside, outside=outside)
-            self._is_visible[group_id] = seen
+            self._is_visible[group_id] = self._hides_each_colleague(groups, group_id)
         return self._is_visible[group_id]
+
+    def _hides_each_colleague(self, groups: Groups, group_id: int) -> bool:
+        outside = dict(groups.votes)
+        inside = {voter: outside.pop(voter) for voter in groups.fitted[str(group_id)].voters}
+        if not self.viewer.sees_filtered_ranking(group=group_id, inside=inside, outside=outside):
+            return False
+        grouped = {voter for fitted in groups.fitted.values() for voter in fitted.voters}
+        ungrouped = groups.votes.keys() - grouped
+        return not self.viewer.could_subtract_groups(group=group_id, inside=inside, ungrouped=ungrouped)
 
     @cached_property
     def _names(self) -> dict[int, str]:

@@ -235,12 +235,15 @@ class Viewer:
             return False
         return not (group and self.shows_one_colleague(outside))
 
-    def could_subtract_groups(self, *, group: int | None, ungrouped: Iterable[str]) -> bool:
+    def could_subtract_groups(self, *, group: int | None, inside: Iterable[str], ungrouped: Iterable[str]) -> bool:
         """Whether the team's ranking less those of all groups, this one among them, would be one colleague's.
 
-        Keeping back the others is enough, so a reader's own group never counts.
+        Keeping back the others is enough, so a reader's own group never counts. Nor does one whose every voter
+        they may read, since its ranking is the mean of those people's.
         """
-        return group != self.own_group and self.shows_one_colleague(ungrouped)
+        if group == self.own_group or not self.strangers_among(inside):
+            return False
+        return self.shows_one_colleague(ungrouped)
 
     def sees_topic_ranking(self, votes_by_voter: Mapping[str, int]) -> bool:
         """Where it stands among other topics', it is kept back for the same reasons as on its own page."""

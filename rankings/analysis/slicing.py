@@ -50,11 +50,11 @@ def fit_slices(
 ) -> dict[str, FittedSlice]:
     """By each filter's key. Filters that differ only in their topic share a fit, which may be `whole`.
 
-    A filter that is only a group is read from the fit to all votes, if the group has terms there.
+    A group is read from the fit to all votes, if it has terms there and no topic or period narrows the votes.
     """
     table = votes.table
     counted = ~_by_voters(table, votes.excluded)
-    if not whole and any(chosen.is_one_group for chosen in filters):
+    if not whole and any(chosen.group and not chosen.topic for chosen in filters):
         whole = fit_pooled(table.select(counted))
     fits = {counted.tobytes(): whole} if whole else {}
     groups = group_results(whole) if whole else {}
@@ -69,11 +69,14 @@ def fit_slices(
         elif chosen.group:
             rows &= _by_voters(table, map(str, chosen.members(study)))
         outside = _votes_by_voter(table.select(counted & ~rows))
+        is_narrowed = bool(chosen.topic)
         if chosen.period:
-            in_period = chosen.in_period(study.votes.ranked()).values_list("pk", flat=True)
-            rows &= np.isin(votes.ids, list(in_period))
+            ids = chosen.in_period(study.votes.ranked()).values_list("pk", flat=True)
+            in_period = np.isin(votes.ids, list(ids))
+            is_narrowed |= not in_period[counted].all()
+            rows &= in_period
         shown = rows & _on_topic(table, chosen.topic)
-        if chosen.is_one_group and str(chosen.group) in groups:
+        if str(chosen.group) in groups and not is_narrowed:
             result = _rank_group(groups[str(chosen.group)], table.select(shown), outside, ungrouped)
             found[chosen.key] = FittedSlice(basis, result)
         elif shown.any():

@@ -98,7 +98,7 @@ def filtered_report(results: Results, viewer: Viewer, chosen: Filter, found: Fou
         return context  # The filter lets no vote through.
     result = found.result
     apart = result.apart
-    if apart and viewer.could_subtract_groups(group=chosen.group, ungrouped=apart.ungrouped):
+    if apart and viewer.could_subtract_groups(group=chosen.group, inside=result.voters, ungrouped=apart.ungrouped):
         result = replace(result, ranking=apart.ranking, style_controlled=apart.style_controlled)
         context["is_on_its_own"] = True
     board = results.ranked_board(result)

@@ -6,10 +6,12 @@ from accounts.groups import delete_group
 from accounts.models import Group
 from accounts.people import change_group
 from rankings.boards import Results
+from rankings.filters import Filter
 from rankings.models import PersonAnalysis
 from rankings.parts import GROUPS, Prediction
 from rankings.stats.plain import to_plain
 from scenes.making import MODELS, Api, make_person, run_jobs, signed_in
+from studies.lifecycle import close_study
 from studies.models import Study
 from tests.rankings.scenes import add_group, add_votes, text_of
 from voting.voters import voter_for
@@ -132,6 +134,40 @@ def test_the_team_less_its_groups_is_one_colleague_only_to_those_who_read_them(s
 
     assert error(manager) < 1
     assert error(lawyer) > 25
+
+
+def test_a_manager_who_reads_a_whole_group_gets_one_ranking_of_it(study, legal, lawyer, colleague, manager, admin):
+    add_votes(study, colleague, MODELS, count=18)  # The one voter outside every group.
+    manager.managed_groups.add(legal[0])
+    add_group(study, "Support", 3, MODELS, count=18)
+    run_jobs()
+    predicted = ratings(route(manager, f"reports/{lawyer.email}").json()["predicted_ranking"])
+    assert ratings(route(manager, "rankings/team?group=Legal").json()["ranking"]) == predicted
+    assert ratings(route(admin, "rankings/team?group=Legal").json()["ranking"]) == predicted
+    assert "fitted apart" in text_of(manager, f"team/?group={Group.objects.get(name='Sales').pk}")
+
+
+def test_a_prediction_does_not_give_a_ranking_that_its_reader_is_shown_apart(study, lawyer, colleague, manager, admin):
+    """The lawyer has joined the manager's group since the close, and is still predicted from Legal."""
+    add_group(study, "Support", 3, MODELS, count=18)
+    add_votes(study, colleague, MODELS, count=18)
+    voter_for(lawyer, study)
+    close_study(study, by=admin)
+    sales = Group.objects.get(name="Sales")
+    change_group(lawyer, sales, by=admin)
+    manager.managed_groups.add(sales)
+    run_jobs()
+    assert "fitted apart" in text_of(manager, f"team/?group={Group.objects.get(name='Legal').pk}")
+    assert route(manager, f"reports/{lawyer.email}").json()["predicted_ranking"] == []
+    assert route(lawyer, "rankings/me").json()["predicted_from"] == "group"
+
+
+def test_a_period_that_holds_every_vote_leaves_a_groups_ranking_as_it_is(study, legal, lawyer):
+    path = f"team/?group={legal[0].pk}"
+    text_of(lawyer, f"{path}&period=90d")
+    run_jobs()
+    stored = dict(study.slices.values_list("key", "result"))
+    assert stored[Filter(group=legal[0].pk, period="90d").key] == stored[Filter(group=legal[0].pk).key]
 
 
 def test_imported_voters_count_in_the_group_that_their_file_named(study, legal, manager):
