@@ -107,8 +107,8 @@ def conclude(
         usable = tuple(entry for entry in in_use if in_use[0].rating - entry.rating <= GOOD_ENOUGH_POINTS)
     else:
         usable = (in_use[0],)
-    # More votes would probably leave a clear leader where it is.
-    more_votes = 0 if call in CLEAR else votes_needed or 0
+    # More votes would probably leave a clear leader where it is, and before LEAST_VOTES a forecast is only a guess.
+    more_votes = 0 if call in CLEAR or votes < LEAST_VOTES else votes_needed or 0
     return Conclusion(call, votes, first, usable, settled, more_votes, passes_over_retired)
 
 

@@ -66,7 +66,9 @@ def test_a_person_and_their_manager_read_the_same_report(member, colleague, mana
 def test_a_few_votes_give_no_recommendation_and_no_taste(member, study):
     vote_for(member, study, MODELS, times=2)
     run_jobs()
-    assert re.search(r"for now\. .* About \d+ more votes", page(member, "me/"))
+    shown = page(member, "me/")
+    assert re.search(r"for now\. .* That is too early to tell\.", shown)
+    assert "should settle it" not in shown
     report = Api(member).get("/studies/demo/reports/member@example.org").json()
     assert (report["recommended"], report["taste"], report["differs"]) == (None, [], False)
 
