@@ -29,8 +29,10 @@ def make_study(slug="demo", *, prompts=4, models=MODELS, **fields):
     return study
 
 
-def add_answers(study, prompt_numbers, models):
-    in_order = list(dict.fromkeys([*study.contestants.order_by("pk").values_list("name", flat=True), *models]))
+def add_answers(study, prompt_numbers, models, *, shortest_first=()):
+    """No two models write the same. By default, one that joined the study later writes more."""
+    known = study.contestants.order_by("pk").values_list("name", flat=True)
+    in_order = list(dict.fromkeys([*shortest_first, *known, *models]))
     texts = {model: " More." * 9 * in_order.index(model) for model in models}
     answers = [
         AnswerRow(PromptRow(turns=(f"Question {number}?",)), model, (f"Answer {number}.{texts[model]}",), "")

@@ -33,7 +33,8 @@ def test_a_prompted_variant_is_judged_on_its_own_profile_and_averaged_with_a_rew
     both = add_profile(study, ["Length: concise", "Tone: friendly"])
     add_variant(plain, add_profile(study, ["Length: concise"]), "Concise", by=None)
     add_variant(plain, both, "Both", by=None)
-    add_answers(study, range(2), ["Concise", "Both", "Plain"])  # The plain model writes the most.
+    models = ["Concise", "Both", "Plain"]
+    add_answers(study, range(2), models, shortest_first=models)
     run(judge_at(study, provider, profile=both), baseline_id=plain.pk)  # It finds longer answers friendlier.
     run(judge_at(study, provider, Behaviour(), name="reward", kind="reward", route="classify"), baseline_id=plain.pk)
 

@@ -116,7 +116,7 @@ def test_a_baseline_meets_each_model_and_a_later_model_costs_only_its_own(pair, 
     assert len(plan_verdicts(judge, Scope(baseline, prompts=1)).calls) == 2
     assert not plan_verdicts(judge, Scope(baseline, [pair.contestants.get(name=LONG).pk])).calls
     run(judge, baseline_id=baseline)
-    assert (winners(judge), len(provider.requests)) == ([LONG, LONG, "tie", "tie"], 8)
+    assert (winners(judge), len(provider.requests)) == ([LONG, LONG, MIDDLE, MIDDLE], 8)
 
 
 @pytest.mark.parametrize("route", ["classify", "pooling", "predict", "rerank"])
