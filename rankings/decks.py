@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from django.db.models import F
 
-from rankings.stats.choosing import Deck
+from rankings.stats.choosing import Deck, usual_styles
 from rankings.stats.table import PERCENTILES, STYLE_FEATURES
 from rankings.topics.placements import with_topics
 from rankings.vote_rows import Ids, positions, turn_keys
@@ -31,6 +31,7 @@ class StudyDeck:
         self.prompt_ids: list[int] = ids[kept].tolist()
         # The words of the task at each percentile.
         self.percentiles = np.sort(words)[np.arange(PERCENTILES) * len(words) // PERCENTILES] if kept.size else words
+        self.usual_styles = usual_styles(models, style[kept])
         self._deck = Deck(
             prompts=tuple(turn_keys(ids, turns)[kept].tolist()),
             topics=(None,) * len(kept),

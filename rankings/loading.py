@@ -102,6 +102,7 @@ def tabulate_rows(
     outcome = rows.column("outcome")
     percentile = rows.column("length_percentile")
     has_texts = not np.isnan(rows.style[:, :, 0]).all()
+    has_usual_gaps = not np.isnan(rows.usual_style_gap[:, 0]).all()
     return VoteTable(
         models=_names(models),
         voters=voters,
@@ -117,6 +118,7 @@ def tabulate_rows(
         style_a=rows.style[:, 0].astype(np.float64) if has_texts else None,
         style_b=rows.style[:, 1].astype(np.float64) if has_texts else None,
         length_percentile=percentile if (percentile >= 0).any() else None,
+        usual_style_gap=rows.usual_style_gap.astype(np.float64) if has_usual_gaps else None,
     )
 
 

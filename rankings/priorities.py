@@ -11,7 +11,7 @@ from rankings.stats.pooling import PooledFit
 from rankings.stored import Json
 from studies.models import Study
 from voting.ballots.pairing import pack_priorities
-from voting.ballots.shortlists import RANDOM_TASK_EVERY, pack_shortlists
+from voting.ballots.shortlists import RANDOM_TASK_EVERY, pack_norms, pack_shortlists
 from voting.models import Exposure
 
 WEIGHTS_AT_ONCE = 2_000_000
@@ -28,14 +28,13 @@ def chosen_ballots(study: Study, fit: PooledFit, voters: Collection[str]) -> tup
     chooser = BallotChooser(fit, deck.with_topics_of(study))
     pairs = [(int(one), int(other)) for one, other in chooser.pairs]
     prompt_ids = deck.prompt_ids
-    percentiles = deck.percentiles.tolist()
+    norms = pack_norms(percentiles=deck.percentiles.tolist(), usual_styles=deck.usual_styles)
 
     def pack(found: Shortlist) -> Json:
         by_pair = {pairs[pair]: [prompt_ids[at] for at in prompts] for pair, prompts in found.by_pair.items()}
         any_pair = [prompt_ids[at] for at in found.any_pair]
         words = round(found.listed_words + (found.random_words - found.listed_words) / RANDOM_TASK_EVERY)
-        shortlists = pack_shortlists(by_pair, any_pair, words=words, percentiles=percentiles)
-        return pack_priorities(pairs, found.weights) | shortlists
+        return pack_priorities(pairs, found.weights) | pack_shortlists(by_pair, any_pair, words=words) | norms
 
     found = chooser.for_voters(voters, seen=_seen_prompts(study, voters, prompt_ids))
     return {voter: pack(shortlist) for voter, shortlist in found}, pack(chooser.for_newcomer())

@@ -1,6 +1,6 @@
 """A study's votes as arrays of ids, and how to bring such arrays up to date without reading them all again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db.models import BigIntegerField, Case, Count, Max, QuerySet, Subquery, Sum, Value, When
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rankings.stats.table import STYLE_FEATURES
 from studies.models import Reply, Study
+from studies.usual_style import read_gap
 from voting.models import Choice, Vote
 
 Ids = NDArray[np.int64]
@@ -27,6 +28,7 @@ _ROWS_AT_ONCE = 5_000
 class VoteRows:
     ids: Ids  # (votes, COLUMNS), oldest first.
     style: NDArray[np.float32]  # (votes, 2 sides, STYLE_FEATURES), NaN where there is no text.
+    usual_style_gap: NDArray[np.float32]  # (votes, STYLE_FEATURES), NaN where a vote has none.
     last_batch: int = 0  # An import may add texts to old votes.
     other_changes: int | None = None
 
@@ -38,19 +40,22 @@ def read_rows(votes: QuerySet[Vote]) -> VoteRows:
     numbered = [When(choice=choice, then=Value(number)) for number, choice in enumerate(OUTCOMES)]
     columns = [Coalesce(name, 0, output_field=BigIntegerField()) for name in ID_COLUMNS]
     percentile = Coalesce("length_percentile", -1, output_field=BigIntegerField())
-    rows = votes.order_by("pk").values_list(*columns, "turns", Case(*numbered), percentile)
+    rows = votes.order_by("pk").values_list(*columns, "turns", Case(*numbered), percentile, "usual_style_gap")
     parts = []
+    gaps = []
     last_pk = 0
     while True:  # In short queries, because the database does not share this process's low priority.
         part = list(rows.filter(pk__gt=last_pk)[:_ROWS_AT_ONCE])
-        parts.append(np.array(part, np.int64).reshape(-1, len(COLUMNS)))
+        cells = np.array(part, object).reshape(-1, len(COLUMNS) + 1)
+        parts.append(cells[:, :-1].astype(np.int64))
+        gaps.append(_usual_style_gaps(cells[:, -1]))
         if len(part) < _ROWS_AT_ONCE:
             break
         last_pk = part[-1][0]
     ids = np.concatenate(parts)
     answers = ids[:, [COLUMNS.index("left_answer"), COLUMNS.index("right_answer")]]
     turns = ids[:, [COLUMNS.index("turns")]]
-    return VoteRows(ids, _styles(answers, turns))
+    return VoteRows(ids, _styles(answers, turns), np.concatenate(gaps))
 
 
 def current_rows(study: Study, known: VoteRows | None) -> VoteRows:
@@ -71,10 +76,10 @@ def current_rows(study: Study, known: VoteRows | None) -> VoteRows:
                 recent = read_rows(later)
                 ids = np.concatenate([older, recent.ids])
                 style = np.concatenate([known.style[:-count], recent.style])
-                return VoteRows(ids, style, last_batch, changes)
+                gaps = np.concatenate([known.usual_style_gap[:-count], recent.usual_style_gap])
+                return VoteRows(ids, style, gaps, last_batch, changes)
     changes = _other_changes(study, 0, votes)
-    rows = read_rows(votes)
-    return VoteRows(rows.ids, rows.style, last_batch, changes)
+    return replace(read_rows(votes), last_batch=last_batch, other_changes=changes)
 
 
 def _other_changes(study: Study, earlier: int, later: QuerySet[Vote]) -> int:
@@ -118,6 +123,13 @@ def _styles(answers: Ids, turns: Ids) -> NDArray[np.float32]:
     styles = np.vstack([found[:, 2:], no_text]).astype(np.float32)
     found_keys = turn_keys(found[:, 0], found[:, 1])
     return styles[positions(found_keys, turn_keys(answers, turns))]
+
+
+def _usual_style_gaps(texts: np.ndarray) -> NDArray[np.float32]:
+    gaps = np.full((len(texts), len(STYLE_FEATURES)), np.nan, np.float32)
+    if (noted := np.flatnonzero(texts)).size:
+        gaps[noted] = [read_gap(text) for text in texts[noted]]
+    return gaps
 
 
 def positions(ascending: Ids, wanted: Ids) -> NDArray[np.intp]:

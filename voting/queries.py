@@ -138,6 +138,7 @@ def store_vote(vote: Vote, ballot: Ballot, *, changes_rankings: bool) -> None:
         "is_trial": vote.is_trial,
         "seconds": vote.seconds,
         "length_percentile": vote.length_percentile,
+        "usual_style_gap": vote.usual_style_gap,
         "cast_at": vote.cast_at,
     }
     insert = f"INSERT INTO voting_vote ({', '.join(columns)}) VALUES ({_marks(len(columns))}) RETURNING id"
@@ -276,6 +277,7 @@ def store_ballot(ballot: Ballot, tally: dict[str, int]) -> None:
         "dealt_at": ballot.dealt_at,
         "words": ballot.words,
         "length_percentile": ballot.length_percentile,
+        "usual_style_gap": ballot.usual_style_gap,
     }
     insert = f"INSERT INTO voting_ballot ({', '.join(columns)}) VALUES ({_marks(len(columns))})"
     _write_together(

@@ -14,8 +14,9 @@ WINNING_AND_LOSING_SIDE = {Winner.MODEL_A: ("a", "b"), Winner.MODEL_B: ("b", "a"
 def battles_table(votes: Table) -> Table:
     columns = ("question_id", "model_a", "model_b", "winner", "judge", "conversation_a", "conversation_b", "turn")
     rows = (_battle(vote) for vote in votes.rows if vote["model_a"])
-    our_own = ("category", "source", "ballot_id", "excluded", "group", "length_percentile", "head_start")
-    return Table("battles", (*columns, "anony", "tstamp", *our_own), rows)
+    our_own = ("category", "source", "ballot_id", "excluded", "group")
+    for_ranking = ("length_percentile", "usual_style_gap", "head_start")
+    return Table("battles", (*columns, "anony", "tstamp", *our_own, *for_ranking), rows)
 
 
 def pairs_table(votes: Table) -> Table:

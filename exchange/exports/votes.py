@@ -16,7 +16,7 @@ from voting.visibility import Exporter, VisibleParts
 COLUMNS = (
     *("ballot_id", "voter", "source", "time", "model_a", "model_b", "winner", "prompt_id", "topic", "turn"),
     *("context", "prompt", "answer_a", "answer_b", "status_a", "status_b", "reasons", "comment", "dimension"),
-    *("excluded", "found_topic", "group", "length_percentile", "head_start"),
+    *("excluded", "found_topic", "group", "length_percentile", "usual_style_gap", "head_start"),
 )
 WINNERS: dict[str, str] = {
     Choice.LEFT: Winner.MODEL_A.value,
@@ -57,6 +57,7 @@ def vote_rows(
             row |= _text_cells(vote, visible)
             if visible.models:
                 row |= {"model_a": names[vote.left_id], "model_b": names[vote.right_id]}
+                row["usual_style_gap"] = vote.usual_style_gap  # It would tell the pair.
             if visible.answers:
                 row |= _answer_cells(vote, replies)
             yield row

@@ -13,6 +13,7 @@ from rankings.stats.newcomers import OwnPrompts
 from rankings.stats.prediction import topics_help
 from rankings.stats.table import STYLE_FEATURES, Floats, VoteTable
 from studies.style import measure_prompt_style, measure_style
+from studies.usual_style import read_gap
 
 MOST_MODELS = 1000
 MOST_RATINGS = 10_000_000  # People times models.
@@ -106,8 +107,16 @@ def _table(log: VoteLog, winner: list[str] | None) -> VoteTable:
         style_a=style_a,
         style_b=style_b,
         length_percentile=log.length_percentile,
+        usual_style_gap=_usual_style_gaps(log),
     )
     return replace(table, group_of=log.group_of)
+
+
+def _usual_style_gaps(log: VoteLog) -> Floats | None:
+    if not any(log.usual_style_gap):
+        return None
+    unknown = (np.nan,) * len(STYLE_FEATURES)
+    return np.array([read_gap(text) if text else unknown for text in log.usual_style_gap])
 
 
 def _styles(log: VoteLog) -> tuple[Floats | None, Floats | None]:

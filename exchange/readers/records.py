@@ -60,6 +60,7 @@ class VoteRow:
     is_excluded: bool = False  # Its voter was left out of the team's result.
     group: str = ""  # As this row names it. `Bundle.group_of` has the one that counts.
     length_percentile: int | None = None
+    usual_style_gap: str | None = None
     gives_head_start: bool = False
     former_key: str = ""  # What version 1 stored for this row, where that differs from `key`.
 
@@ -109,6 +110,7 @@ class VoteLog:
     turn: list[int | None] = field(default_factory=list)
     group: list[str] = field(default_factory=list)  # As each row names it. `group_of` has the one that counts.
     length_percentile: list[int | None] = field(default_factory=list)
+    usual_style_gap: list[str | None] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     excluded: set[str] = field(default_factory=set)  # Voters who are left out of the team's result.
     group_of: dict[str, str] = field(default_factory=dict)  # By voter.

@@ -42,6 +42,7 @@ class Role(StrEnum):
     EXCLUDED = "excluded"
     GROUP = "group"
     LENGTH_PERCENTILE = "length_percentile"
+    USUAL_STYLE_GAP = "usual_style_gap"
     HEAD_START = "head_start"
 
     @property
@@ -69,6 +70,7 @@ _LABELS = {
     Role.EXCLUDED: "True if the voter is excluded",
     Role.GROUP: "Voter's group",
     Role.LENGTH_PERCENTILE: "Task's length percentile (0 to 99)",
+    Role.USUAL_STYLE_GAP: "The models' usual gap in style",
     Role.HEAD_START: "True if the verdict gives a head start",
 }
 

@@ -26,7 +26,8 @@ from exchange.readers.table import Row, Table, is_blank
 BATCH = 500  # Small enough to be gone before the garbage collector looks at it twice.
 REMEMBERED = 100_000
 _OF_TEXTS = ("prompt_key", "prompt_id", "turn", "topic", "prompt", "answer_a", "answer_b")
-_FIELDS = ("voter", "model_a", "model_b", "winner", *_OF_TEXTS, "time", "group", "length_percentile")
+_OF_DEALING = ("length_percentile", "usual_style_gap")
+_FIELDS = ("voter", "model_a", "model_b", "winner", *_OF_TEXTS, "time", "group", *_OF_DEALING)
 _MARKS = ("by_judge", "is_excluded", "gives_head_start", "is_overall")
 _CONTEST = (Role.MODEL_A, Role.MODEL_B, Role.WINNER, Role.LOSER, Role.A_WON, Role.B_WON, Role.TIED)
 _PROMPT = (Role.PROMPT, Role.PROMPT_ID, Role.TOPIC, Role.CONTEXT, Role.SYSTEM, Role.INPUT, Role.TURN)
@@ -186,6 +187,8 @@ class _Collector:
         self.columns["group"] += self._row_by_row(batch, Role.GROUP, self.reader.group, "")
         percentiles = self._row_by_row(batch, Role.LENGTH_PERCENTILE, self.reader.length_percentile, None)
         self.columns["length_percentile"] += percentiles
+        gaps = self._row_by_row(batch, Role.USUAL_STYLE_GAP, self.reader.usual_style_gap, None)
+        self.columns["usual_style_gap"] += gaps
 
     def _row_by_row(self, batch: list[Row], role: Role, read: Callable[[int, Any], Any], absent: Any) -> list[Any]:
         """For a column whose warnings name rows."""

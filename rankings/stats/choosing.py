@@ -1,7 +1,8 @@
 """Which ballot to deal next: the prompt and the pair whose vote would teach most for each word that must be read."""
 
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from rankings.stats.pooling import PooledFit
 from rankings.stats.posterior import Belief
 from rankings.stats.ranking import chance_of_best, restrict
 from rankings.stats.table import Floats, Ints, VoteTable
+from rankings.stats.wins import laplacian
 
 WORDS_OF_EFFORT = 200  # Deciding takes about as long as reading so many words.
 SHARPNESS = 6  # Lower than for pairs alone: one short ballot can lift a pair, and colleagues should not all get it.
@@ -32,6 +34,21 @@ class Deck:
     answer_words: Floats  # (prompts, models), the same.
     prompt_words: Floats
     length_percentile: Ints  # By prompt.
+
+
+def usual_styles(models: Sequence[str], style: Floats) -> dict[str, list[float]]:
+    """From `Deck.style`, the mean log counts of each model that has answers. Only the gaps between them mean anything.
+
+    Answers are compared within a prompt, so that a model is not called wordy for having answered the long tasks.
+    """
+    answered = ~np.isnan(style[:, :, 0])
+    share = answered / answered.sum(axis=1, keepdims=True)
+    counts = np.nan_to_num(np.log1p(style))
+    of_prompt = np.einsum("pm,pmf->pf", share, counts)
+    above_prompt = counts.sum(axis=0) - answered.T @ of_prompt
+    usual = np.linalg.pinv(laplacian(answered.T @ share), rcond=1e-9) @ above_prompt
+    by_model = zip(models, usual.round(3).tolist(), strict=True)
+    return dict(compress(by_model, answered.sum(axis=0)))
 
 
 @dataclass(frozen=True)
@@ -108,8 +125,9 @@ class BallotChooser:
         by_prompt = np.bincount(self.prompt.ravel(), (weights[:, None] * unseen_worth).ravel())
         any_pair = np.argsort(-by_prompt, kind="stable")[:KEPT_FOR_ANY_PAIR]
         random_words = float(weights @ self.random_words)
-        chance_of_each = (weights[listed, None] * is_kept)[is_kept]
-        listed_words = np.average(self.words[kept][is_kept], weights=chance_of_each) if is_kept.any() else random_words
+        has_first = is_kept[:, 0]  # The dealer takes the first of a list.
+        first_words = self.words[kept][has_first, 0]
+        listed_words = np.average(first_words, weights=weights[listed][has_first]) if has_first.any() else random_words
         return Shortlist(
             weights=tuple(weights.tolist()),
             by_pair=by_pair,

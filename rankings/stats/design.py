@@ -131,8 +131,11 @@ def _usual_styles(table: VoteTable, gaps: Floats | None) -> tuple[Floats, Floats
     a = table.a[known]
     b = table.b[known]
     gaps = gaps[known]
-    weight = table.fair_weights()[known]  # A dealer seeks out ballots whose styles are far from usual.
+    weight = table.fair_weights()[known]
     spread = np.maximum(np.sqrt(np.average(gaps**2, axis=0, weights=weight)), LEAST_STYLE_SPREAD)
+    if table.usual_style_gap is not None:  # A dealer seeks out answers whose styles are far from usual.
+        noted = table.usual_style_gap[known]
+        gaps = np.where(np.isnan(noted), gaps, noted)
     totals = [np.bincount(a, feature, size) - np.bincount(b, feature, size) for feature in gaps.T * weight]
     games = win_matrix(a, b, np.ones(len(a)), size, weight)
     ridge = laplacian(games + games.T) + 0.1 * np.eye(size)

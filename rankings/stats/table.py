@@ -15,7 +15,10 @@ Bools = NDArray[np.bool_]
 STYLE_FEATURES = ("length", "headings", "lists", "bold", "code")
 PERCENTILES = 100
 SCORES = {"model_a": 1.0, "model_b": 0.0, "tie": 0.5, "both_bad": 0.5}
-_PER_VOTE = ("voter", "a", "b", "score", "both_bad", "prompt", "topic", "style_a", "style_b", "length_percentile")
+_PER_VOTE = (
+    *("voter", "a", "b", "score", "both_bad", "prompt", "topic"),
+    *("style_a", "style_b", "length_percentile", "usual_style_gap"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,8 @@ class VoteTable:
     style_b: Floats | None = None
     # Of the task among a study's, from 0 to 99, where the dealer favoured short tasks; else -1. None if it never did.
     length_percentile: Ints | None = None
+    # (votes, STYLE_FEATURES), where the dealer chose the answers: `a`'s mean log counts on all tasks, less `b`'s.
+    usual_style_gap: Floats | None = None
     group_of: Mapping[str, str] = field(default_factory=dict)  # By voter, for those who are in one.
     head_start: JudgeScores | None = None
 
@@ -76,6 +81,7 @@ class VoteTable:
         voters: Iterable[str] = (),
         group: Sequence[str | None] | None = None,
         length_percentile: Sequence[int | None] | None = None,
+        usual_style_gap: ArrayLike | None = None,
     ) -> Self:
         """Make a table from parallel columns.
 
@@ -108,6 +114,7 @@ class VoteTable:
             style_a=_style_rows(style_a),
             style_b=_style_rows(style_b),
             length_percentile=_percentiles(length_percentile),
+            usual_style_gap=_style_rows(usual_style_gap),
             group_of=_last_groups(voter, group),
         )
 

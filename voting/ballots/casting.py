@@ -83,6 +83,7 @@ def cast_vote(ballot: Ballot, choice: str, *, reasons: Sequence[str] = (), comme
         seconds=(now - ballot.dealt_at).total_seconds(),
         cast_at=now,
         length_percentile=ballot.length_percentile,
+        usual_style_gap=ballot.usual_style_gap,
     )
     ballot.state = Ballot.State.VOTED
     ballot.revealed_at = now if _reveals(ballot, choice) else None
@@ -141,5 +142,6 @@ def undo_vote(ballot: Ballot) -> None:
         turns=ballot.turns,
         words=ballot.words,
         length_percentile=ballot.length_percentile,
+        usual_style_gap=ballot.usual_style_gap,
     )
     mark_changed(ballot.voter.study_id)

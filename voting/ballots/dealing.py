@@ -108,6 +108,7 @@ def _deal_one_of(offers: dict[Pair, Offer], voter: Voter, chooser: PairChooser, 
         turns=turns,
         words=task_words(asked, [sum(left.lengths[:turns]), sum(right.lengths[:turns])]),
         length_percentile=shortlists.length_percentile(chooser.priorities, typical_words),
+        usual_style_gap=shortlists.usual_style_gap(chooser.priorities, left.contestant_id, right.contestant_id),
     )
     queries.store_ballot(ballot, chooser.tally_with(pair))
     return ballot

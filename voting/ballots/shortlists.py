@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from studies.usual_style import write_gap
 from voting.ballots.pairing import Pair, pair_key
 
 # The best ballots are mostly short. One in so many is on a random task, so that every topic and length keeps a share.
@@ -12,16 +13,21 @@ RANDOM_TASK_EVERY = 6
 FIRST_RANDOM_TASK = 2  # Ballots before it, so that a sitting starts quickly.
 
 
-def pack_shortlists(
-    by_pair: Mapping[Pair, Sequence[int]], any_pair: Sequence[int], *, words: int, percentiles: Sequence[int]
-) -> dict[str, Any]:
-    """Prompts' ids, best first. `words` is a typical ballot's, and `percentiles` has the task's words at each."""
+def pack_shortlists(by_pair: Mapping[Pair, Sequence[int]], any_pair: Sequence[int], *, words: int) -> dict[str, Any]:
+    """Prompts' ids, best first. `words` is a typical ballot's."""
     return {
         "prompts": {pair_key(*pair): list(prompt_ids) for pair, prompt_ids in by_pair.items()},
         "any_pair": list(any_pair),
         "words": words,
-        "percentiles": list(percentiles),
     }
+
+
+def pack_norms(*, percentiles: Sequence[int], usual_styles: Mapping[str, Sequence[float]]) -> dict[str, Any]:
+    """What is usual in the study. A ballot notes how it compares, so that rankings can allow for its being chosen.
+
+    `percentiles` has the task's words at each, and `usual_styles` the mean log counts of each model, by its id.
+    """
+    return {"percentiles": list(percentiles), "usual_styles": dict(usual_styles)}
 
 
 def is_due(priorities: Mapping[str, Any], *, dealt: int) -> bool:
@@ -42,3 +48,12 @@ def length_percentile(priorities: Mapping[str, Any], words: int) -> int | None:
     lowest = min(bisect_left(percentiles, words), len(percentiles) - 1)
     highest = max(bisect_right(percentiles, words) - 1, lowest)
     return random.randint(lowest, highest)
+
+
+def usual_style_gap(priorities: Mapping[str, Any], left: int, right: int) -> str | None:
+    """Between two contestants. None if the ranking job has not seen answers by both."""
+    styles = priorities.get("usual_styles", {})
+    if str(left) not in styles or str(right) not in styles:
+        return None
+    sides = zip(styles[str(left)], styles[str(right)], strict=True)
+    return write_gap(of_left - of_right for of_left, of_right in sides)

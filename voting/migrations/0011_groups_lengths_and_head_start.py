@@ -21,6 +21,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="ballot",
+            name="usual_style_gap",
+            field=models.TextField(null=True),
+        ),
+        migrations.AddField(
+            model_name="ballot",
             name="words",
             field=models.PositiveIntegerField(null=True),
         ),
@@ -28,6 +33,11 @@ class Migration(migrations.Migration):
             model_name="vote",
             name="length_percentile",
             field=models.PositiveSmallIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="vote",
+            name="usual_style_gap",
+            field=models.TextField(null=True),
         ),
         migrations.AddField(
             model_name="voter",

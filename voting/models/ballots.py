@@ -33,7 +33,8 @@ class Ballot(models.Model):
     dealt_at = models.DateTimeField(default=timezone.now)
     revealed_at = models.DateTimeField(null=True)
     words = models.PositiveIntegerField(null=True)  # To read, with the prompt. None for an own task, and in version 1.
-    length_percentile = models.PositiveSmallIntegerField(null=True)  # What its vote will hold.
+    length_percentile = models.PositiveSmallIntegerField(null=True)  # This and the next go to its vote.
+    usual_style_gap = models.TextField(null=True)  # noqa: DJ001
 
     class Meta:
         constraints = [

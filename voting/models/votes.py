@@ -63,6 +63,8 @@ class Vote(models.Model):
     seconds = models.FloatField(null=True)  # From dealing to voting.
     # Where Palate favoured short tasks: how long this one is among the study's, from 0 to 99. Rankings allow for it.
     length_percentile = models.PositiveSmallIntegerField(null=True)
+    # For the same votes: see studies.usual_style. With a default, adding it would have rewritten the whole table.
+    usual_style_gap = models.TextField(null=True)  # noqa: DJ001
     batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="votes")
     cast_at = models.DateTimeField(null=True, default=timezone.now)  # None where a file gave no time.
     retracted_at = models.DateTimeField(null=True)

@@ -34,7 +34,7 @@ def write(plan: ImportPlan, batch: Batch) -> None:
     _write_answers(plan, batch)
     write_scores(plan.scores, batch)
     fields = ["key", "voter", "source", "prompt", "left", "right", "left_answer", "right_answer", "turns", "choice"]
-    fields += ["reasons", "comment", "dimension", "cast_at", "length_percentile"]
+    fields += ["reasons", "comment", "dimension", "cast_at", "length_percentile", "usual_style_gap"]
     insert(Vote, fields, map(_vote_row, plan.votes), study=plan.study_id, batch=batch.pk)
 
 
@@ -157,4 +157,5 @@ def _vote_row(vote: VoteDraft) -> tuple[Any, ...]:
         row.dimension,
         row.time and connection.ops.adapt_datetimefield_value(row.time),
         row.length_percentile,
+        row.usual_style_gap,
     )

@@ -14,6 +14,7 @@ from exchange.readers import limits
 from exchange.readers.cells.escaping import listed_turns
 from exchange.readers.problems import BadValue
 from exchange.readers.table import is_blank
+from studies.usual_style import read_gap, write_gap
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
 _NO_NUMBER = {"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "none", "null"}
@@ -120,6 +121,16 @@ def to_percentile(text: str) -> int | None:
         if number.is_integer() and 0 <= number <= 99:
             return int(number)
     raise BadValue("length_percentile is left out, because it is not a whole number from 0 to 99.")
+
+
+@lru_cache(maxsize=4096)
+def to_style_gap(text: str) -> str | None:
+    if text.strip().casefold() in _NO_NUMBER:
+        return None
+    try:
+        return write_gap(read_gap(text))
+    except ValueError:
+        raise BadValue('usual_style_gap is left out, because it is not like "length=-1.02 lists=0.31".') from None
 
 
 def is_number(cell: Any) -> bool:

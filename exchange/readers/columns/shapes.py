@@ -48,6 +48,7 @@ class _ShapeFinder(Matcher):
             self._take(Role.ANSWER_B, ["right", "b"])
             self._take(Role.GROUP, GROUP_HEADINGS)
             self._take(Role.LENGTH_PERCENTILE, ["lengthpercentile"])
+            self._take(Role.USUAL_STYLE_GAP, ["usualstylegap"])
             if holds_own_votes(self.table):  # In another tool's file these words may be about anything.
                 self._take(Role.EXCLUDED, ["excluded"])
                 self._take(Role.HEAD_START, ["headstart"])

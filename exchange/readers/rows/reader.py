@@ -15,6 +15,7 @@ from exchange.readers.cells.values import (
     to_name,
     to_number,
     to_percentile,
+    to_style_gap,
     to_text,
     to_turns,
 )
@@ -176,6 +177,13 @@ class RowReader:
     def length_percentile(self, number: int, cell: Any) -> int | None:
         try:
             return to_percentile(cell_text(cell))
+        except BadValue as cause:
+            self.table.warn(str(cause), number)
+            return None
+
+    def usual_style_gap(self, number: int, cell: Any) -> str | None:
+        try:
+            return to_style_gap(cell_text(cell))
         except BadValue as cause:
             self.table.warn(str(cause), number)
             return None

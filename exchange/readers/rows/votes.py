@@ -51,6 +51,7 @@ class VoteReader(RowReader):
             is_excluded=not by_judge and self.is_excluded(cells),
             group="" if by_judge else self.group(number, self.cell(cells, Role.GROUP)),
             length_percentile=self.length_percentile(number, self.cell(cells, Role.LENGTH_PERCENTILE)),
+            usual_style_gap=self.usual_style_gap(number, self.cell(cells, Role.USUAL_STYLE_GAP)),
             gives_head_start=by_judge and self.gives_head_start(cells),
             former_key=former_key,
         )

@@ -16,6 +16,7 @@ from studies.models import Study
 from tests.exchange.exports.test_round_trip import save, scores
 from tests.exchange.files import exported, import_files, records
 from tests.exchange.test_rank import write
+from voting.models import Vote
 
 GROUP_OF = {f"{group}{number}": group for group in ("=Legal", "Sales") for number in range(3)}
 
@@ -33,7 +34,8 @@ def grouped(admin):
     votes = []
     for (voter, group), number in product(GROUP_OF.items(), range(8)):
         winner = Winner.MODEL_A if draw.random() < (0.9 if group == "Sales" else 0.1) else Winner.MODEL_B
-        votes.append(vote(f"{voter} {number}", number, winner, voter=voter, length_percentile=number**2))
+        noted = {"length_percentile": number**2, "usual_style_gap": "length=-1.5 lists=0.3"}
+        votes.append(vote(f"{voter} {number}", number, winner, voter=voter, **noted))
     for judge, dimension, number in product(("Referee", "Other"), ("", "Tone"), range(8)):
         fields = {"voter": judge, "by_judge": True, "dimension": dimension}
         votes.append(vote(f"{judge} {dimension} {number}", number, draw.choice(list(Winner)), **fields))
@@ -47,6 +49,7 @@ def grouped(admin):
 def test_the_study_its_copy_and_its_file_have_one_ranking(grouped, tmp_path, format):
     path = save(grouped, "votes", format, tmp_path)
     import_files("second", path)
+    assert Vote.objects.filter(study__slug="second", usual_style_gap="length=-1.5 lists=0.3").count() == 48
     in_the_app = scores("first", tmp_path)
     assert scores("second", tmp_path) == pytest.approx(in_the_app, abs=0.05)
     ranked = rank_file(path)

@@ -55,6 +55,18 @@ def test_a_percentile_is_a_whole_number_below_100(read):
     assert "rows 5, 6, 7, 8: length_percentile is left out" in warnings
 
 
+def test_a_usual_style_gap_is_read_whatever_its_order_or_spacing_or_else_left_out(tmp_path):
+    good = ["length=-1.02 lists=0.31", " lists=0.310   length=-1.02 ", "", "N/A"]
+    bad = ["1.5", "length=nan", "length=99.999", "size=1", "length=1 length=2", "length=1;lists=2"]
+    path = tmp_path / "votes.csv"
+    path.write_text("\n".join(["model_a,model_b,winner,usual_style_gap", *(f"A,B,tie,{cell}" for cell in good + bad)]))
+    log = read_vote_log(path)
+    assert log.usual_style_gap == [good[0], good[0], *[None] * 8]
+    assert "rows 6, 7, 8, 9, 10" in log.warnings[0].text
+    assert "usual_style_gap is left out" in log.warnings[0].text
+    assert [vote.usual_style_gap for vote in read_files([Source(path.name, path)]).votes] == log.usual_style_gap
+
+
 def test_beside_a_column_for_each_model_a_group_is_no_third_model(tmp_path):
     path = tmp_path / "wide.csv"
     path.write_text("prompt,gpt-4,claude,winner,voter,group\nHi?,Hello.,Good day.,claude,ann,Customer care\n")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from rankings.stats.choosing import BallotChooser, Deck
+from rankings.stats.choosing import BallotChooser, Deck, usual_styles
 from rankings.stats.pooling import fit_pooled
 from rankings.stats.table import PERCENTILES, STYLE_FEATURES, JudgeScores
 from tests.rankings.stats.tables import table_of
@@ -56,6 +56,15 @@ def shortlist(votes, deck, head_start=None):
 
 def names(deck, places):
     return [deck.prompts[place] for place in places]
+
+
+def test_a_model_that_answered_only_the_long_tasks_is_not_called_wordy():
+    none = np.nan
+    deck = deck_of({"short": (100, 200, none, none), "long": (1000, 2000, 1000, none)}, models="ABCD")
+    length = {model: style[0] for model, style in usual_styles(deck.models, deck.style).items()}
+    assert length.keys() == {"A", "B", "C"}
+    assert length["C"] == pytest.approx(length["A"], abs=0.01)
+    assert length["B"] - length["A"] == pytest.approx(np.log(2), abs=0.01)
 
 
 def test_of_equal_ballots_the_shortest_comes_first():

@@ -53,7 +53,7 @@ def test_a_ballot_has_no_percentile_while_the_dealer_favours_no_length(member, s
     assert cast_vote(ballot, "left").length_percentile is None
 
 
-def test_undo_keeps_the_words_and_the_percentile(member, study):
+def test_undo_keeps_what_the_ballot_noted(member, study):
     refit(study)
     first = next_ballot(member, study)
     cast_vote(first, "left")
@@ -62,4 +62,6 @@ def test_undo_keeps_the_words_and_the_percentile(member, study):
     assert again.pk != first.pk
     assert again.words == first.words > 0
     assert first.length_percentile is not None
-    assert cast_vote(again, "right").length_percentile == first.length_percentile
+    assert first.usual_style_gap
+    vote = cast_vote(again, "right")
+    assert (vote.length_percentile, vote.usual_style_gap) == (first.length_percentile, first.usual_style_gap)
