@@ -17,6 +17,7 @@ from rankings.models import Snapshot, Standing
 from rankings.priorities import chosen_ballots
 from rankings.standings import pooled_results, store_priorities, store_rows, team_standing
 from rankings.stats.classic import classic
+from rankings.stats.fitting import MOST_PASSES
 from rankings.stats.plain import to_plain
 from rankings.stats.pooling import PooledFit, fit_pooled
 from rankings.stored import Json, TeamStanding
@@ -26,6 +27,8 @@ from studies.models import Study
 
 STUDIES_REMEMBERED = 8
 CROWD = 25  # People who have voted since the last refit. Their next pairs need the processor more.
+VOTES_PASSED_OVER = 600_000  # By all the passes of one refit, which then takes under half a second.
+LEAST_PASSES = 4
 
 
 @dataclass
@@ -56,7 +59,8 @@ def refresh(run: Run, study_id: int) -> None:
     # The revision was read before the votes, so a snapshot never claims more than it covers.
     memory.rows = current_rows(study, memory.rows)
     votes = with_head_start(study, tabulate(study, memory.rows))
-    fit = fit_pooled(votes.table, excluded=votes.excluded, warm_start=memory.warm_start)
+    passes = _passes_allowed(len(votes.table)) if memory.warm_start else MOST_PASSES
+    fit = fit_pooled(votes.table, excluded=votes.excluded, warm_start=memory.warm_start, most_passes=passes)
     if run.should_stop():
         return
     changed = _store_changed_standings(study, votes, fit)
@@ -66,6 +70,11 @@ def refresh(run: Run, study_id: int) -> None:
     memory.warm_start = fit.warm_start() if len(fit.table) else None
     memory.pace.record_run(time.monotonic() - started, is_crowded=len(changed) > CROWD)
     request_analysis(study_id)
+
+
+def _passes_allowed(votes: int) -> int:
+    """Someone on the edge of being an outlier can creep for many. The next run goes on from here anyway."""
+    return min(max(VOTES_PASSED_OVER // max(votes, 1), LEAST_PASSES), MOST_PASSES)
 
 
 def _last_snapshot_at(study: Study) -> datetime:

@@ -97,7 +97,7 @@ class Fitting:
         models = np.full(size, self.design.team_variance)
         self.shared_variance = np.concatenate([models, covariates, [0]])
 
-    def run(self, *, warm: bool = False) -> None:
+    def run(self, *, warm: bool = False, most_passes: int = MOST_PASSES) -> None:
         groups = self.groups
         own_terms = [effects.terms for effects in self.effects.values()]
         point = Point(self.problem, np.concatenate([self.shared, groups.terms.ravel(), *own_terms]))
@@ -107,7 +107,7 @@ class Fitting:
         damping = {name: _FamilyDamping() for name in self.effects}
         group_damping = Damping()
         progress = Progress(self.table)
-        for passes in range(1, MOST_PASSES + 1):
+        for passes in range(1, most_passes + 1):
             self._factor(point)
             before = point
             point = self.objective.descend(before)
@@ -123,7 +123,7 @@ class Fitting:
             drifts.append(drift(group_variance, learned_by_groups))
             is_still = progress.is_still(np.abs(point.logits - before.logits), max(drifts))
             may_stop = warm or passes > 1
-            if (is_still and may_stop) or passes == MOST_PASSES:
+            if (is_still and may_stop) or passes == most_passes:
                 return
             point = self._with_doubt(point)
             groups.usual[groups.learned] = group_damping.toward(group_variance, learned_by_groups)

@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from rankings.stats import warm_start as warm
 from rankings.stats.design import AGREEMENT
-from rankings.stats.fitting import Fitting
+from rankings.stats.fitting import MOST_PASSES, Fitting
 from rankings.stats.length_effects import LengthEffects, length_effects
 from rankings.stats.posterior import Belief, Posterior
 from rankings.stats.scale import BASE_RATING, POINTS_PER_LOGIT
@@ -163,15 +163,19 @@ class PooledFit:
 
 
 def fit_pooled(
-    table: VoteTable, *, excluded: Collection[str] = (), warm_start: Mapping[str, Any] | None = None
+    table: VoteTable,
+    *,
+    excluded: Collection[str] = (),
+    warm_start: Mapping[str, Any] | None = None,
+    most_passes: int = MOST_PASSES,
 ) -> PooledFit:
     """Fit the model. Voters in `excluded` have no effect on anyone else's result, but are still ranked themselves."""
     is_excluded = np.array([voter in excluded for voter in table.voters], bool)
     left_out = is_excluded[table.voter]
-    everyone = fit_pooled(table, warm_start=warm_start) if left_out.any() else None
+    everyone = fit_pooled(table, warm_start=warm_start, most_passes=most_passes) if left_out.any() else None
     fitting = Fitting(table.select(~left_out) if everyone else table)
     if warm_start:
         warm.restore(fitting, warm_start)
     with _THREADS.limit(limits=1):  # The matrices are small, so further threads would only spin.
-        fitting.run(warm=bool(warm_start))
+        fitting.run(warm=bool(warm_start), most_passes=most_passes)
     return PooledFit(fitting, everyone, excluded)

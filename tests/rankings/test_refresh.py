@@ -4,9 +4,14 @@ from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, VoteRow, Winner
 from jobs.models import Job
 from palate.example.study import create_example_study
+from rankings import refresh
+from rankings.loading import load_votes
 from rankings.models import Snapshot, Standing
+from rankings.stats.pooling import fit_pooled
+from rankings.stats.results import people_results
 from scenes.making import MODELS, Api, make_study, next_ballot, run_jobs, signed_in, vote_for
 from studies.models import Study
+from tests.voting.ballots.scenes import refit
 from voting.ballots.casting import cast_vote, undo_vote
 
 
@@ -47,6 +52,22 @@ def test_an_undo_followed_by_another_vote_is_noticed_though_the_count_is_the_sam
     cast_vote(next_ballot(member, study), "right")
     run_jobs()
     assert ranking(member)["elo"][ballot.right.contestant.name] == 1016
+
+
+def test_a_big_studys_refit_stops_early_and_the_analysis_finishes_it(member, study, monkeypatch):
+    monkeypatch.setattr(refresh, "VOTES_PASSED_OVER", 1)
+    monkeypatch.setattr(refresh, "LEAST_PASSES", 1)
+    vote_for(member, study, MODELS, times=1)
+    run_jobs()
+    vote_for(member, study, MODELS, times=9)
+    refit(study)
+    hurried = ranking(member)
+    run_jobs()
+    finished = ranking(member)
+    (exact,) = people_results(fit_pooled(load_votes(study).table)).values()
+    assert hurried["votes"] == 10
+    assert abs(hurried["ranking"][0]["rating"] - exact.ranking[0].rating) > 5
+    assert finished["ranking"][0]["rating"] == pytest.approx(exact.ranking[0].rating, abs=0.1)
 
 
 def test_old_snapshots_are_pruned(member, study):
