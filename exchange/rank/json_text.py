@@ -26,6 +26,9 @@ def write_json(summary: dict[str, Any], people: Iterable[tuple[str, dict[str, An
     members = []
     for voter, person in people:
         encoded = _PERSON.dump_json(person, ensure_ascii=True).decode()
-        members.append(f"{to_json(voter)}: {encoded}")
+        members.append(f", {to_json(voter)}: {encoded}")
+    members.sort()
+    if members:
+        members[0] = members[0].removeprefix(", ")
     unclosed_summary = to_json(summary).removesuffix("}")
-    return f'{unclosed_summary}, "people": {{{", ".join(sorted(members))}}}}}'
+    return "".join([unclosed_summary, ', "people": {', *members, "}}"])

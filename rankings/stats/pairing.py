@@ -73,7 +73,8 @@ def pair_priorities(
     def weigh(beliefs: Belief) -> list[tuple[float, ...]]:
         beliefs = restrict(beliefs, mixer.dealt)
         chance = chance_of_best(beliefs)
-        value = _pair_value(beliefs, chance, fit.fitting.dispersion)[:, mixer.first, mixer.second]
+        of_a_vote = _vote_information(beliefs.mean, fit.fitting.dispersion)
+        value = _pair_value(beliefs, chance, of_a_vote)[:, mixer.first, mixer.second]
         return [tuple(row) for row in mixer.mix(value, chance).tolist()]
 
     by_voter: dict[str, tuple[float, ...]] = {}
@@ -98,21 +99,21 @@ def votes_needed(fit: PooledFit, voters: Collection[str] | None = None) -> dict[
         for batch, beliefs in source.people(wanted):
             _, ordered = best_first(restrict(beliefs, rated))
             leaders = restrict(ordered, np.arange(min(len(rated), CONTENDERS)))
-            dispersion = source.fitting.dispersion
-            value = _pair_value(leaders, chance_of_best(leaders, draws=LEAST_DRAWS), dispersion)
+            of_a_vote = _vote_information(leaders.mean, source.fitting.dispersion)
+            value = _pair_value(leaders, chance_of_best(leaders, draws=LEAST_DRAWS), of_a_vote)
             share = 2 * _shares(value.reshape(len(batch), -1) ** 2).reshape(value.shape)
-            information = laplacian(share * _vote_information(leaders.mean, dispersion))
+            information = laplacian(share * of_a_vote)
             needed.update(zip((names[voter] for voter in batch), votes_to_settle(leaders, information), strict=True))
     return needed
 
 
-def _pair_value(beliefs: Belief, chance: Floats, dispersion: float) -> Floats:
+def _pair_value(beliefs: Belief, chance: Floats, information: Floats) -> Floats:
     """How far one vote on each pair would move the likely best models apart: a smooth knowledge gradient."""
     covariance = beliefs.covariance
     chance = _shares(chance + 1e-4)
     relative = covariance - chance[:, None, :] @ covariance
     moved = gap_variance(relative.mT @ (chance[:, :, None] * relative))
-    return moved / (gap_variance(covariance) + 1 / _vote_information(beliefs.mean, dispersion))
+    return moved / (gap_variance(covariance) + 1 / information)
 
 
 def vote_information(logit: Floats, dispersion: float) -> Floats:

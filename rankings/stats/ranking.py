@@ -1,6 +1,8 @@
 """Turn beliefs into rankings that say how sure they are."""
 
+from dataclasses import fields
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +14,13 @@ from rankings.stats.posterior import Belief
 from rankings.stats.scale import BASE_RATING, POINTS_PER_LOGIT
 from rankings.stats.table import Floats, Ints
 
+Singles = NDArray[np.float32]
+
 Z95 = 1.959964
 NOISE_CELLS = 2**14  # Draws times models, so that a ranking costs about the same however many models it has.
 LEAST_DRAWS = 256
 FEW_MODELS = 8  # Random draws are cheap enough for so few, and keep the figures that version 1 gave.
-CELLS_AT_ONCE = 2**16  # They fit in the processor's cache.
+CELLS_AT_ONCE = 2**17  # They fit in the processor's cache.
 
 
 def rank_one(fit: PooledFit, belief: Belief, votes: Ints) -> Ranking:
@@ -46,8 +50,17 @@ def rank_all(fit: PooledFit, beliefs: Belief, votes: Ints) -> list[Ranking]:
         len(rated) - ahead.sum(axis=2),
         fit.model_group[models],
     )
-    listed = [column.tolist() for column in columns]
-    return [tuple(map(Entry, *fields)) for fields in zip(*listed, strict=True)]
+    entries = _entries([column.ravel().tolist() for column in columns])
+    return [entries[start : start + len(rated)] for start in range(0, len(entries), len(rated))]
+
+
+def _entries(columns: list[list[Any]]) -> Ranking:
+    """A field at a time, which is three times as quick as a frozen class's own constructor."""
+    entries = tuple(map(Entry.__new__, [Entry] * len(columns[0])))
+    for field, values in zip(fields(Entry), columns, strict=True):
+        set_field = getattr(Entry, field.name).__set__
+        list(map(set_field, entries, values))
+    return entries
 
 
 def chances_among(belief: Belief, models: Ints) -> list[float]:
@@ -89,29 +102,41 @@ def chance_of_best(beliefs: Belief, *, draws: int | None = None) -> Floats:
     """Give `draws` where a rough figure will do."""
     count, size = beliefs.mean.shape
     roots = lower_roots(beliefs.covariance).astype(np.float32)
-    mean = beliefs.mean.astype(np.float32)[:, :, None]
-    noise = fixed_noise(size)[:, :draws]
+    mean = beliefs.mean.astype(np.float32)
+    noise = with_both_signs(fixed_noise(size)[:, :draws])
     step = max(1, CELLS_AT_ONCE // noise.size)
-    wins = np.zeros((count, size))
+    wins = np.empty((count, size))
     for start in range(0, count, step):
         part = slice(start, start + step)
-        spread = roots[part] @ noise
-        for ratings in (mean[part] + spread, mean[part] - spread):
-            is_best = ratings == ratings.max(axis=1, keepdims=True)
-            wins[part] += np.bitwise_count(np.packbits(is_best, axis=2)).sum(axis=2)  # Far quicker than a plain sum.
+        ratings = draw_ratings(mean[part], roots[part], noise)
+        is_best = ratings == ratings.max(axis=1, keepdims=True)
+        wins[part] = np.bitwise_count(np.packbits(is_best, axis=2)).sum(axis=2)  # Far quicker than a plain sum.
     return wins / wins.sum(axis=1, keepdims=True)
 
 
+def draw_ratings(mean: Singles, roots: Singles, noise: Singles) -> Singles:
+    """(people, models, draws), in one product. `noise` is from `with_both_signs`."""
+    people, size = mean.shape
+    with_mean = np.concatenate([roots, mean[:, :, None]], axis=2).reshape(people * size, size + 1)
+    return (with_mean @ noise).reshape(people, size, -1)
+
+
+def with_both_signs(noise: Singles) -> Singles:
+    """And with a last row of ones, for the mean."""
+    both = np.hstack([noise, -noise])
+    return np.vstack([both, np.ones(both.shape[1], np.float32)])
+
+
 @lru_cache(maxsize=32)
-def fixed_noise(size: int) -> NDArray[np.float32]:
-    """Standard normal (size, draws), the same on every call. Use each draw with both signs."""
+def fixed_noise(size: int) -> Singles:
+    """Standard normal (size, draws), the same on every call."""
     if size <= FEW_MODELS:
         return np.random.default_rng(0).standard_normal((size, NOISE_CELLS // FEW_MODELS), np.float32)
     affordable = max(LEAST_DRAWS, NOISE_CELLS // size)
     return even_noise(size, 2 ** int(np.log2(affordable)))
 
 
-def even_noise(size: int, draws: int) -> NDArray[np.float32]:
+def even_noise(size: int, draws: int) -> Singles:
     """Sobol points, as exact as three times as many random draws. `draws` is a power of two."""
     points = MultivariateNormalQMC(np.zeros(size), rng=0).random(draws)
     return np.ascontiguousarray(points.T, np.float32)

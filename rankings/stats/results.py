@@ -79,10 +79,9 @@ def each_person(fit: PooledFit, voters: Collection[str] | None = None) -> Iterat
         p_values = differing.p_values(source).tolist()
         rows = source.table.rows_by_voter()
         names, readout = _habits(source)
-        habits = {}
+        habits: dict[int, tuple[Estimate, ...]] = {}
         for batch, beliefs in source.posterior.people(readout, wanted):
-            for voter, mean, covariance in zip(batch.tolist(), *beliefs, strict=True):
-                habits[voter] = _estimates(Belief(mean, covariance))
+            habits.update(zip(batch.tolist(), _stacked_estimates(beliefs), strict=True))
         as_written = _rankings(source, wanted, rows, style_controlled=False)
         controlled = _rankings(source, wanted, rows, style_controlled=True)
         for voter, ranking in as_written:
@@ -122,11 +121,14 @@ def _habits(fit: PooledFit) -> tuple[list[str], Floats]:
     return [STYLE_FEATURES[feature] for feature in varied], columns
 
 
-def _estimates(belief: Belief) -> list[Estimate]:
-    values = (POINTS_PER_LOGIT * belief.mean).tolist()
-    errors = np.sqrt(belief.covariance.diagonal().clip(0))
-    margins = (POINTS_PER_LOGIT * Z95 * errors).tolist()
-    return [
-        Estimate(round(value, 2), round(value - margin, 2), round(value + margin, 2), abs(value) > margin)
-        for value, margin in zip(values, margins, strict=True)
-    ]
+def _estimates(belief: Belief) -> tuple[Estimate, ...]:
+    return _stacked_estimates(Belief(belief.mean[None], belief.covariance[None]))[0]
+
+
+def _stacked_estimates(beliefs: Belief) -> list[tuple[Estimate, ...]]:
+    value = POINTS_PER_LOGIT * beliefs.mean
+    variance = np.diagonal(beliefs.covariance, axis1=1, axis2=2)
+    margin = POINTS_PER_LOGIT * Z95 * np.sqrt(variance.clip(0))
+    columns = (value.round(2), (value - margin).round(2), (value + margin).round(2), np.abs(value) > margin)
+    listed = [column.tolist() for column in columns]
+    return [tuple(map(Estimate, *fields)) for fields in zip(*listed, strict=True)]

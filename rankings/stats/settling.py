@@ -3,10 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rankings.stats.posterior import Belief
-from rankings.stats.ranking import even_noise, lower_roots
+from rankings.stats.ranking import Singles, draw_ratings, even_noise, lower_roots, with_both_signs
 from rankings.stats.scale import POINTS_PER_LOGIT
 from rankings.stats.table import Floats, Ints
 from rankings.stats.verdict import GOOD_ENOUGH_POINTS
@@ -35,7 +34,7 @@ def votes_to_settle(beliefs: Belief, information: Floats) -> list[int | None]:
     return needed
 
 
-def _first_rungs(mean: NDArray[np.float32], directions: NDArray[np.float32], rates: Floats) -> Ints:
+def _first_rungs(mean: Singles, directions: Singles, rates: Floats) -> Ints:
     """By bisection. The more votes, the more of each direction is revealed, and the better the best model found."""
     true_best = _expected_best(mean, directions)
     is_settled = POINTS_PER_LOGIT * (true_best - mean.max(axis=1)) <= GOOD_ENOUGH_POINTS
@@ -52,13 +51,10 @@ def _first_rungs(mean: NDArray[np.float32], directions: NDArray[np.float32], rat
     return enough
 
 
-def _expected_best(mean: NDArray[np.float32], directions: NDArray[np.float32]) -> Floats:
-    people, size = mean.shape
-    with_mean = np.concatenate([directions, mean[:, :, None]], axis=2).reshape(people * size, size + 1)
-    return (with_mean @ _noise_and_ones(size)).reshape(people, size, -1).max(axis=1).mean(axis=1)
+def _expected_best(mean: Singles, directions: Singles) -> Floats:
+    return draw_ratings(mean, directions, _noise(mean.shape[1])).max(axis=1).mean(axis=1)
 
 
 @cache
-def _noise_and_ones(size: int) -> NDArray[np.float32]:
-    noise = even_noise(size, DRAWS)
-    return np.vstack([np.hstack([noise, -noise]), np.ones(2 * DRAWS, np.float32)])
+def _noise(size: int) -> Singles:
+    return with_both_signs(even_noise(size, DRAWS))
