@@ -7,15 +7,18 @@ import re
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from scenes.installation import Installation
 from scenes.needs import ROOT
 from scenes.services import Postgres, wait_until
 
+PAUSE = "pause"  # In place of a ballot's id, between two sittings.
 CSRF = "b" * 32
 SPLIT = ("rankings", "live,bulk")  # The queues of the two workers.
 
@@ -52,7 +55,8 @@ def crowded_site(*, production: bool, people: int, votes: int, queues: tuple[str
 @dataclass
 class Tally:
     acknowledged: dict[str, str] = field(default_factory=dict)  # The choice, by ballot id.
-    latencies: list[float] = field(default_factory=list)  # From the moment of the click to the next pair.
+    latencies: list[float] = field(default_factory=list)  # From the moment of the click to the next pair or a pause.
+    resumptions: list[float] = field(default_factory=list)  # From "Vote on 5 more" to the next pair.
     errors: list[str] = field(default_factory=list)
 
 
@@ -62,45 +66,68 @@ class Person(threading.Thread):
     def __init__(self, port: int, session: str, every: float, tally: Tally, stop: threading.Event) -> None:
         super().__init__(daemon=True)
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
-        self.headers = {
-            "Cookie": f"sessionid={session}; csrftoken={CSRF}",
-            "Content-Type": "application/x-www-form-urlencoded",
-            "HX-Request": "true",
-        }
-        self.every, self.tally, self.stop, self.random = every, tally, stop, random.Random(session)
-        self.ballot = self.send("GET", "/studies/crowd/vote/")
+        self.cookie = f"sessionid={session}; csrftoken={CSRF}"
+        self.every = every
+        self.tally = tally
+        self.stop = stop
+        self.random = random.Random(session)
+        self.ballot = self.start_sitting()
 
     def run(self) -> None:
-        due = time.monotonic() + self.random.uniform(0, self.every)
-        while not self.stop.wait(max(0, due - time.monotonic())):
+        self.due = time.monotonic() + self.random.uniform(0, self.every)
+        while not self.stop.wait(max(0, self.due - time.monotonic())):
             # Timed from when the click was due, so that a stall cannot hide the votes that it held up.
-            start, choice = due if self.every else time.monotonic(), self.random.choice(["left", "right", "tie"])
-            while not (following := self.attempt(choice)):
-                if self.stop.wait(1):
-                    return
-                due = time.monotonic()  # Nobody makes up for the votes that an outage cost them.
+            start = self.due if self.every else time.monotonic()
+            choice = self.random.choice(["left", "right", "tie"])
+            following = self.insist(partial(self.vote, choice))
+            if not following:
+                return
             self.tally.latencies.append(time.monotonic() - start)
             self.tally.acknowledged[self.ballot] = choice
-            self.ballot, due = following, due + self.every
+            if following == PAUSE:
+                start = time.monotonic()
+                following = self.insist(self.start_sitting)
+                if not following:
+                    return
+                self.tally.resumptions.append(time.monotonic() - start)
+            self.ballot = following
+            self.due += self.every
 
-    def attempt(self, choice: str) -> str | None:
-        try:
-            return self.send("POST", f"/ballots/{self.ballot}/vote/", f"choice={choice}&csrfmiddlewaretoken={CSRF}")
-        except (OSError, http.client.HTTPException) as error:
-            self.tally.errors.append(repr(error))
-            return None
+    def insist(self, click: Callable[[], str]) -> str | None:
+        """None if they are stopped before it works."""
+        while True:
+            try:
+                return click()
+            except (OSError, http.client.HTTPException) as error:
+                self.tally.errors.append(repr(error))
+            if self.stop.wait(1):
+                return None
+            self.due = time.monotonic()  # Nobody makes up for the votes that an outage cost them.
 
-    def send(self, method: str, path: str, body: str | None = None) -> str:
-        """Returns the id of the ballot on the page that comes back."""
+    def vote(self, choice: str) -> str:
+        return self.send(f"/ballots/{self.ballot}/vote/", f"choice={choice}&may_pause=on&csrfmiddlewaretoken={CSRF}")
+
+    def start_sitting(self) -> str:
+        return self.send("/studies/crowd/vote/next/")
+
+    def send(self, path: str, form: str | None = None) -> str:
+        """Returns the id of the ballot on the page that comes back, or PAUSE."""
+        headers = {"Cookie": self.cookie}
+        if form:
+            headers |= {"Content-Type": "application/x-www-form-urlencoded", "HX-Request": "true"}
         try:
-            self.connection.request(method, path, body, self.headers)
+            self.connection.request("POST" if form else "GET", path, form, headers)
             reply = self.connection.getresponse()
-            found = re.search(r'data-ballot="([\w-]+)"', reply.read().decode())
+            page = reply.read().decode()
         finally:
             self.connection.close()  # A server drops a connection that idles as long as a reader takes.
-        if reply.status != 200 or not found:
-            raise http.client.HTTPException(f"status {reply.status}")
-        return found[1]
+        if reply.status == 302 and not form:
+            return self.send(urlsplit(reply.headers["Location"]).path)
+        if reply.status == 200 and (found := re.search(r'data-ballot="([\w-]+)"', page)):
+            return found[1]
+        if reply.status == 200 and form and "/vote/next/" in page:
+            return PAUSE
+        raise http.client.HTTPException(f"status {reply.status}")
 
 
 @contextmanager

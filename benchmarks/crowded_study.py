@@ -21,6 +21,7 @@ from palate.operations.database import prepare_database
 from studies.models import Answer, Study
 from studies.revisions import mark_changed
 from voting.models import Ballot, Exposure, Vote, Voter
+from voting.sittings import VOTES_A_SITTING
 from voting.voters import voter_for
 
 MODELS = 10
@@ -41,9 +42,8 @@ def fill(people: int, votes: int, out: str) -> None:
         with transaction.atomic(), connection.cursor() as cursor:
             if connection.vendor == "postgresql":
                 cursor.execute("SET LOCAL session_replication_role = replica")  # Skips six million checks of keys.
-            _vote(
-                study, voter_for(person, study).pk, grid, team + random.normal(0, 0.6, MODELS), votes // people, random
-            )
+            count = votes // people + number % VOTES_A_SITTING - VOTES_A_SITTING // 2  # Or all would pause at once.
+            _vote(study, voter_for(person, study).pk, grid, team + random.normal(0, 0.6, MODELS), count, random)
         client = Client()
         client.force_login(person)
         sessions.append(client.session.session_key)

@@ -21,12 +21,15 @@ BARE_TABLE = "from django.db import connection; connection.cursor().execute('CRE
 def steady(site: Site, seconds: int) -> float:
     with voting(site.palate.port, site.sessions, every=EVERY_SECONDS) as tally:
         time.sleep(seconds)
-    median, p95, p99 = 1000 * np.percentile(tally.latencies, [50, 95, 99])
+    median, p95, p99 = 1000 * np.percentile(tally.latencies + tally.resumptions, [50, 95, 99])
     print(
         f"  {len(tally.latencies):,} votes, {len(tally.errors)} errors; median {median:.0f} ms, 95th percentile "
         f"{p95:.0f} ms, 99th {p99:.0f} ms (load average {os.getloadavg()[0]:.1f})",
         *set(tally.errors),
     )
+    of_votes = 1000 * np.percentile(tally.latencies, 95)
+    of_sittings = 1000 * np.percentile(tally.resumptions or [np.nan], 95)
+    print(f"  95th percentile of votes alone {of_votes:.0f} ms, and of starting a sitting {of_sittings:.0f} ms")
     return p95
 
 
