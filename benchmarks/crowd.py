@@ -12,7 +12,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from scenes.installation import Installation
 from scenes.needs import ROOT
@@ -66,7 +65,11 @@ class Person(threading.Thread):
     def __init__(self, port: int, session: str, every: float, tally: Tally, stop: threading.Event) -> None:
         super().__init__(daemon=True)
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
-        self.cookie = f"sessionid={session}; csrftoken={CSRF}"
+        self.headers = {
+            "Cookie": f"sessionid={session}; csrftoken={CSRF}",
+            "Content-Type": "application/x-www-form-urlencoded",
+            "HX-Request": "true",
+        }
         self.every = every
         self.tally = tally
         self.stop = stop
@@ -112,17 +115,12 @@ class Person(threading.Thread):
 
     def send(self, path: str, form: str | None = None) -> str:
         """Returns the id of the ballot on the page that comes back, or PAUSE."""
-        headers = {"Cookie": self.cookie}
-        if form:
-            headers |= {"Content-Type": "application/x-www-form-urlencoded", "HX-Request": "true"}
         try:
-            self.connection.request("POST" if form else "GET", path, form, headers)
+            self.connection.request("POST" if form else "GET", path, form, self.headers)
             reply = self.connection.getresponse()
             page = reply.read().decode()
         finally:
             self.connection.close()  # A server drops a connection that idles as long as a reader takes.
-        if reply.status == 302 and not form:
-            return self.send(urlsplit(reply.headers["Location"]).path)
         if reply.status == 200 and (found := re.search(r'data-ballot="([\w-]+)"', page)):
             return found[1]
         if reply.status == 200 and form and "/vote/next/" in page:

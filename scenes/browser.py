@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from scenes.needs import program
 
 PASSWORD = "a long test passphrase"
+SETTLED = "() => !document.querySelector('.htmx-settling, .htmx-added')"
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 780}
 
@@ -45,13 +46,14 @@ def next_pair(page):
     before = ballot_id(page)
     yield
     expect(page.locator(f'#booth[data-ballot="{before}"]')).to_have_count(0)
-    page.wait_for_function("() => !document.querySelector('.htmx-settling, .htmx-added')")
+    page.wait_for_function(SETTLED)
 
 
 def go_on(page):
     """From the pause between two sittings to the next pair."""
-    with page.expect_navigation():
-        page.keyboard.press("n")
+    page.keyboard.press("n")
+    page.locator(".pause").wait_for(state="detached")
+    page.wait_for_function(SETTLED)
 
 
 def vote_by_length(page, *, shorter, times):

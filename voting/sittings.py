@@ -81,10 +81,10 @@ def _has_run_out(study: Study, voter: Voter) -> bool:
     return not queries.find_least_seen_prompts(voter, limit=1) and not queries.has_waiting_ballot(voter)
 
 
-def end_pause(voter: Voter) -> None:
-    """Deal the next sitting's first pair. Safe to repeat."""
-    if not is_paused(voter):
-        return
-    if ballot := deal_ballot(voter):
+def end_pause(voter: Voter) -> Ballot | None:
+    """Deal the next sitting's first pair. None if there is no pause, so it is safe to repeat."""
+    ballot = deal_ballot(voter) if is_paused(voter) else None
+    if ballot:
         # After an undo or an own task, it may have waited through the pause, which is not reading time.
         Ballot.objects.filter(pk=ballot.pk).update(dealt_at=timezone.now())
+    return ballot

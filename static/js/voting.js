@@ -24,6 +24,7 @@ function explain(xhr) {
 
 for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) {
   document.addEventListener(failure, ({ detail }) => {
+    if (detail.elt.matches("#booth a[hx-get]")) return location.assign(detail.elt.href); // As a plain link would.
     const trouble = document.getElementById("trouble");
     if (!trouble || !detail.elt.matches("#booth form:not(.composer)")) return;
     const isGone = detail.xhr.status === 404;
@@ -73,7 +74,8 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
 });
 
 document.addEventListener("htmx:afterSwap", ({ detail }) => {
-  if (detail.requestConfig.verb !== "post" || detail.target.id !== "booth") return;
+  const { verb, elt } = detail.requestConfig;
+  if (detail.target.id !== "booth" || (verb !== "post" && !elt.matches(".pause a"))) return;
   if (detail.target.classList.contains("battle")) return; // A conversation keeps its place.
   const booth = document.getElementById("booth");
   booth.focus({ preventScroll: true });

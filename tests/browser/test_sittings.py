@@ -59,6 +59,15 @@ def test_a_laptop_gives_the_answers_the_window_and_goes_through_a_pause_to_the_r
     assert not serious_violations(page, (node_package("axe-core") / "axe.min.js").read_text())
     go_on(page)
     expect(page.locator(".standing")).to_contain_text("Pair 1 of 5")
+    expect(page.locator("#booth")).to_be_focused()
+
+
+def test_going_on_after_being_signed_out_leads_to_signing_in(start):
+    page = start()
+    vote_by_length(page, shorter=True, times=5)
+    page.context.clear_cookies()
+    page.get_by_role("link", name="Vote on 2 more").click()
+    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
 
 
 def test_a_phone_takes_no_vote_before_both_answers_have_been_seen(start):

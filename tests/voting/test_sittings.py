@@ -78,6 +78,14 @@ def test_an_undo_from_a_stale_tab_neither_ends_the_pause_nor_claims_to_bring_the
     assert "Here is that pair again" not in page
 
 
+def test_the_page_goes_on_from_a_pause_in_one_request_and_a_second_click_gives_the_same_pair(member, study):
+    vote_for(member, study, MODELS, times=5)
+    for _ in range(2):
+        booth = signed_in(member).get(GO_ON, headers=HTMX).text
+        assert f'data-ballot="{Ballot.objects.get(state="open").pk}"' in booth
+        assert "<html" not in booth
+
+
 def test_a_pause_is_not_reading_time_even_for_a_pair_that_was_dealt_before_it(member, study):
     vote_for(member, study, MODELS, times=5)
     signed_in(member).get(GO_ON)

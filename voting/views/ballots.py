@@ -54,7 +54,10 @@ def vote(request: Request, slug: str) -> HttpResponse:
 @never_cache
 def next_sitting(request: Request, slug: str) -> HttpResponse:
     """It leads away from its own address, or a reload would skip the next pause."""
-    end_pause(voter_for(request.user, get_study_to_vote(request.user, slug)))
+    voter = voter_for(request.user, get_study_to_vote(request.user, slug))
+    ballot = end_pause(voter)
+    if request.htmx:
+        return _booth(request, voter, ballot or deal_ballot(voter))
     return redirect(reverse("vote", args=[slug], fragment="booth"))
 
 
