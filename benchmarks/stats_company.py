@@ -96,7 +96,7 @@ def show(label: str, teams: list[dict[str, float]]) -> None:
     print(label)
     for name in teams[0]:
         values = [team[name] for team in teams]
-        digits = 3 if name == "covered" else 1
+        digits = {"covered": 3, "words": 0}.get(name, 2)
         error = np.std(values) / len(values) ** 0.5
         print(f"  {name:42}{np.mean(values):10.{digits}f} ± {error:.{digits}f}", flush=True)
 
