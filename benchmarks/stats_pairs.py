@@ -5,8 +5,6 @@ import numpy as np
 from rankings.stats.pairing import votes_needed
 from rankings.stats.pooling import fit_pooled
 from rankings.stats.results import team_result
-from rankings.stats.settling import VOTE_LADDER
-from rankings.stats.table import VoteTable
 from scenes.simulations.pairs import chosen_votes, first_votes, own_votes, points_lost, pooled
 from scenes.simulations.teams import Team, by_model
 
@@ -14,20 +12,8 @@ TEAMS = 40
 STOPS = (20, 40, 70, 100)
 
 
-def promises(team: Team, chosen: VoteTable) -> list[tuple[int, float, float, bool]]:
-    """For each person told "about N more votes" at the first stop: N, the loss then and N later, and if it settled."""
-    early, kept = first_votes(chosen, STOPS[0]), []
-    told, before = votes_needed(fit_pooled(early)), points_lost(team, pooled(early))
-    for more in VOTE_LADDER[(VOTE_LADDER > 0) & (STOPS[-1] - STOPS[0] >= VOTE_LADDER)].tolist():
-        later = first_votes(chosen, STOPS[0] + more)
-        needed, after = votes_needed(fit_pooled(later)), points_lost(team, pooled(later))
-        people = zip(chosen.voters, before, after, strict=True)
-        kept += [(more, then, now, needed[voter] == 0) for voter, then, now in people if told[voter] == more]
-    return kept
-
-
 def main() -> None:
-    lost, team_error, settled, promised = [], [], [], []
+    lost, team_error, settled = [], [], []
     for seed in range(TEAMS):
         team = Team.draw(seed)
         at_random, chosen = team.random_votes(STOPS[-1]), chosen_votes(team, STOPS[-1])
@@ -39,7 +25,6 @@ def main() -> None:
         needed = votes_needed(fit_pooled(early))
         losses = zip(early.voters, points_lost(team, pooled(early)), strict=True)
         settled += [loss for voter, loss in losses if needed[voter] == 0]
-        promised += promises(team, chosen)
     print(f"Rating points lost by following the top pick: {TEAMS} teams of 30 people, 8 models, spreads 0.6")
     print(f"{'Votes per person':34}" + "".join(f"{stop:7}" for stop in STOPS))
     names = ("choix on own votes, random pairs", "pooled, random pairs", "pooled, chosen pairs")
@@ -47,10 +32,6 @@ def main() -> None:
         print(f"{name:34}" + "".join(f"{value:7.1f}" for value in row))
     print("Team ranking's mean error after 40 votes each: {:.1f} random, {:.1f} chosen".format(*np.mean(team_error, 0)))
     print(f"Called settled after 40 votes: {len(settled) / TEAMS / 30:.0%}, who lose {np.mean(settled):.1f} points")
-    print(f"Told after {STOPS[0]} votes to cast N more: people, points lost then and N votes later, called settled")
-    for least, most in ((5, 15), (20, 30), (40, 75)):
-        rows = [row[1:] for row in promised if least <= row[0] <= most]
-        print(f"  N from {least:2} to {most:2}{len(rows):7}" + "{:7.1f}{:7.1f}{:7.0%}".format(*np.mean(rows, axis=0)))
 
 
 if __name__ == "__main__":
