@@ -158,6 +158,19 @@ def find_undoable_vote(voter: Voter) -> Row | None:
     return rows[0] if rows else None
 
 
+def is_last_vote_latest_step(voter: Voter) -> bool:
+    """Whether their last vote stands and is no skip, and no pair that waits for them was dealt after it."""
+    sql = """
+        SELECT 1
+        FROM voting_vote v
+        WHERE v.id = (SELECT id FROM voting_vote WHERE voter_id = %s ORDER BY voter_id DESC, id DESC LIMIT 1)
+          AND v.retracted_at IS NULL AND v.choice <> 'skip'
+          AND NOT EXISTS (
+            SELECT 1 FROM voting_ballot b
+            WHERE b.voter_id = %s AND b.state = 'open' AND b.kind = 'prompt_set' AND b.dealt_at >= v.cast_at)"""
+    return bool(_run(sql, [voter.pk, voter.pk]))
+
+
 def is_job_waiting(key: str) -> bool:
     """In a crowd the ranking job nearly always is, which spares the ORM's search for it."""
     return bool(_run("SELECT 1 FROM jobs_job WHERE key = %s AND state = 'queued'", [key]))

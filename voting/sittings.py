@@ -7,7 +7,7 @@ from django.utils import timezone
 from studies.models import Study
 from voting import queries
 from voting.ballots.dealing import deal_ballot
-from voting.models import Ballot, Choice, Voter
+from voting.models import Ballot, Voter
 from voting.reading_time import reading_time
 from voting.voters import Progress, progress_of
 
@@ -65,13 +65,7 @@ def is_paused(voter: Voter) -> bool:
     progress = progress_of(voter)
     if sitting_at(progress).done or not progress.votes or not voter.study.is_open:
         return False
-    last = voter.votes.order_by("-voter_id", "-pk").values("choice", "cast_at", "retracted_at").first()
-    if not last or last["choice"] == Choice.SKIP or last["retracted_at"]:
-        return False
-    waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.PROMPT_SET)
-    if waiting.filter(dealt_at__gte=last["cast_at"]).exists():
-        return False
-    return not _has_run_out(voter.study, voter)
+    return queries.is_last_vote_latest_step(voter) and not _has_run_out(voter.study, voter)
 
 
 def _has_run_out(study: Study, voter: Voter) -> bool:

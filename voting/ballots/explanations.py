@@ -41,8 +41,8 @@ def explanation_of(ballot: Ballot) -> Explanation:
 def undone_explanation(ballot: Ballot) -> Explanation:
     """What the voter had said of this pair, if it was dealt again by an undo."""
     on_this_pair = Vote.objects.filter(voter=ballot.voter_id, left_answer=ballot.left_id, right_answer=ballot.right_id)
-    undone = on_this_pair.exclude(retracted_at=None).order_by("pk").last()
-    return Explanation(undone.reasons, undone.comment) if undone else Explanation()
+    undone = on_this_pair.exclude(retracted_at=None).order_by("pk").values_list("reasons", "comment").last()
+    return Explanation(*undone) if undone else Explanation()
 
 
 @transaction.atomic
