@@ -6,7 +6,7 @@ from django.db import transaction
 
 from studies.models import Prompt
 from studies.revisions import mark_changed
-from voting.models import Ballot, Battle, Reason, Vote
+from voting.models import Ballot, Battle, Reason
 from voting.voters import lock
 
 
@@ -40,8 +40,10 @@ def explanation_of(ballot: Ballot) -> Explanation:
 
 def undone_explanation(ballot: Ballot) -> Explanation:
     """What the voter had said of this pair, if it was dealt again by an undo."""
-    on_this_pair = Vote.objects.filter(voter=ballot.voter_id, left_answer=ballot.left_id, right_answer=ballot.right_id)
-    undone = on_this_pair.exclude(retracted_at=None).order_by("pk").values_list("reasons", "comment").last()
+    # Found through the ballots, which are indexed by prompt. A search of the votes would read all of this voter's.
+    on_this_prompt = Ballot.objects.filter(voter=ballot.voter_id, prompt=ballot.prompt_id)
+    retracted = on_this_prompt.filter(left=ballot.left_id, right=ballot.right_id, vote__retracted_at__isnull=False)
+    undone = retracted.order_by("vote__pk").values_list("vote__reasons", "vote__comment").last()
     return Explanation(*undone) if undone else Explanation()
 
 
