@@ -12,6 +12,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.long_journey]
 
 SWITCH = "Show as plain text"
 WRITTEN = "\n".join([answer("rtl-latin-first"), answer("rtl-code")])
+ANSWERS = {"x": f"{WRITTEN}\n\n1", "y": f"{WRITTEN}\n\n2"}  # Identical ones are never dealt.
 TYPED = "# config\nif a:\n    b = 2*3*4"
 LEFT_EDGE = """(element, text) => {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
@@ -26,7 +27,7 @@ LEFT_EDGE = """(element, text) => {
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with installation_under_test(tmp_path_factory.mktemp("site")) as palate:
-        rows = [{"prompt": f"{TYPED}{n}", "model": model, "answer": WRITTEN} for n in range(3) for model in "xy"]
+        rows = [{"prompt": f"{TYPED}{n}", "model": model, "answer": ANSWERS[model]} for n in range(3) for model in "xy"]
         (palate.folder / "answers.json").write_text(json.dumps(rows))
         palate.run("import", "answers.json", "--study", "demo")
         yield palate.serve()
@@ -62,7 +63,7 @@ def test_the_switch_works_by_keyboard_casts_no_vote_and_both_views_run_the_right
 
     expect(pane.get_by_label(SWITCH)).to_be_checked()
     expect(formatted).to_be_hidden()
-    assert plain.text_content().strip() == WRITTEN.strip()
+    assert plain.text_content().strip() in ANSWERS.values()
     assert is_left_of(plain, "لغة", "Python")
     assert is_left_of(plain, "--", "force")
     assert is_left_of(plain, "total", "0:")

@@ -34,7 +34,11 @@ for number in range(10):
 def site(tmp_path_factory):
     models = {"x": Behaviour(), "y": Behaviour()}
     with installation_under_test(tmp_path_factory.mktemp("site")) as palate, FakeProvider(models) as provider:
-        rows = [{"prompt": f"Question {n}", "model": model, "answer": ANSWER} for n in range(12) for model in models]
+        rows = [
+            {"prompt": f"Question {n}", "model": model, "answer": f"Wording {wording}. {ANSWER}"}
+            for n in range(12)
+            for wording, model in enumerate(models)
+        ]
         (palate.folder / "answers.json").write_text(json.dumps(rows))
         palate.run("import", "answers.json", "--study", "demo")
         palate.run("shell", "--command", MAKE_THEM_LIVE.format(url=provider.base_url))

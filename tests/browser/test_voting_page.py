@@ -24,7 +24,11 @@ def a_function_with_a_name_that_is_much_too_long_to_fit_on_the_screen_of_any_pho
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with installation_under_test(tmp_path_factory.mktemp("site")) as palate:
-        rows = [{"prompt": f"Question {n}", "model": model, "answer": ANSWER} for n in range(9) for model in "xyz"]
+        rows = [
+            {"prompt": f"Question {n}", "model": model, "answer": f"{ANSWER}\nWording {wording}."}
+            for n in range(9)
+            for wording, model in enumerate("xyz")
+        ]
         (palate.folder / "answers.json").write_text(json.dumps(rows))
         palate.run("import", "answers.json", "--study", "demo")
         yield palate.serve()
