@@ -146,13 +146,17 @@ def store_vote(vote: Vote, ballot: Ballot, *, changes_rankings: bool) -> None:
     vote._state.adding = False
 
 
+# The odd ordering keeps PostgreSQL on the index of the voter's votes.
+_LAST_VOTE = "SELECT id FROM voting_vote WHERE voter_id = %s ORDER BY voter_id DESC, id DESC LIMIT 1"
+
+
 def find_undoable_vote(voter: Voter) -> Row | None:
-    """The key and choice of the voter's last vote. The odd ordering keeps PostgreSQL on the index of their votes."""
-    sql = """
+    """The key and choice of the voter's last vote."""
+    sql = f"""
         SELECT v.key, v.choice
         FROM voting_vote v
         JOIN voting_ballot b ON b.id = v.ballot_id
-        WHERE v.id = (SELECT id FROM voting_vote WHERE voter_id = %s ORDER BY voter_id DESC, id DESC LIMIT 1)
+        WHERE v.id = ({_LAST_VOTE})
           AND v.retracted_at IS NULL AND b.revealed_at IS NULL AND v.cast_at > %s AND v.id > %s"""
     rows = _run(sql, [voter.pk, voter.study.opened_at, voter.last_final_vote or 0])
     return rows[0] if rows else None
@@ -160,10 +164,10 @@ def find_undoable_vote(voter: Voter) -> Row | None:
 
 def is_last_vote_latest_step(voter: Voter) -> bool:
     """Whether their last vote stands and is no skip, and no pair that waits for them was dealt after it."""
-    sql = """
+    sql = f"""
         SELECT 1
         FROM voting_vote v
-        WHERE v.id = (SELECT id FROM voting_vote WHERE voter_id = %s ORDER BY voter_id DESC, id DESC LIMIT 1)
+        WHERE v.id = ({_LAST_VOTE})
           AND v.retracted_at IS NULL AND v.choice <> 'skip'
           AND NOT EXISTS (
             SELECT 1 FROM voting_ballot b
