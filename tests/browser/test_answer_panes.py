@@ -48,6 +48,7 @@ def test_the_switch_works_by_keyboard_casts_no_vote_and_both_views_run_the_right
     page.set_viewport_size(PHONE)
     pane = page.locator(".answer.left")
     formatted, plain = pane.locator(".prose"), pane.locator(".plain-view")
+    written = ANSWERS["x" if formatted.text_content().strip().endswith("1") else "y"]
     ballot = ballot_id(page)
     posts = []
     page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
@@ -63,7 +64,7 @@ def test_the_switch_works_by_keyboard_casts_no_vote_and_both_views_run_the_right
 
     expect(pane.get_by_label(SWITCH)).to_be_checked()
     expect(formatted).to_be_hidden()
-    assert plain.text_content().strip() in ANSWERS.values()
+    assert plain.text_content().strip() == written
     assert is_left_of(plain, "لغة", "Python")
     assert is_left_of(plain, "--", "force")
     assert is_left_of(plain, "total", "0:")
