@@ -14,7 +14,7 @@ from rankings.stats.ranking import chance_of_best, restrict
 from rankings.stats.table import Floats, Ints, VoteTable
 from rankings.stats.wins import laplacian
 
-WORDS_OF_EFFORT = 280  # Deciding costs as much as reading so many words. With more, ballots get longer and teach more.
+WORDS_OF_EFFORT = 280  # Deciding costs as much as reading so many words. With more, longer ballots are dealt.
 SHARPNESS = 6  # Lower than for pairs alone: one short ballot can lift a pair, and colleagues should not all get it.
 CANDIDATES = 3000  # Each pair has an equal share of these: its shortest ballots.
 MOST_MODELS = 40  # With more, a pair's share would leave nothing to choose from.
