@@ -25,6 +25,7 @@ def test_a_member_who_always_picks_the_shorter_answer_is_offered_brevity_and_tes
         vote_by_length(page, shorter=True, times=10)
         page.goto(f"{palate.url}/studies/s/me/")
         reload_until(page, "after 10 votes")
+        expect(page.locator(".updating")).to_have_count(0)  # Picks are counted by the slower job.
         expect(page.get_by_label("Instructions", exact=True)).to_have_value(re.compile("^Be brief"))
 
         page.get_by_role("link", name="Edit or test them").click()
