@@ -3,8 +3,8 @@ import pytest
 from accounts.models import AuditEvent, Group
 from scenes.making import Api, signed_in
 from studies.lifecycle import find_or_create_study
-from tests.forms.routes import STUDY
 from tests.forms.scene import prompts_file
+from tests.forms.sendings import STUDY
 
 
 @pytest.fixture

@@ -16,9 +16,9 @@ from accounts.repeats import copies
 from exchange.models import Upload
 from scenes.making import make_person, next_ballot, signed_in
 from studies.models import Study
-from tests.forms.routes import STUDY
 from tests.forms.scene import Scene, finish_answers
 from tests.forms.sending import from_a_page, hidden_fields
+from tests.forms.sendings import STUDY
 
 INVITATION = {"emails": "new@example.org", "role": "member"}
 
