@@ -15,6 +15,7 @@ import exchange.exports.api
 import exchange.importing.api
 import judges.win_rates.api
 import plans.instructions.api
+import plans.rounds.api
 import reports.api
 import studies.api
 import voting.api.ballots
@@ -58,6 +59,7 @@ api.add_router("", voting.api.tasks.router)
 api.add_router("", reports.api.router)
 api.add_router("", judges.win_rates.api.router)
 api.add_router("", plans.instructions.api.router)
+api.add_router("", plans.rounds.api.router)
 api.add_router("", studies.api.router)
 api.add_router("", exchange.importing.api.router)
 api.add_router("", exchange.exports.api.router)

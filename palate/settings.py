@@ -56,6 +56,7 @@ INSTALLED_APPS = [
     "exchange",
     "reports",
     "plans.instructions",
+    "plans.rounds",
     "plans",
     "judges",
     "rankings",

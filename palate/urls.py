@@ -15,8 +15,7 @@ urlpatterns = [
     path("", include("voting.urls")),
     path("", include("rankings.topics.urls")),
     path("", include("judges.urls")),
-    path("", include("plans.decision.urls")),
-    path("", include("plans.instructions.urls")),
+    path("", include("plans.urls")),
     path("", include("reports.urls")),
     path("", include("exchange.urls")),
 ]

@@ -40,6 +40,7 @@ class StudyIn(Schema):
     target_votes: int = Field(20, ge=1, le=10_000)
     reveal: Study.Reveal = Study.Reveal.AT_CLOSE
     hide_results: bool = False
+    personal_reports: Study.PersonalReports = Study.PersonalReports.MANAGERS
     groups: list[str] = Field([], max_length=500, description="Names. With neither groups nor people, all take part.")
     people: list[str] = Field([], max_length=5000, description="Email addresses.")
 
@@ -55,6 +56,7 @@ class StudyChanges(Schema):
     target_votes: StrictInt = 20
     reveal: Study.Reveal = Study.Reveal.AT_CLOSE
     hide_results: bool = False
+    personal_reports: Study.PersonalReports = Study.PersonalReports.MANAGERS
     everyone: bool = Field(True, description="True opens it to everyone. Naming groups or people limits it.")
     groups: list[str] = Field([], max_length=500, description="Names. They replace the study's groups.")
     people: list[str] = Field([], max_length=5000, description="Email addresses. They replace the study's people.")
@@ -73,6 +75,7 @@ class StudyOut(Schema):
     target_votes: int
     reveal: Study.Reveal
     hide_results: bool
+    personal_reports: Study.PersonalReports
     everyone: bool
     created_at: datetime
     closed_at: datetime | None

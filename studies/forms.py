@@ -6,6 +6,7 @@ from django.db import transaction
 
 from accounts import audit
 from accounts.models import Group, Person
+from studies import personal_reports
 from studies.lifecycle import add_study
 from studies.models import Study
 
@@ -17,6 +18,14 @@ class StudyForm(forms.ModelForm):
         max_value=10_000,
         initial=20,
         help_text="A goal, not a stop. Twenty votes give a first personal ranking.",
+    )
+    personal_reports = forms.ChoiceField(
+        label="Who may read a person's own report",
+        choices=Study.PersonalReports,
+        required=False,
+        initial=Study.PersonalReports.MANAGERS,
+        widget=forms.RadioSelect,
+        help_text="People are told before their first vote. Once anyone has voted, it can only be made stricter.",
     )
     spend_cap = forms.FloatField(
         label="Spend cap, in US dollars",
@@ -42,6 +51,7 @@ class StudyForm(forms.ModelForm):
             "target_votes",
             "reveal",
             "hide_results",
+            "personal_reports",
             "everyone",
             "groups",
             "people",
@@ -85,6 +95,11 @@ class StudyForm(forms.ModelForm):
         limit = self.cleaned_data["daily_limit"]
         return self.instance.daily_limit if limit is None else limit
 
+    def clean_personal_reports(self) -> str:
+        wanted = self.cleaned_data["personal_reports"] or self._before.personal_reports
+        personal_reports.check_change(self._before, wanted)
+        return wanted
+
     def clean(self) -> dict[str, Any]:
         """Where everyone and some are both ticked, the one that was just ticked is meant."""
         super().clean()
@@ -109,6 +124,7 @@ class StudyForm(forms.ModelForm):
         if _participants(study) != participants:
             audit.record("participants changed", by=by, detail=study.slug)
         self._record_limits(by)
+        personal_reports.record_change(study, before=self._before.personal_reports, by=by)
         return study
 
     def _record_limits(self, by: Person) -> None:

@@ -83,6 +83,7 @@ class Contestant(models.Model):
     # In US dollars for a million tokens.
     input_price = models.FloatField(null=True, blank=True)
     output_price = models.FloatField(null=True, blank=True)
+    seat_price = models.FloatField(null=True, blank=True)  # US dollars for one person and month. The plan prefers it.
     # It has been seen to reason first and send only the closing tag, so its text is held back until then.
     unopened_reasoning = models.BooleanField(default=False)
     previous_version = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")

@@ -12,12 +12,22 @@ class Study(models.Model):
         AT_CLOSE = "at_close", "When the study closes"
         AFTER_VOTE = "after_vote", "After each vote"
 
+    class PersonalReports(models.TextChoices):
+        """From the most open to the least."""
+
+        MANAGERS = "managers", "The person, their manager and admins"
+        OPT_IN = "opt_in", "Only the person, unless they choose to share it"
+        PRIVATE = "private", "Only the person"
+
     slug = models.SlugField(max_length=60, unique=True)
     name = models.CharField(max_length=200)
     description = models.TextField(max_length=2000, blank=True)
     target_votes = models.PositiveIntegerField(default=20)  # For each person. A goal, never a stop.
     reveal = models.CharField(max_length=12, choices=Reveal, default=Reveal.AT_CLOSE)
     hide_results = models.BooleanField(default=False)  # From members, until it closes.
+    personal_reports = models.CharField(max_length=10, choices=PersonalReports, default=PersonalReports.MANAGERS)
+    is_draft = models.BooleanField(default=False)  # Members do not see it yet.
+    deadline = models.DateTimeField(null=True, blank=True)
     everyone = models.BooleanField(default=True)  # If not, only the groups and people below take part.
     groups = models.ManyToManyField(Group, blank=True, related_name="studies")
     people = models.ManyToManyField(Person, blank=True, related_name="studies")

@@ -25,6 +25,7 @@ class Voter(models.Model):
     gives_head_start = models.BooleanField(default=False)  # The one judge whose verdicts the rankings may lean on.
     # The member whose votes these are. The votes themselves stay put, so that an admin can unlink them again.
     linked_to = models.ForeignKey("self", models.SET_NULL, null=True, related_name="aliases")
+    shares_report = models.BooleanField(default=False)  # Their choice, where the study leaves it to them.
     votes_cast = models.IntegerField(default=0)  # A member's ranked votes, so that no ballot has to count them.
     linked_votes = models.IntegerField(default=0)  # The same for the voters who are linked to them.
     saw_all_at_pairs_revision = models.PositiveBigIntegerField(null=True)  # The study's, when no prompt was new.

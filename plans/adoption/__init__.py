@@ -1,0 +1,1 @@
+"""The plan that an admin has adopted."""

@@ -1,0 +1,1 @@
+"""Challenging the models that people have with a new one."""
