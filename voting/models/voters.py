@@ -30,6 +30,7 @@ class Voter(models.Model):
     linked_votes = models.IntegerField(default=0)  # The same for the voters who are linked to them.
     saw_all_at_pairs_revision = models.PositiveBigIntegerField(null=True)  # The study's, when no prompt was new.
     last_final_vote = models.PositiveBigIntegerField(null=True)  # The id of their last one when they saw results.
+    is_in_round = models.BooleanField(default=False)  # Their study is voting in one. If not, dealing never looks.
     excluded_at = models.DateTimeField(null=True)  # From the team's result; their own ranking stays.
     excluded_reason = models.CharField(max_length=200, blank=True)
 

@@ -1,0 +1,77 @@
+"""Who still owes votes in a round. Nothing is counted up: a round's votes are those on its pairs since it opened."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q
+
+from studies.access import people_in
+from studies.models import Study
+from voting.models import Matchup, Round, Vote, Voter
+from voting.models.votes import VoteQuerySet
+
+VOTES_A_ROUND = 5
+
+
+@dataclass(frozen=True)
+class RoundProgress:
+    """One person's."""
+
+    matchup: Matchup
+    votes: int
+
+    @property
+    def asked(self) -> int:
+        return self.matchup.votes_asked
+
+    @property
+    def left(self) -> int:
+        return max(self.asked - self.votes, 0)
+
+    @property
+    def models(self) -> set[int]:
+        """The ids of the two contestants."""
+        return {self.matchup.round.challenger_id, self.matchup.present_id}
+
+
+def votes_owed(study: Study) -> dict[int, int]:
+    """By person id, for those who still owe some. Empty unless people are voting in a round."""
+    round_ = study.rounds.filter(state=Round.State.VOTING).first()
+    if not round_:
+        return {}
+    return {person_id: each.left for person_id, each in everyones_progress(round_).items() if each.left}
+
+
+def everyones_progress(round_: Round) -> dict[int, RoundProgress]:
+    """By person id, for those who were asked and still take part."""
+    counts = _votes_on_challenger(round_).values_list("voter__person", "left", "right").annotate(Count("pk"))
+    votes = {(person_id, left, right): count for person_id, left, right, count in counts}
+    progress = {}
+    for matchup in round_.matchups.filter(votes_asked__gt=0, person__in=people_in(round_.study)):
+        on_the_left = votes.get((matchup.person_id, round_.challenger_id, matchup.present_id), 0)
+        on_the_right = votes.get((matchup.person_id, matchup.present_id, round_.challenger_id), 0)
+        progress[matchup.person_id] = RoundProgress(matchup, on_the_left + on_the_right)
+    return progress
+
+
+def round_progress(voter: Voter) -> RoundProgress | None:
+    """None unless a round asks them for votes. In a study without one, no query."""
+    if not (voter.is_in_round and voter.person_id):
+        return None
+    return round_progress_of(voter.person_id, voter.study_id)
+
+
+def round_progress_of(person_id: int, study_id: int) -> RoundProgress | None:
+    """For someone who may have no voter yet."""
+    asked = Matchup.objects.filter(round__study=study_id, round__state=Round.State.VOTING, votes_asked__gt=0)
+    matchup = asked.filter(person=person_id).select_related("round").first()
+    return RoundProgress(matchup, round_votes(matchup).count()) if matchup else None
+
+
+def round_votes(matchup: Matchup) -> VoteQuerySet:
+    against_present = Q(left=matchup.present_id) | Q(right=matchup.present_id)
+    return _votes_on_challenger(matchup.round).filter(against_present, voter__person=matchup.person_id)
+
+
+def _votes_on_challenger(round_: Round) -> VoteQuerySet:
+    since = Vote.objects.ranked().filter(study=round_.study_id, pk__gt=round_.after_vote, source=Vote.Source.PERSON)
+    return since.filter(Q(left=round_.challenger_id) | Q(right=round_.challenger_id))
