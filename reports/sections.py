@@ -7,9 +7,8 @@ from rankings.boards import Context, Entry, Results, TopicRanking
 from rankings.parts import DIVERGENCE
 from rankings.stats.figures import Spread
 from rankings.stats.verdict import LEAST_VOTES, find_leader, is_clear
+from reports.tabs import VIEWS
 from voting.models import Voter
-
-VIEWS = ("style", "classic")  # The tabs after the first.
 
 
 @dataclass(frozen=True)

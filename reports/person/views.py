@@ -37,7 +37,7 @@ def get_readable_voter(reader: Person, study: Study, pk: int) -> Voter:
 
 def _personal(request: Request, study: Study, voter: Voter | None) -> HttpResponse:
     def build(results: Results) -> Context:
-        return person_report(results, voter, Viewer(study, request.user)) | chosen_view(request)
+        return person_report(results, voter, Viewer(study, request.user)) | chosen_view(request) | {"report_on": voter}
 
     return render_results(request, study, "reports/person/page.html", build)
 

@@ -13,9 +13,15 @@ document.addEventListener("click", async (event) => {
   setTimeout(() => (button.textContent = button.dataset.label), 1500);
 });
 
-// On a phone the study's tabs scroll, and the current one may start out of sight.
-const currentTab = document.querySelector(".site .tabs [aria-current]");
-if (currentTab) {
-  const row = currentTab.parentElement;
-  row.scrollLeft = currentTab.offsetLeft - (row.clientWidth - currentTab.offsetWidth) / 2;
-}
+// A menu closes as menus do: on a click elsewhere, or on Escape.
+document.addEventListener("click", (event) => {
+  const menu = document.querySelector(".menu[open]");
+  if (menu && !menu.contains(event.target)) menu.open = false;
+});
+
+document.addEventListener("keydown", (event) => {
+  const menu = document.querySelector(".menu[open]");
+  if (!menu || event.key !== "Escape") return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
