@@ -3,7 +3,6 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Person
-from jobs.models import Job
 from studies.models import Contestant, Study
 
 _OVER = ("ended", "cancelled")
@@ -28,7 +27,7 @@ class Round(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="rounds")
     challenger = models.ForeignKey(Contestant, models.CASCADE, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.ANSWERING)
-    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # The one that this state waits for.
+    job_id = models.PositiveBigIntegerField(null=True)  # What this state waits for. No foreign key: jobs are pruned.
     problem = models.TextField(blank=True)  # Why it waits for an admin.
     after_vote = models.PositiveBigIntegerField(default=0)  # The id of the study's last vote before people were asked.
     started_at = models.DateTimeField(default=timezone.now)
