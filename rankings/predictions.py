@@ -67,7 +67,7 @@ class Predictions:
         return self._predicted(Prediction(0, groups.fitted[str(group_id)].prediction), name)
 
     def visible_groups(self) -> list[int]:
-        """Of those whose people's reports the reader may open, and the reader's own."""
+        """Of those whose people the reader oversees, and the reader's own."""
         readable = self.viewer.groups
         own = self.viewer.own_group
         candidates = [pk for pk in self._names if readable is None or pk in readable or pk == own]

@@ -9,3 +9,4 @@ class VotingConfig(AppConfig):
     def ready(self) -> None:
         import_module("voting.tasks.forgetting")  # It listens for leavers, and itself imports voting.jobs.
         import_module("voting.regrouping")
+        import_module("voting.consent")

@@ -2,8 +2,11 @@
 
 Whether someone may open a study or its results at all is for `studies.access` to say.
 
-Whose votes. A reader *reads* a voter whose report they may open: a member reads only themselves, a manager also the
-groups that they manage (everyone, if they have none), and an admin reads everyone. Exports list only those voters.
+Whose votes. A member *oversees* only themselves, a manager also the groups that they manage (everyone, if they have
+none), and an admin everyone. That shows a person's name, group and number of votes. A reader *reads* those of them whose
+report they may open: all, unless the study withholds reports (voting.withholding), and then only themselves and those
+who have opted in. Exports list only those voters. Where reports are withheld, so do lists of single votes: without a
+name, a vote's prompt or its place in the list could still say whose it is.
 
 Which parts of a vote, in `Viewer.visible_parts`:
 
@@ -23,8 +26,9 @@ data. Not even a `FullRecord` has them.
 
 Counts and rankings. While a reader *is blind*, counts by model leave out their own votes, since a count that rose
 would say what their last ballot held. Counts, and the rankings of a topic, a group or a period, are withheld where they
-would be as good as the report of one colleague whom the reader does not read. So is a prediction from a group. One
-exception: the ranking routes give every reader the `votes` of each model, which is a released field.
+would be as good as the report of one colleague whom the reader does not read. So is a prediction from a group. Where
+reports are withheld, such a ranking also needs `GROUP_FLOOR` voters. One exception: the ranking routes give every
+reader the `votes` of each model, which is a released field.
 """
 
 import re
@@ -32,14 +36,24 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from accounts import audit
 from accounts.models import Person
 from studies.access import takes_part
 from studies.models import Study
 from voting.cover import COVER_VOTES, CROWD
 from voting.membership import Membership
 from voting.models import Ballot, Vote, Voter
+from voting.withholding import is_under_floor, withheld_voters, withholds_reports
+
+_WHO_MAY_OPEN: dict[str, str] = {
+    Study.PersonalReports.MANAGERS: "Only this person, their manager and admins can open their report.",
+    Study.PersonalReports.OPT_IN: "In this study, a report is open only to its person and, if they choose to share it, "
+    "to their manager and admins.",
+    Study.PersonalReports.PRIVATE: "This study keeps personal reports private. Only this person can open theirs.",
+}
 
 
 @dataclass(frozen=True)
@@ -55,8 +69,11 @@ class VisibleParts:
     comment: bool = True
 
 
+_OUTCOME_ALONE = VisibleParts(voter=False, prompt_id=False, prompt=False, answers=False, reasons=False, comment=False)
+
+
 def readable_groups(reader: Person) -> list[int] | None:
-    """The groups whose people's reports `reader` may open; None stands for everyone."""
+    """The groups whose people `reader` oversees; None stands for everyone."""
     if reader.is_admin:
         return None
     if not reader.reads_reports:
@@ -79,6 +96,7 @@ class Viewer:
         self.reader = reader
         self.groups = readable_groups(reader)
         self.membership = Membership(study)
+        self.withholds_reports = withholds_reports(study)
 
     # Whose votes
 
@@ -94,25 +112,78 @@ class Viewer:
     def own_group(self) -> int | None:
         return self.membership.of_person(self.reader)
 
-    @property
-    def reads_everyone(self) -> bool:
-        return self.groups is None
-
-    def reads_person(self, person: Person | None) -> bool:
-        """`person` is None for a voter who has no account, and so no group."""
+    def oversees_person(self, person: Person | None) -> bool:
+        """Whether the reader may see how many votes they have cast. None is a voter without an account or a group."""
         if self.groups is None or person == self.reader:
             return True
         return person is not None and person.group_id in self.groups
+
+    def oversees(self, voter_id: int | str) -> bool:
+        if self.groups is None:
+            return True
+        voter = self.voters.get(int(voter_id))
+        return voter is not None and self.oversees_person(voter.person)
+
+    @property
+    def reads_everyone(self) -> bool:
+        return self.groups is None and not self.withholds_reports
+
+    def reads_person(self, person: Person | None) -> bool:
+        """Whether the reader may see how they voted, and what is found or predicted from that."""
+        if not self.oversees_person(person):
+            return False
+        if not self.withholds_reports or person == self.reader:
+            return True
+        return person is not None and person.pk in self._people_who_share
 
     def reads(self, voter_id: int | str) -> bool:
         if self.reads_everyone:
             return True
         voter = self.voters.get(int(voter_id))
+        if voter and voter.kind == Voter.Kind.JUDGE:
+            return self.groups is None
         return voter is not None and self.reads_person(voter.person)
 
     @property
     def readable_voters(self) -> dict[int, Voter]:
-        return {pk: owner for pk, owner in self.voters.items() if self.reads_person(owner.person)}
+        return {pk: owner for pk, owner in self.voters.items() if self.reads(pk)}
+
+    def readable_people(self, people: QuerySet[Person]) -> QuerySet[Person]:
+        """`reads_person` as a filter."""
+        is_reader = Q(pk=self.reader.pk)
+        if self.groups is not None:
+            people = people.filter(is_reader | Q(group__in=self.groups))
+        if self.withholds_reports:
+            people = people.filter(is_reader | Q(pk__in=self._people_who_share))
+        return people
+
+    @cached_property
+    def _people_who_share(self) -> set[int]:
+        withheld = withheld_voters(self.study)
+        return {voter.person_id for pk, voter in self.voters.items() if voter.person_id and pk not in withheld}
+
+    def require_report(self, person: Person | None) -> None:
+        """The refusal is the same for everyone, so it tells neither who has an account nor what they chose."""
+        if not self.reads_person(person):
+            raise PermissionDenied(_WHO_MAY_OPEN[self.study.personal_reports])
+
+    def open_report(self, subject: Voter | Person) -> None:
+        """Call it before showing one person's report. It refuses, or else audits the visit."""
+        person = subject.person if isinstance(subject, Voter) else subject
+        self.require_report(person)
+        if person != self.reader:
+            detail = self.study.slug if person else f"voter {subject.pk} of {self.study.slug}"
+            audit.record_visit("report opened", by=self.reader, person=person, detail=detail)
+
+    def open_reports(self, people: Iterable[Person]) -> None:
+        """The same for a list that holds each one's report. Several people make one entry."""
+        others = [person for person in people if person != self.reader]
+        for person in others:
+            self.require_report(person)
+        if len(others) == 1:
+            self.open_report(others[0])
+        elif others:
+            audit.record_visit("reports listed", by=self.reader, detail=self.study.slug)
 
     @property
     def readable(self) -> list[int] | None:
@@ -127,7 +198,12 @@ class Viewer:
         return self.membership.name(self.membership.of_voter(voter.pk)) if voter else ""
 
     def sees_why_excluded(self, voter_id: int) -> bool:
+        """The reason is an admin's words, which may say how they voted."""
         return self.reader.reads_reports and self.reads(voter_id)
+
+    def may_exclude(self, voter_id: int) -> bool:
+        """The counts with and without someone differ by exactly their votes."""
+        return self.reader.is_admin and self.reads(voter_id)
 
     # Which parts of a vote
 
@@ -165,6 +241,8 @@ class Viewer:
             revealed = is_revealed(vote.ballot, self.study)
             return VisibleParts(models=revealed, answers=revealed)
         reads_voter = self.reads(vote.voter_id)
+        if self.withholds_reports and not reads_voter:
+            return _OUTCOME_ALONE
         shows_explanation = is_own or self.sees_explanations
         shows_prompt = self.sees_explanations or not vote.reasons
         return VisibleParts(
@@ -206,6 +284,10 @@ class Viewer:
         own_voters = self.study.voters.filter(Q(pk=self.blind_voter_id) | Q(linked_to=self.blind_voter_id))
         return votes.exclude(voter__in=own_voters)
 
+    def listable(self, votes: QuerySet[Vote]) -> QuerySet[Vote]:
+        """Those of the countable `votes` that may also be shown one by one."""
+        return votes.filter(voter__in=self.readable) if self.withholds_reports else votes
+
     def shows_one_colleague(self, voter_ids: Iterable[int | str]) -> bool:
         """Whether counts of these voters' votes, less those that the reader may read, would be one person's."""
         return len(self.strangers_among(voter_ids)) == 1
@@ -213,12 +295,7 @@ class Viewer:
     @cached_property
     def is_team_one_colleague(self) -> bool:
         """`shows_one_colleague` for the votes as they stand, which a stored result may be behind."""
-        if self.reads_everyone:
-            return False
-        their_votes = team_votes(self.study).filter(voter=OuterRef("pk"))
-        voted = self.study.voters.filter(Exists(their_votes))
-        owners = {linked_to or pk for pk, linked_to in voted.values_list("pk", "linked_to")}
-        return self.shows_one_colleague(owners)
+        return not self.reads_everyone and self.shows_one_colleague(team_voters(self.study))
 
     def sees_filtered_ranking(
         self, *, group: int | None, inside: Mapping[str, int], outside: Mapping[str, int]
@@ -227,10 +304,13 @@ class Viewer:
 
         `outside` is the rest of the team, whom a group's ranking could expose by subtraction from the team's.
         """
-        if self.groups is None:
+        if self.reads_everyone:
             return True
+        if group and is_under_floor(self.study, len(inside)):
+            return False
         if group and not self.strangers_among(inside):
-            return group in self.groups  # Or "no votes" would tell a member who has not voted.
+            # Or "no votes" would tell a member who has not voted.
+            return self.groups is None or group in self.groups
         if not self._hides_each_stranger(inside):
             return False
         return not (group and self.shows_one_colleague(outside))
@@ -255,25 +335,43 @@ class Viewer:
 
     def _hides_each_stranger(self, votes_by_voter: Mapping[str, int]) -> bool:
         strangers = self.strangers_among(votes_by_voter)
+        if not strangers:
+            return True
         cover = [voter for voter in strangers if votes_by_voter[str(voter)] >= COVER_VOTES]
-        return not strangers or len(cover) >= CROWD
+        return len(cover) >= CROWD and not is_under_floor(self.study, len(votes_by_voter))
 
     def strangers_among(self, voter_ids: Iterable[int | str]) -> list[int | str]:
         return [voter_id for voter_id in voter_ids if not self.reads(voter_id)]
 
 
 class FullRecord:
-    """What the commands and an admin's exports hold: every vote whole, so that it can be imported again."""
+    """What the commands and an admin's exports hold: votes whole, so that they can be imported again.
+
+    Those of withheld people are left out, except the admin's own.
+    """
 
     is_blind = False
     sees_answers = True
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, admin: Person | None = None) -> None:
         self.study = study
+        self.admin = admin
 
     @property
     def readable_voters(self) -> dict[int, Voter]:
-        return _find_owners(self.study)
+        if self.admin:
+            return Viewer(self.study, self.admin).readable_voters
+        withheld = withheld_voters(self.study)
+        return {pk: owner for pk, owner in _find_owners(self.study).items() if pk not in withheld}
+
+    @cached_property
+    def is_team_one_colleague(self) -> bool:
+        """Whether the team's counts, less the votes in this record, would be one person's."""
+        return withholds_reports(self.study) and len(team_voters(self.study) - self.readable_voters.keys()) == 1
+
+    def countable_votes(self) -> QuerySet[Vote]:
+        votes = team_votes(self.study)
+        return votes.none() if self.is_team_one_colleague else votes
 
     def visible_parts(self, vote: Vote) -> VisibleParts:
         return _without_private_text(VisibleParts(), vote)
@@ -285,7 +383,7 @@ Exporter = Viewer | FullRecord
 def exporter_for(study: Study, reader: Person | None) -> Exporter:
     """`reader` is None on the command line."""
     if reader is None or reader.is_admin:
-        return FullRecord(study)
+        return FullRecord(study, reader)
     return Viewer(study, reader)
 
 
@@ -294,6 +392,13 @@ def team_votes(study: Study) -> QuerySet[Vote]:
     counts_itself = Q(linked_to=None, excluded_at=None)
     counts_for_member = Q(linked_to__isnull=False, linked_to__excluded_at=None)
     return study.votes.ranked().filter(voter__in=study.voters.filter(counts_itself | counts_for_member))
+
+
+def team_voters(study: Study) -> set[int]:
+    """The ids of the voters whose votes count for the team. Linked ones are given as their member."""
+    their_votes = team_votes(study).filter(voter=OuterRef("pk"))
+    voted = study.voters.filter(Exists(their_votes))
+    return {linked_to or pk for pk, linked_to in voted.values_list("pk", "linked_to")}
 
 
 def natural_order(name: str) -> str:

@@ -1,11 +1,13 @@
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.dispatch import receiver
 
 from accounts.leavers import person_anonymised
 from accounts.models import Person
-from studies.models import Contestant
+from studies.models import Contestant, Study
+from studies.personal_reports import loosening_asked
 from voting.models import Voter
 
 
@@ -38,3 +40,9 @@ class Trial(models.Model):
 def forget(person: Person, **_: Any) -> None:
     Instructions.objects.filter(voter__person=person).delete()
     Trial.objects.filter(voter__person=person).delete()
+
+
+@receiver(loosening_asked)
+def keep_private(study: Study, **_: Any) -> None:
+    if Instructions.objects.filter(voter__study=study).exclude(text="").exists():
+        raise ValidationError("People have saved instructions under this setting, so it can only be made stricter.")
