@@ -10,7 +10,10 @@ from accounts.models import Group, Person, Role
 from accounts.people import clean_email
 
 MAX_INVITATIONS = 500
-ROLE_HELP = "Members vote and see their own results. Managers also read people's reports. Admins also set things up."
+ROLE_HELP = (
+    "Members vote and see their own results. Managers also read people's reports, where a study allows it. "
+    "Admins also set things up."
+)
 
 
 class JoinForm(forms.Form):

@@ -30,6 +30,7 @@ urlpatterns = [
     path("audit/", audit.audit_log, name="audit_log"),
     path("join/<str:secret>/", own.join, name="join"),
     path("account/", own.account, name="account"),
+    path("account/anonymise/", own.anonymise, name="anonymise_self"),
     path("account/tokens/", tokens.tokens, name="tokens"),
     path("account/tokens/<int:pk>/revoke/", tokens.revoke, name="revoke_token"),
     path("people/", people.people, name="people"),

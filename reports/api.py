@@ -1,8 +1,9 @@
-"""The API's ranking routes."""
+"""The API's routes for rankings and reports."""
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from ninja import Field, Query, Router, Schema
+from pydantic import StrictBool
 
 from accounts.access import Request
 from accounts.groups import group_key
@@ -15,9 +16,14 @@ from rankings.predictions import Basis, Predicted, Predictions
 from rankings.wording import Verdict, head_start_in_words, taste_in_words, verdict_on
 from reports.team.leaderboard import filtered_report, find_slice
 from studies.access import get_study_results, takes_part
-from voting.visibility import Viewer
+from studies.models import Study
+from voting import consent
+from voting.visibility import Viewer, is_team_kept_back, team_votes
+from voting.withholding import GROUP_FLOOR, is_under_floor
 
 router = Router(tags=["Rankings"])
+
+TEAM_KEPT_BACK = "This study keeps personal results private, so the team’s ranking needs a second voter."
 
 
 class EntryOut(Schema):
@@ -88,6 +94,18 @@ class ReportOut(PersonRankingOut):
     team: TeamRankingOut
 
 
+class SharingIn(Schema):
+    shares_report: StrictBool
+
+    model_config = {"extra": "forbid"}
+
+
+class SharingOut(Schema):
+    personal_reports: Study.PersonalReports
+    shares_report: bool = Field(description="Whether you have opted in. Always false unless the setting is `opt_in`.")
+    who_sees: str = Field(description="Who sees your votes and your result, in words.")
+
+
 def _entries_out(ranking: list[Entry]) -> list[EntryOut]:
     return [
         EntryOut(
@@ -131,7 +149,10 @@ def _ranking_out(results: Results, board: Board) -> RankingOut:
 
 def _team_out(results: Results) -> TeamRankingOut:
     board = results.team()
-    return _several_out(results, board, verdict_on(board, whose="the team’s"))
+    out = _several_out(results, board, verdict_on(board, whose="the team’s"))
+    if not board.votes and is_team_kept_back(results.study):
+        return out.model_copy(update={"summary": TEAM_KEPT_BACK, "votes": team_votes(results.study).count()})
+    return out
 
 
 def _group_out(results: Results, viewer: Viewer, name: str) -> TeamRankingOut:
@@ -143,6 +164,8 @@ def _group_out(results: Results, viewer: Viewer, name: str) -> TeamRankingOut:
     found = find_slice(viewer, chosen, revision=study.revision, is_poll=False)
     if not found.result:
         raise Refusal("This group's ranking is being worked out. Ask again in a moment.")
+    if is_under_floor(study, len(found.result.voters)):
+        raise PermissionDenied(f"This study keeps personal results private, so a group needs {GROUP_FLOOR} voters.")
     shown = filtered_report(results, viewer, chosen, found)
     if shown.get("is_withheld") or shown.get("would_unblind"):
         raise PermissionDenied("This group's ranking is kept back, because it could show how one person voted.")
@@ -193,11 +216,11 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
     person = Person.objects.filter(email__iexact=email).first() if "\0" not in email else None
     # Asked first, so that a refusal does not tell which addresses have an account.
     viewer = Viewer(study, request.user)
-    if not viewer.reads_person(person):
-        raise PermissionDenied("Only this person, their manager and admins can open their report.")
+    viewer.require_report(person)
     voter = study.voters.filter(person=person).first() if person else None
     if not person or not (voter or takes_part(person, study)):
         raise Http404("Nobody with this address takes part in the study.")
+    viewer.open_report(person)
     results = Results(study)
     board = results.of(voter)
     from_tasks = results.person_part(voter, NEWCOMERS)
@@ -212,4 +235,26 @@ def report(request: Request, slug: str, email: str) -> ReportOut:
         topics=[_topic_out(found) for found in topics],
         team=_team_out(results),
         **dict(_person_out(results, board, predicted)),
+    )
+
+
+@router.get("/studies/{slug}/sharing", response=SharingOut, url_name="sharing", summary="Who sees your report")
+def read_sharing(request: Request, slug: str) -> SharingOut:
+    return _sharing_out(request.user, consent.get_study_to_choose(request.user, slug))
+
+
+@router.patch("/studies/{slug}/sharing", response=SharingOut, url_name="sharing", summary="Share your report, or stop")
+def change_sharing(request: Request, slug: str, body: SharingIn) -> SharingOut:
+    """409 unless the study's `personal_reports` is `opt_in`."""
+    study = consent.get_study_to_choose(request.user, slug)
+    consent.choose_sharing(request.user, study, is_shared=body.shares_report)
+    return _sharing_out(request.user, study)
+
+
+def _sharing_out(person: Person, study: Study) -> SharingOut:
+    is_shared = consent.shares_report(person, study)
+    return SharingOut(
+        personal_reports=Study.PersonalReports(study.personal_reports),
+        shares_report=is_shared,
+        who_sees=consent.describe_readers(study, is_shared=is_shared),
     )

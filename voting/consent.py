@@ -9,6 +9,7 @@ from accounts import audit
 from accounts.leavers import person_anonymised
 from accounts.models import Person
 from jobs.refusals import Refusal
+from studies.access import get_study, require_part
 from studies.locks import share_study
 from studies.models import Study
 from studies.personal_reports import loosened, who_sees
@@ -21,6 +22,14 @@ _NO_CHOICE: dict[str, str] = {
     Study.PersonalReports.MANAGERS: "This study opens everyone's report to managers, so there is nothing to choose.",
     Study.PersonalReports.PRIVATE: "This study keeps everyone's report private, so there is nothing to choose.",
 }
+
+
+def get_study_to_choose(person: Person, slug: str) -> Study:
+    """A manager who no longer takes part can still take back what they shared."""
+    study = get_study(person, slug)
+    if not study.voters.filter(person=person).exists():
+        require_part(person, study)
+    return study
 
 
 def offers_choice(study: Study) -> bool:

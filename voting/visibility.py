@@ -3,10 +3,10 @@
 Whether someone may open a study or its results at all is for `studies.access` to say.
 
 Whose votes. A member *oversees* only themselves, a manager also the groups that they manage (everyone, if they have
-none), and an admin everyone. That shows a person's name, group and number of votes. A reader *reads* those of them whose
-report they may open: all, unless the study withholds reports (voting.withholding), and then only themselves and those
-who have opted in. Exports list only those voters. Where reports are withheld, so do lists of single votes: without a
-name, a vote's prompt or its place in the list could still say whose it is.
+none), and an admin everyone. That shows a person's name, group and number of votes. A reader *reads* those of them
+whose report they may open: all, unless the study withholds reports (voting.withholding), and then only themselves and
+those who have opted in. Exports list only those voters. Where reports are withheld, so do lists of single votes:
+without a name, a vote's prompt or its place in the list could still say whose it is.
 
 Which parts of a vote, in `Viewer.visible_parts`:
 
@@ -46,7 +46,7 @@ from studies.models import Study
 from voting.cover import COVER_VOTES, CROWD
 from voting.membership import Membership
 from voting.models import Ballot, Vote, Voter
-from voting.withholding import is_under_floor, withheld_voters, withholds_reports
+from voting.withholding import is_under_floor, keeps_team_back, withheld_voters, withholds_reports
 
 _WHO_MAY_OPEN: dict[str, str] = {
     Study.PersonalReports.MANAGERS: "Only this person, their manager and admins can open their report.",
@@ -399,6 +399,11 @@ def team_voters(study: Study) -> set[int]:
     their_votes = team_votes(study).filter(voter=OuterRef("pk"))
     voted = study.voters.filter(Exists(their_votes))
     return {linked_to or pk for pk, linked_to in voted.values_list("pk", "linked_to")}
+
+
+def is_team_kept_back(study: Study) -> bool:
+    """`keeps_team_back` for the votes as they stand."""
+    return withholds_reports(study) and keeps_team_back(study, len(team_voters(study)))
 
 
 def natural_order(name: str) -> str:

@@ -7,7 +7,7 @@ from allauth.account import views as allauth
 from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
+from django.contrib.auth import login, logout
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ValidationError
 from django.core.signing import BadSignature
@@ -16,7 +16,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts import links
+from accounts import leavers, links
 from accounts.access import Request
 from accounts.forms import JoinForm, ProfileForm
 from accounts.mail import opt_out_signer
@@ -89,3 +89,16 @@ def account(request: Request) -> HttpResponse:
         messages.success(request, "Saved.")
         return redirect("account")
     return render(request, "accounts/account.html", {"form": form})
+
+
+def anonymise(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "accounts/anonymise_self.html")
+    try:
+        leavers.anonymise(request.user, by=request.user)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+        return redirect("account")
+    logout(request)
+    messages.success(request, "Your account is anonymised. Your votes stay, without your name.")
+    return redirect("account_login")

@@ -27,10 +27,13 @@ def export(
     format: Format = Format.JSONL,
     source: Literal["people", "judges"] | None = None,
 ) -> StreamingHttpResponse:
-    """Holds what you may see, and no private text. 422 if a workbook cannot hold it."""
+    """Holds what you may see, and no private text. 422 if a workbook cannot hold it.
+
+    Where the study withholds personal reports, the header `Palate-Omitted` says what is left out.
+    """
     study = get_study(request.user, slug)
     pieces = catalogue.export(study, kind, format, reader=request.user, source=source or "")
-    return attachment(pieces, f"{slug}-{kind}", format)
+    return attachment(pieces, f"{slug}-{kind}", format, omission=catalogue.omission(study, kind, source or ""))
 
 
 @router.get("/me/export", summary="Export your own data", openapi_extra=_file_of(Format.JSONL))

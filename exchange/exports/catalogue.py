@@ -17,7 +17,8 @@ from exchange.exports.texts import answers_table, prompts_table
 from exchange.exports.votes import votes_table
 from studies.access import results_opened, sees_results
 from studies.models import Study
-from voting.visibility import Exporter, FullRecord, exporter_for
+from voting.visibility import Exporter, FullRecord, exporter_for, is_team_kept_back
+from voting.withholding import withholds_reports
 
 EXPORTS_A_MINUTE = 120
 
@@ -40,6 +41,17 @@ def refusal(study: Study, kind: Kind, reader: Person | None) -> str:
     if exporter_for(study, reader).sees_answers:
         return ""
     return "Available once the study closes, so that voting stays blind."
+
+
+def omission(study: Study, kind: Kind, source: str = "") -> str:
+    """What the study's privacy setting keeps out of this export; empty if nothing. It is ASCII, to fit a header."""
+    if not withholds_reports(study) or kind in (Kind.PROMPTS, Kind.ANSWERS):
+        return ""
+    if kind is Kind.RANKINGS and is_team_kept_back(study):
+        return "Leaves out the rankings of people whose reports are private, and the team's until it has two voters."
+    if kind is Kind.RANKINGS:
+        return "Leaves out the rankings of people whose reports are private. Their votes count in the team's."
+    return "" if source == "judges" else "Leaves out the votes of people whose reports are private."
 
 
 def export(study: Study, kind: Kind, format: Format, *, reader: Person | None, source: str = "") -> Iterator[bytes]:

@@ -11,19 +11,25 @@ from exchange.exports.formats import Format
 from jobs.connections import recycle_connection
 
 
-def attachment(pieces: Iterable[bytes], name: str, format: Format) -> StreamingHttpResponse:
+def attachment(pieces: Iterable[bytes], name: str, format: Format, *, omission: str = "") -> StreamingHttpResponse:
+    """What a file leaves out is told beside it, since a note inside would be imported as a row."""
+    file_name = f"{name}-partial.{format}" if omission else f"{name}.{format}"
     headers = {
-        "Content-Disposition": content_disposition_header(True, f"{name}.{format}"),
+        "Content-Disposition": content_disposition_header(True, file_name),
         "Cache-Control": "private, no-store",
     }
+    if omission:
+        headers["Palate-Omitted"] = omission
     return StreamingHttpResponse(_sparing_the_pool(pieces), content_type=format.content_type, headers=headers)
 
 
-def browser_attachment(pieces: Iterable[bytes], name: str, format: Format) -> StreamingHttpResponse:
+def browser_attachment(
+    pieces: Iterable[bytes], name: str, format: Format, *, omission: str = ""
+) -> StreamingHttpResponse:
     """Without a byte-order mark, Excel garbles the accents in a CSV file."""
     if format is Format.CSV:
         pieces = chain([codecs.BOM_UTF8], pieces)
-    return attachment(pieces, name, format)
+    return attachment(pieces, name, format, omission=omission)
 
 
 def _sparing_the_pool(pieces: Iterable[bytes]) -> Iterator[bytes]:

@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from accounts.access import Request
-from exchange.exports.catalogue import Kind, export, export_own_data, refusal
+from exchange.exports.catalogue import Kind, export, export_own_data, omission, refusal
 from exchange.exports.formats import Format
 from exchange.exports.responses import browser_attachment
 from studies.access import get_study, studies_visible
@@ -24,7 +24,7 @@ ABOUT = {
 
 def choose(request: Request, slug: str) -> HttpResponse:
     study = get_study(request.user, slug)
-    rows = [(kind, *about, refusal(study, kind, request.user)) for kind, about in ABOUT.items()]
+    rows = [(kind, *about, omission(study, kind), refusal(study, kind, request.user)) for kind, about in ABOUT.items()]
     context = {"study": study, "rows": rows, "groups": readable_groups(request.user)}
     return render(request, "exchange/exports/page.html", context)
 
@@ -38,7 +38,7 @@ def download(request: Request, slug: str, kind: str, format: str) -> HttpRespons
     except ValidationError as error:
         messages.error(request, error.message)
         return redirect("exports", slug)
-    return browser_attachment(pieces, f"{slug}-{kind}", Format(format))
+    return browser_attachment(pieces, f"{slug}-{kind}", Format(format), omission=omission(study, Kind(kind)))
 
 
 def own_data(request: Request) -> HttpResponse:

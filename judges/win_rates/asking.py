@@ -8,12 +8,12 @@ from django.core.exceptions import ValidationError
 
 from accounts.models import Person
 from judges.verdicts import judges_of, verdicts
-from judges.win_rates.counting import JUDGES, PEOPLE, WinRates, judged_dimensions, peoples_votes
+from judges.win_rates.counting import JUDGES, PEOPLE, WinRates, judged_dimensions
 from rankings.stats.win_rates import Ties
 from studies.models import Contestant, Study
 from studies.models.contestants import name_key
 from voting.models import Voter
-from voting.visibility import Viewer, team_votes
+from voting.visibility import Exporter, FullRecord, Viewer, team_votes
 
 Named = TypeVar("Named")
 
@@ -50,7 +50,7 @@ def ask(
 ) -> Question:
     """Unless told whose, it counts people's votes; or judges', if no person has voted or a dimension is named."""
     models = list(study.contestants.shared())
-    viewer = Viewer(study, reader) if reader else None
+    viewer = Viewer(study, reader) if reader else FullRecord(study)
     if baseline or not models:
         model = _named(models, baseline, NO_SUCH_MODEL)
     else:
@@ -74,11 +74,11 @@ def _has_only_judges(study: Study, judges: list[Voter]) -> bool:
     return bool(judges) and not team_votes(study).exists()
 
 
-def _usual_baseline(study: Study, models: list[Contestant], viewer: Viewer | None) -> Contestant:
+def _usual_baseline(study: Study, models: list[Contestant], viewer: Exporter) -> Contestant:
     """The model that has met the most others; among equals the oldest, which is seldom a prompted variant."""
     votes = verdicts(study)
     if not votes.exists():
-        votes = peoples_votes(study, viewer)
+        votes = viewer.countable_votes()
     pairs = {frozenset(sides) for sides in votes.values_list("left", "right").distinct()}
     opponents: Counter[int] = Counter()
     for pair in pairs:

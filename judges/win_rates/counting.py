@@ -15,7 +15,7 @@ from judges.verdicts import OVERALL, verdicts
 from rankings.stats.win_rates import Tally, Ties, WinRate, win_rate
 from studies.models import Contestant, Study
 from voting.models import Choice, Vote, Voter
-from voting.visibility import Viewer, team_votes
+from voting.visibility import Exporter
 
 PEOPLE = "people"
 JUDGES = "judges"
@@ -39,10 +39,10 @@ class Row:
 class WinRates:
     """The comparisons with one baseline. `judges` is None for people's votes, or the judges to average over.
 
-    With a `viewer`, people's votes are counted as head to head counts them for that reader.
+    People's votes are counted as head to head counts them for the `viewer`, which for a command is the full record.
     """
 
-    def __init__(self, study: Study, baseline: Contestant, ties: Ties, viewer: Viewer | None) -> None:
+    def __init__(self, study: Study, baseline: Contestant, ties: Ties, viewer: Exporter) -> None:
         self.study = study
         self.baseline = baseline
         self.ties = ties
@@ -96,11 +96,11 @@ class WinRates:
 
     @property
     def withholds_people(self) -> bool:
-        return self.viewer is not None and self.viewer.is_team_one_colleague
+        return self.viewer.is_team_one_colleague
 
     @cached_property
     def _people(self) -> Tallies:
-        return _count(peoples_votes(self.study, self.viewer), self.baseline, by_voter=False)
+        return _count(self.viewer.countable_votes(), self.baseline, by_voter=False)
 
     @cached_property
     def _judges(self) -> Tallies:
@@ -109,10 +109,6 @@ class WinRates:
     @cached_property
     def _profiles(self) -> dict[int, Collection[str]]:
         return {model.pk: profile_dimensions(model) for model in self.models if model.pk in self._judges}
-
-
-def peoples_votes(study: Study, viewer: Viewer | None) -> QuerySet[Vote]:
-    return viewer.countable_votes() if viewer else team_votes(study)
 
 
 def judged_dimensions(study: Study) -> list[str]:

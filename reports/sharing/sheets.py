@@ -77,6 +77,8 @@ def _summary(document: Document, context: Context) -> Iterator[Cells]:
     agreement = context["taking_part"]["agreement"] if document.shows_people else None
     if agreement:
         yield "Agreement on shared pairs, in %", agreement.percent
+    if document.viewer.withholds_reports:
+        yield "Note", "Everyone’s votes count in the totals. Those of people whose reports are private are not listed."
     if document.withholds_counts:
         yield "Note", "Head to head and the votes on each model are withheld until your votes’ models are revealed."
     elif document.viewer.is_blind:

@@ -1,8 +1,9 @@
 from django.urls import path
 
-from reports.sharing import views
+from reports.sharing import consent, views
 
 urlpatterns = [
+    path("me/sharing/", consent.choose_sharing, name="choose_sharing"),
     path("team/share/", views.share, name="share_team"),
     path("team/share/freeze/", views.freeze, name="freeze_team"),
     path("team/share/whole/", views.whole, name="whole_team"),

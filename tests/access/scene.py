@@ -7,11 +7,14 @@ from accounts.links import issue_link
 from accounts.models import Group
 from scenes.making import MODELS, make_person, make_study, next_ballot, run_jobs, vote_for
 from tests.access import areas
+from tests.access.roles import OWNER, REPORT
 
 AREAS = [import_module(f"{areas.__name__}.{module.name}") for module in iter_modules(areas.__path__)]
 ROUTES = {route: roles for area in AREAS for route, roles in area.ROUTES.items()}
 RESULTS = {route for area in AREAS for route in getattr(area, "RESULTS", ())}
 BODIES = {route: body for area in AREAS for route, body in getattr(area, "BODIES", {}).items()}
+WHILE_WITHHELD = {route: OWNER if roles == REPORT else roles for route, roles in ROUTES.items()}
+WHILE_WITHHELD |= {route: roles for area in AREAS for route, roles in getattr(area, "WHILE_WITHHELD", {}).items()}
 
 
 class Scene:

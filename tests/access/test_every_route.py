@@ -8,10 +8,18 @@ from django.urls import URLResolver, get_resolver, reverse
 from scenes.making import Api, signed_in
 from studies.models import Study
 from tests.access.roles import ADMIN, MANAGERS, PUBLIC, SECRET
-from tests.access.scene import BODIES, RESULTS, ROUTES, Scene
+from tests.access.scene import BODIES, RESULTS, ROUTES, WHILE_WITHHELD, Scene
+from voting.models import Voter
 
 METHODS = ("get", "post", "patch", "delete")
 ADMINS_ALONE = {("api:read_study", "patch")}  # Where others may use the route's other methods.
+# The study's setting, whether the member has opted in, and who may then use each route.
+PRIVACY = {
+    "managers": ("managers", False, ROUTES),
+    "opted in": ("opt_in", True, ROUTES),
+    "not opted in": ("opt_in", False, WHILE_WITHHELD),
+    "private": ("private", True, WHILE_WITHHELD),  # A choice from before the setting was tightened.
+}
 
 
 def walk(patterns, prefix="", parameters=()):
@@ -72,10 +80,14 @@ def test_every_route_is_in_the_table():
     assert {name for name, _ in walk(get_resolver().url_patterns)} == set(ROUTES)
 
 
+@pytest.mark.parametrize("privacy", PRIVACY)
 @pytest.mark.parametrize("role", sorted(PUBLIC))
-def test_each_role_gets_the_routes_that_the_table_gives_it_and_nobody_elses_private_text(scene, role):
+def test_each_role_gets_the_routes_that_the_table_gives_it_and_nobody_elses_private_text(scene, role, privacy):
+    setting, has_opted_in, table = PRIVACY[privacy]
+    Study.objects.update(personal_reports=setting)
+    Voter.objects.filter(person=scene.people["member"]).update(shares_report=has_opted_in)
     seen = list(replies(scene, role, ROUTES))
-    assert {route for route, reply, _ in seen if is_refusal(reply) == (role in ROUTES[route])} == set()
+    assert {route for route, reply, _ in seen if is_refusal(reply) == (role in table[route])} == set()
     assert {route for route, _, _ in seen} == set(ROUTES)
     if role != "member":
         assert {route for route, _, text in seen if SECRET in text.lower()} == set()

@@ -6,10 +6,11 @@ from accounts.models import Person
 from studies.access import takes_part
 from studies.models import Study
 from voting import consent, withholding
-from voting.visibility import team_voters
+from voting.visibility import is_team_kept_back
 
 register = template.Library()
 register.filter(withholding.withholds_reports)
+register.filter(is_team_kept_back)
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,6 @@ def readers_of(person: Person, study: Study) -> Readers:
     is_shared = consent.shares_report(person, study)
     may_choose = is_shared or (consent.offers_choice(study) and takes_part(person, study))
     return Readers(consent.describe_readers(study, is_shared=is_shared), is_shared, may_choose)
-
-
-@register.filter
-def keeps_team_back(study: Study) -> bool:
-    return withholding.withholds_reports(study) and withholding.keeps_team_back(study, len(team_voters(study)))
 
 
 @register.filter

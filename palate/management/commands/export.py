@@ -10,7 +10,7 @@ from django.core.management.base import CommandError
 from django.utils.module_loading import import_string
 from tqdm import tqdm
 
-from exchange.exports.catalogue import Kind, export
+from exchange.exports.catalogue import Kind, export, omission
 from exchange.exports.formats import Format
 from jobs.leases import Run
 from jobs.models import Job
@@ -48,6 +48,8 @@ class Command(DatabaseCommand):
         if kind == Kind.RANKINGS:
             _bring_rankings_up_to_date(study)
         pieces = export(study, Kind(kind), format, reader=None, source=source)
+        if left_out := omission(study, Kind(kind), source):
+            self.stderr.write(left_out, style_func=str)  # Not in the colour of an error.
         if out:
             _save(pieces, out)
         else:

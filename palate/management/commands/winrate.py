@@ -2,6 +2,8 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.management.base import CommandError
+
 from exchange.terminal import draw_table, printable
 from judges.win_rates.asking import ask
 from judges.win_rates.counting import JUDGES, PEOPLE
@@ -38,6 +40,8 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, baseline: str, by: str, judge: str, dimension: str, ties: str, **options: Any) -> None:
         study = find_study(options["study"])
         question = ask(study, baseline, by=by, judge=judge, dimension=dimension, ties=Ties(ties))
+        if question.is_withheld:
+            raise CommandError("These win rates would show the votes of one person, whose report is private.")
         judges = ", ".join(printable(each.name) for each in question.judges or ())
         if judges and not (by or judge or dimension):
             note = f"No person's vote counts in this study, so these are its judges' verdicts: {judges}."

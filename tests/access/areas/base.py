@@ -2,6 +2,7 @@
 
 A file has ROUTES, by the names in the URL configuration, and may also have:
 - RESULTS: the routes that a study can hide from members until it closes;
+- WHILE_WITHHELD: the roles of routes that differ while the member's report is withheld. REPORT then means OWNER;
 - BODIES: a valid body for each API route that needs one before it looks at who is asking;
 - furnish(scene): adds what its routes need to the scene. Ballots, tasks and reports are the member's.
 """
