@@ -11,9 +11,11 @@ from studies.models import Study
 
 results_opened = Signal()  # With `study` and `person`, before they are shown anything.
 
+_NO_SUCH_STUDY = "There is no such study, or you do not take part in it."
 
-def studies_joined(person: Person) -> QuerySet[Study]:
-    """The studies that `person` takes part in."""
+
+def studies_inviting(person: Person) -> QuerySet[Study]:
+    """With the drafts, so never for showing to `person`."""
     if person.is_admin:
         return Study.objects.all()
     invited = Q(everyone=True) | Q(pk__in=person.studies.values("pk"))
@@ -22,8 +24,14 @@ def studies_joined(person: Person) -> QuerySet[Study]:
     return Study.objects.filter(invited)
 
 
+def studies_joined(person: Person) -> QuerySet[Study]:
+    """The studies that `person` takes part in, and may see."""
+    studies = studies_inviting(person)
+    return studies if person.is_admin else studies.filter(is_draft=False)
+
+
 def people_in(study: Study) -> QuerySet[Person]:
-    """The active people who are asked to vote."""
+    """The active people who are asked to vote, or will be once a draft opens."""
     people = Person.objects.filter(is_active=True)
     if study.everyone:
         return people
@@ -31,11 +39,13 @@ def people_in(study: Study) -> QuerySet[Person]:
 
 
 def studies_visible(person: Person) -> QuerySet[Study]:
-    return Study.objects.all() if person.reads_reports else studies_joined(person)
+    if person.reads_reports and not person.is_admin:
+        return Study.objects.filter(is_draft=False)
+    return studies_joined(person)
 
 
 def takes_part(person: Person, study: Study) -> bool:
-    return study.everyone or studies_joined(person).filter(pk=study.pk).exists()
+    return study.everyone or studies_inviting(person).filter(pk=study.pk).exists()
 
 
 def sees_results(person: Person, study: Study) -> bool:
@@ -45,11 +55,18 @@ def sees_results(person: Person, study: Study) -> bool:
 def get_study(person: Person, slug: str) -> Study:
     study = Study.objects.filter(slug=slug).first() if "\0" not in slug else None
     if not study or not (person.reads_reports or takes_part(person, study)):
-        raise Http404("There is no such study, or you do not take part in it.")
+        raise Http404(_NO_SUCH_STUDY)
+    _hide_draft(person, study)
     return study
 
 
+def _hide_draft(person: Person, study: Study) -> None:
+    if study.is_draft and not person.is_admin:
+        raise Http404(_NO_SUCH_STUDY)
+
+
 def require_part(person: Person, study: Study) -> None:
+    _hide_draft(person, study)
     if not takes_part(person, study):
         raise PermissionDenied("You do not take part in this study. An admin can add you.")
 

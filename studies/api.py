@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
-from pydantic import StrictFloat, StrictInt
+from pydantic import StrictBool, StrictFloat, StrictInt
 
 from accounts.access import Request, require_admin
 from accounts.groups import group_key, groups_by_key
@@ -18,6 +18,7 @@ from studies import lifecycle
 from studies.access import get_study, get_study_to_manage, studies_visible
 from studies.changing import change_settings
 from studies.contestants import set_retired
+from studies.deadlines import DeadlineField
 from studies.head_start import head_start_name
 from studies.live.endpoints import add_live_model
 from studies.models import Contestant, Study
@@ -25,6 +26,9 @@ from studies.schemas import NO_NUL, Pages
 from studies.totals import study_totals
 
 router = Router(tags=["Studies"])
+
+_DRAFT = "Only admins see a draft."
+_DEADLINE = "ISO 8601, or null. Without an offset it is in PALATE_TIME_ZONE, and a date alone means 23:59 that day."
 
 
 def _without_defaults(schema: dict[str, Any]) -> None:
@@ -41,6 +45,8 @@ class StudyIn(Schema):
     reveal: Study.Reveal = Study.Reveal.AT_CLOSE
     hide_results: bool = False
     personal_reports: Study.PersonalReports = Study.PersonalReports.MANAGERS
+    is_draft: StrictBool = Field(False, description=_DRAFT)
+    deadline: str | None = Field(None, max_length=40, description=_DEADLINE)
     groups: list[str] = Field([], max_length=500, description="Names. With neither groups nor people, all take part.")
     people: list[str] = Field([], max_length=5000, description="Email addresses.")
 
@@ -57,6 +63,8 @@ class StudyChanges(Schema):
     reveal: Study.Reveal = Study.Reveal.AT_CLOSE
     hide_results: bool = False
     personal_reports: Study.PersonalReports = Study.PersonalReports.MANAGERS
+    is_draft: StrictBool = Field(False, description=f"{_DRAFT} True is refused once others have taken part.")
+    deadline: str | None = Field(None, max_length=40, description=_DEADLINE)
     everyone: bool = Field(True, description="True opens it to everyone. Naming groups or people limits it.")
     groups: list[str] = Field([], max_length=500, description="Names. They replace the study's groups.")
     people: list[str] = Field([], max_length=5000, description="Email addresses. They replace the study's people.")
@@ -72,6 +80,8 @@ class StudyOut(Schema):
     name: str
     description: str
     is_open: bool
+    is_draft: bool
+    deadline: datetime | None
     target_votes: int
     reveal: Study.Reveal
     hide_results: bool
@@ -153,6 +163,7 @@ def create_study(request: Request, body: StudyIn) -> Status:
     groups = _find(body.groups, groups_by_key(), "group")
     people = _find(body.people, people_by_email, "person")
     fields = body.model_dump(exclude={"slug", "groups", "people"})
+    fields["deadline"] = DeadlineField().clean(body.deadline)
     study = Study(slug=body.slug or "", everyone=not (groups or people), **fields)
     try:
         with transaction.atomic():

@@ -7,7 +7,9 @@ from django.db import transaction
 from accounts import audit
 from accounts.models import Group, Person
 from studies import personal_reports
-from studies.lifecycle import add_study
+from studies.deadlines import DeadlineField
+from studies.lifecycle import add_study, set_deadline
+from studies.locks import take_study
 from studies.models import Study
 
 
@@ -27,6 +29,13 @@ class StudyForm(forms.ModelForm):
         widget=forms.RadioSelect,
         help_text="People are told before their first vote. Once anyone has voted, it can only be made stricter.",
     )
+    deadline = DeadlineField()
+    is_draft = forms.BooleanField(
+        label="Keep it a draft until I open it",
+        required=False,
+        initial=True,
+        help_text="Only admins see a draft. You can try it first, and then open it under Set up.",
+    )
     spend_cap = forms.FloatField(
         label="Spend cap, in US dollars",
         required=False,
@@ -43,6 +52,8 @@ class StudyForm(forms.ModelForm):
         help_text="Each message is answered by two models. Enter 0 to switch own tasks off.",
     )
 
+    field_order = ["name", "description", "target_votes", "deadline"]
+
     class Meta:
         model = Study
         fields = [
@@ -57,6 +68,7 @@ class StudyForm(forms.ModelForm):
             "people",
             "spend_cap",
             "daily_limit",
+            "is_draft",
         ]
         labels = {
             "name": "What do you want to decide?",
@@ -84,6 +96,11 @@ class StudyForm(forms.ModelForm):
         if not self.instance.pk:  # A new study has no live models to limit yet.
             del self.fields["spend_cap"]
             del self.fields["daily_limit"]
+        else:  # Opening has rules and a button of its own.
+            del self.fields["is_draft"]
+        self.fields["deadline"].initial = self.instance.deadline
+        if self.is_bound and "deadline" not in self.data:  # A script that knows of no deadline leaves it alone.
+            del self.fields["deadline"]
         if not Group.objects.exists():
             del self.fields["groups"]
             self.fields["people"].label = "Or only these people"
@@ -114,13 +131,18 @@ class StudyForm(forms.ModelForm):
     @transaction.atomic
     def store(self, *, by: Person) -> Study:
         study = self.save(commit=False)
+        deadline = self.cleaned_data.get("deadline")
         if not study.pk:
+            study.deadline = deadline
             add_study(study, by=by)
             self.save_m2m()
             return study
+        take_study(copy(study))  # Before its row, as studies.locks asks. The copy takes what is read again.
         participants = _participants(self._before)
-        study.save(update_fields=[name for name in self.fields if name not in ("groups", "people")])
+        study.save(update_fields=[name for name in self.fields if name not in ("groups", "people", "deadline")])
         self.save_m2m()
+        if "deadline" in self.fields:
+            set_deadline(study, deadline, by=by)
         if _participants(study) != participants:
             audit.record("participants changed", by=by, detail=study.slug)
         self._record_limits(by)

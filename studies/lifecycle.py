@@ -1,21 +1,25 @@
-"""Creating, closing, reopening and deleting a study."""
+"""Creating, opening, closing, reopening and deleting a study."""
 
 from contextlib import suppress
+from datetime import datetime
 from itertools import count
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_slug
 from django.db import IntegrityError, transaction
 from django.dispatch import Signal
+from django.http import Http404
 from django.utils import timezone
 from django.utils.text import slugify
 
 from accounts import audit
-from accounts.models import Person
+from accounts.models import Person, Role
 from studies.answering.runs import cancel_run
+from studies.deadlines import check_to_come, in_words
 from studies.live.endpoints import follow_moved_endpoints
 from studies.locks import take_study
 from studies.models import Study
+from studies.revisions import mark_changed
 
 DELETE_ATTEMPTS = 5
 
@@ -66,23 +70,89 @@ def find_or_create_study(slug: str) -> Study:
 
 
 @transaction.atomic
+def open_draft(study: Study, *, by: Person | None) -> None:
+    """Show it to its people. Votes that admins cast while trying it were as blind as any, so they stay."""
+    take_study(study)
+    if not study.is_draft:
+        return
+    if study.is_open and study.is_past_deadline:
+        raise ValidationError("The deadline has passed. Change or remove it, and then open the study.")
+    study.is_draft = False
+    study.save(update_fields=["is_draft"])
+    audit.record("study opened", by=by, detail=study.slug)
+
+
+def can_return_to_draft(study: Study) -> bool:
+    """Not once it would hide someone's own votes or tasks from them."""
+    others = (Role.MEMBER, Role.MANAGER)
+    has_votes = study.votes.filter(voter__person__role__in=others).exists()
+    return not has_votes and not study.prompts.filter(author__role__in=others).exists()
+
+
+@transaction.atomic
+def return_to_draft(study: Study, *, by: Person | None) -> None:
+    _take_and_catch_up(study)
+    if study.is_draft:
+        return
+    if not can_return_to_draft(study):
+        raise ValidationError("People have taken part, so this study cannot become a draft again. Close it instead.")
+    study.is_draft = True
+    study.save(update_fields=["is_draft"])
+    audit.record("study made a draft", by=by, detail=study.slug)
+
+
+@transaction.atomic
+def set_deadline(study: Study, deadline: datetime | None, *, by: Person | None) -> None:
+    """A closed study stays closed: its names have been shown, so only reopening may let votes in again."""
+    _take_and_catch_up(study)
+    if deadline == study.deadline:
+        return
+    check_to_come(deadline)
+    study.deadline = deadline
+    study.save(update_fields=["deadline"])
+    wording = in_words(deadline) if deadline else "none"
+    audit.record("deadline changed", by=by, detail=f"{study.slug}, to {wording}")
+
+
+def close_overdue_studies() -> None:
+    for study in Study.objects.filter(closed_at=None, is_draft=False, deadline__lte=timezone.now()):
+        with suppress(Http404), transaction.atomic():  # It may just have been deleted.
+            _take_and_catch_up(study)
+
+
+def _take_and_catch_up(study: Study) -> None:
+    """Take the study's lock, and record the close if its deadline has passed."""
+    take_study(study)
+    if study.closed_at is None and not study.is_open:
+        _close(study, at=study.deadline, by=None, detail=f"{study.slug}, at its deadline")
+        mark_changed(study.pk)  # A ranking fitted since the deadline found no groups fixed.
+
+
+def _close(study: Study, *, at: datetime | None, by: Person | None, detail: str) -> None:
+    study.closed_at = at
+    study.save(update_fields=["closed_at"])
+    audit.record("study closed", by=by, detail=detail)
+    study_closed.send(Study, study=study)
+
+
+@transaction.atomic
 def close_study(study: Study, *, by: Person | None) -> None:
     """Votes under way are stored first, and later ones are refused."""
-    take_study(study)
-    if study.is_open:
-        study.closed_at = timezone.now()
-        study.save(update_fields=["closed_at"])
-        audit.record("study closed", by=by, detail=study.slug)
-        study_closed.send(Study, study=study)
+    _take_and_catch_up(study)
+    if study.closed_at is None:
+        _close(study, at=timezone.now(), by=by, detail=study.slug)
 
 
 @transaction.atomic
 def reopen_study(study: Study, *, by: Person | None) -> None:
-    take_study(study)
-    if not study.is_open:
+    """A deadline that has passed is dropped, or the study would close again at once. One still to come stays."""
+    _take_and_catch_up(study)
+    if study.closed_at is not None:
+        if study.is_past_deadline:
+            study.deadline = None
         study.closed_at = None
         study.opened_at = timezone.now()
-        study.save(update_fields=["closed_at", "opened_at"])
+        study.save(update_fields=["closed_at", "opened_at", "deadline"])
         audit.record("study reopened", by=by, detail=study.slug)
         follow_moved_endpoints(study, by=by)
         study_reopened.send(Study, study=study)

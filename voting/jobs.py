@@ -12,6 +12,7 @@ from jobs.registry import Queue, register_kind, sweep
 from studies.lifecycle import study_closed
 from studies.models import Study
 from voting.models.battles import DEADLINE, Battle
+from voting.turnout import jobs as turnout_jobs  # noqa: F401 - Only each app's own jobs.py is found by itself.
 
 ANSWER_TASK = register_kind("task.answer", handler="voting.tasks.answering.answer_task", queue=Queue.LIVE)
 ERASE_EXPIRED = register_kind("task.expire", handler="voting.tasks.forgetting.erase_expired_tasks", queue=Queue.BULK)
@@ -41,5 +42,5 @@ def request_erasure() -> None:
 
 @receiver(study_closed)
 def request_closing_notes(study: Study, **_: Any) -> None:
-    if settings.MAIL_ENABLED and not study.is_example:
+    if settings.MAIL_ENABLED and not (study.is_example or study.is_draft):
         enqueue(MAIL_CLOSED, study.pk, study_id=study.pk)

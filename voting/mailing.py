@@ -16,6 +16,8 @@ from voting.voters import Progress
 
 def reachable(study: Study) -> QuerySet[Person]:
     """Those who take part, want mail, and could follow a link in it."""
+    if study.is_draft:
+        return Person.objects.none()
     people = people_in(study).filter(wants_mail=True)
     return people if settings.OIDC_URL else people.exclude(last_login=None)
 

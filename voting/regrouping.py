@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from accounts.groups import group_changed
 from accounts.models import Group, Person
 from accounts.people import person_regrouped
-from studies.access import studies_joined
+from studies.access import studies_inviting
 from studies.lifecycle import study_closed, study_reopened
 from studies.models import Study
 from studies.revisions import mark_changed
@@ -29,7 +29,7 @@ def follow_groups_again(study: Study, **_: Any) -> None:
 
 @receiver(person_regrouped)
 def mark_persons_studies(person: Person, **_: Any) -> None:
-    _mark(Q(pk__in=person.voters.values("study")) | Q(pk__in=studies_joined(person).values("pk")))
+    _mark(Q(pk__in=person.voters.values("study")) | Q(pk__in=studies_inviting(person).values("pk")))
 
 
 @receiver(group_changed)

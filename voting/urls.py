@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from voting.tasks.views import battles, tasks
 from voting.views import ballots, history, home, reminders
@@ -10,6 +10,7 @@ urlpatterns = [
     path("studies/<slug:slug>/vote/next/", ballots.next_sitting, name="next_sitting"),
     path("studies/<slug:slug>/task/", tasks.new_task, name="new_task"),
     path("studies/<slug:slug>/setup/remind/", reminders.remind, name="remind"),
+    path("studies/<slug:slug>/setup/", include("voting.turnout.urls")),
     path("studies/<slug:slug>/history/", history.history, name="history"),
     path("ballots/<uuid:ballot_id>/", ballots.show_ballot, name="ballot"),
     path("ballots/<uuid:ballot_id>/vote/", ballots.cast, name="cast"),

@@ -26,7 +26,7 @@ class Study(models.Model):
     reveal = models.CharField(max_length=12, choices=Reveal, default=Reveal.AT_CLOSE)
     hide_results = models.BooleanField(default=False)  # From members, until it closes.
     personal_reports = models.CharField(max_length=10, choices=PersonalReports, default=PersonalReports.MANAGERS)
-    is_draft = models.BooleanField(default=False)  # Members do not see it yet.
+    is_draft = models.BooleanField(default=False)  # Only admins see it.
     deadline = models.DateTimeField(null=True, blank=True)
     everyone = models.BooleanField(default=True)  # If not, only the groups and people below take part.
     groups = models.ManyToManyField(Group, blank=True, related_name="studies")
@@ -54,7 +54,17 @@ class Study(models.Model):
 
     @property
     def is_open(self) -> bool:
-        return self.closed_at is None
+        """False from the deadline on, even before the sweeper has recorded the close. Admins can vote in a draft."""
+        return self.closed_at is None and (self.is_draft or not self.is_past_deadline)
+
+    @property
+    def is_past_deadline(self) -> bool:
+        return self.deadline is not None and self.deadline <= timezone.now()
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether its people can vote now."""
+        return self.is_open and not self.is_draft
 
 
 class Batch(models.Model):

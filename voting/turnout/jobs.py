@@ -1,0 +1,4 @@
+from jobs.registry import sweep
+from studies.lifecycle import close_overdue_studies
+
+sweep(every_seconds=5)(close_overdue_studies)
