@@ -1,7 +1,7 @@
 from django.urls import path
 
+from exchange.exports import seats, win_rates
 from exchange.exports import views as exports
-from exchange.exports import win_rates
 from exchange.importing.views import imports, prompts, uploads, voters
 
 urlpatterns = [
@@ -17,6 +17,7 @@ urlpatterns = [
     path("studies/<slug:slug>/export/", exports.choose, name="exports"),
     path("studies/<slug:slug>/export/<slug:kind>.<slug:format>", exports.download, name="export"),
     path("studies/<slug:slug>/team/win-rates.<slug:format>", win_rates.download, name="export_win_rates"),
+    path("studies/<slug:slug>/plan/seats.<slug:format>", seats.download, name="export_seats"),
     path("account/data/", exports.own_data, name="own_data"),
     path("account/data/palate-my-data.jsonl", exports.download_own_data, name="export_own_data"),
 ]

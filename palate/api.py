@@ -14,6 +14,7 @@ from ninja.operation import Operation
 import exchange.exports.api
 import exchange.importing.api
 import judges.win_rates.api
+import plans.api
 import plans.instructions.api
 import plans.rounds.api
 import reports.api
@@ -59,6 +60,7 @@ api.add_router("", voting.api.tasks.router)
 api.add_router("", reports.api.router)
 api.add_router("", judges.win_rates.api.router)
 api.add_router("", plans.instructions.api.router)
+api.add_router("", plans.api.router)
 api.add_router("", plans.rounds.api.router)
 api.add_router("", studies.api.router)
 api.add_router("", exchange.importing.api.router)

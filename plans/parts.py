@@ -1,10 +1,11 @@
-"""The decision as a part of the analysis. What concerns one person is stored with them, never with the team."""
+"""What the analysis finds for plans. What concerns one person is stored with them, never with the team."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rankings.part_registry import declare_part
 from rankings.stats.figures import Estimate, Outcome
+from rankings.stats.tastes import Gain, Tastes
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class SetFinding:
     gain: Estimate | None  # For the average person, over the best set with one model fewer.
     worthwhile: float | None  # The chance that this gain is worth having.
 
+    @property
+    def models(self) -> set[str]:
+        return {model for model, _ in self.takers}
+
 
 @dataclass(frozen=True)
 class TeamDecision:
@@ -77,6 +82,30 @@ class PersonDecision:
     losses: dict[str, Loss]  # By each model with which they clearly lose.
 
 
+@dataclass(frozen=True)
+class Usage:
+    """Averages over a model's usable replies, or None where they are unknown."""
+
+    input_tokens: float | None = None
+    output_tokens: float | None = None
+    cost: float | None = None  # US dollars.
+
+
+@dataclass(frozen=True)
+class PlanBasis:
+    votes: int
+    tastes: Tastes | None  # None until two models have been compared.
+    usage: dict[str, Usage]  # By model.
+
+
+@dataclass(frozen=True)
+class OwnGains:
+    """Everyone whose votes count for the team has one, though it may be empty."""
+
+    gains: list[Gain]
+
+
+PLAN_BASIS = declare_part("plan", finder="plans.drawing.finding.find_basis", team=PlanBasis, person=OwnGains)
 DECISION = declare_part(
     "decision", finder="plans.decision.finding.find_decision", team=TeamDecision, person=PersonDecision
 )

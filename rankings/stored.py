@@ -80,6 +80,15 @@ class FrozenContestant(NamedTuple):
 
 
 @dataclass(frozen=True)
+class PlanAdvice:
+    """What the plan said. It rests on prices and headcounts too, so a frozen report cannot work it out again."""
+
+    sentence: str
+    models: list[str]
+    is_early: bool
+
+
+@dataclass(frozen=True)
 class FrozenContent:
     """`FrozenReport.content`."""
 
@@ -91,6 +100,7 @@ class FrozenContent:
     excluded: list[int]  # Voters' ids.
     team: TeamStanding
     parts: Json  # As in `Analysis.parts`. Each is read when a page asks for it.
+    plan: PlanAdvice | None = None
 
 
 @dataclass(frozen=True)

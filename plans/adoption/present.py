@@ -1,7 +1,9 @@
 """The model that each person has at present."""
 
+from plans.adoption.in_force import plan_in_force
+from plans.drawing.plan import Plan, draw_plan
+from plans.money.pricing import terms_of
 from rankings.boards import Results
-from rankings.wording import still_in_use
 from studies.access import people_in
 from studies.models import Contestant, Study
 
@@ -11,7 +13,11 @@ def present_models(study: Study) -> dict[int, Contestant]:
 
     Empty if none of these is known.
     """
-    in_use = still_in_use(Results(study).team().ranking)
-    if not in_use:
+    if in_force := plan_in_force(study):
+        return {seat.colleague.person.pk: seat.model for seat in in_force.seats if seat.colleague.person and seat.model}
+    if todays_model := terms_of(study).todays_model:
+        return dict.fromkeys(people_in(study).values_list("pk", flat=True), todays_model)
+    plan = draw_plan(Results(study))
+    if not isinstance(plan, Plan):
         return {}
-    return dict.fromkeys(people_in(study).values_list("pk", flat=True), in_use[0].contestant)
+    return {seat.colleague.person.pk: seat.model for seat in plan.seats if seat.colleague.person}

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from plans.decision.charts import Axis, ends
-from plans.decision.wording import NUMBERS, gain_in_words
+from plans.decision.wording import gain_in_words
 from plans.parts import Interval, ModelFinding, TeamDecision
+from plans.wording import NUMBERS
 from rankings.stats.figures import Estimate
+from rankings.stored import PlanAdvice
 from studies.models import Contestant
 
 
@@ -51,8 +53,7 @@ def list_options(found: TeamDecision, contestants: Mapping[str, Contestant]) -> 
     ]
 
 
-def list_sets(found: TeamDecision, contestants: Mapping[str, Contestant]) -> list[SetOption]:
-    can_recommend = found.outcome != "too_few_votes"
+def list_sets(found: TeamDecision, contestants: Mapping[str, Contestant], plan: PlanAdvice | None) -> list[SetOption]:
     return [
         SetOption(
             name=NUMBERS[size - 1],
@@ -60,10 +61,16 @@ def list_sets(found: TeamDecision, contestants: Mapping[str, Contestant]) -> lis
             gain=each.gain,
             worthwhile=each.worthwhile,
             words=gain_in_words(size, each.gain),
-            is_recommended=can_recommend and size == found.recommended,
+            is_recommended=_is_recommended(found, size, plan),
         )
         for size, each in enumerate(found.sets, 1)
     ]
+
+
+def _is_recommended(found: TeamDecision, size: int, plan: PlanAdvice | None) -> bool:
+    if not plan:
+        return found.outcome != "too_few_votes" and size == found.recommended
+    return not plan.is_early and found.sets[size - 1].models == set(plan.models)
 
 
 def _place_takers(counts: list[tuple[str, int]], everyone: int, contestants: Mapping[str, Contestant]) -> list[Taker]:

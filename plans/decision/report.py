@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from plans.decision.obstacles import Obstacle, find_obstacle
 from plans.decision.options import Option, SetOption, list_options, list_sets
 from plans.decision.tradeoffs import MEASURES, Tradeoff, tradeoff
-from plans.decision.wording import Advice, advise, count_people, win_rate
+from plans.decision.wording import Advice, advise_as_planned
 from plans.parts import DECISION, Given, Loss
+from plans.wording import count_people, win_rate
 from rankings.boards import Results
 from rankings.stats.figures import Outcome
+from rankings.stored import PlanAdvice
 from studies.models import Contestant
 from voting.visibility import Viewer, natural_order
 
@@ -88,10 +90,17 @@ class DecisionReport:
 
 
 def decision_report(
-    results: Results, viewer: Viewer, *, margin: int = DEFAULT_MARGIN, model: int | None = None, is_page: bool = False
+    results: Results,
+    viewer: Viewer,
+    *,
+    plan: PlanAdvice | None,
+    margin: int = DEFAULT_MARGIN,
+    model: int | None = None,
+    is_page: bool = False,
 ) -> DecisionReport | None:
     """None until two models in use can be compared. `model` is the X in "if everyone gets X", by default the best.
 
+    The advice is the plan's. Only a record from before there were plans gives its own.
     The page offers choices, and calls its reader "You". A record or a file can do neither, and lists everyone.
     """
     found = results.team_part(DECISION)
@@ -116,13 +125,13 @@ def decision_report(
         losers = losers[:MOST_NAMES]
     return DecisionReport(
         has_choices=is_page,
-        advice=advise(found, team),
+        advice=advise_as_planned(found, team, plan),
         outcome=found.outcome,
         votes=found.votes,
         voters=count_people(found.people),
         has_few_votes_each=found.median_votes < FEW_VOTES_EACH,
         left_out=[each for key, each in contestants.items() if key not in compared],
-        sets=[] if obstacle else list_sets(found, contestants),
+        sets=[] if obstacle else list_sets(found, contestants, plan),
         people=people,
         unnamed_people=found.people - len(people),
         everyone=everyone,

@@ -3,6 +3,7 @@ from django.http import HttpResponse
 
 from accounts.access import Request
 from plans.decision.report import DEFAULT_MARGIN, decision_report
+from plans.drawing.sentences import advice_in_brief
 from rankings.boards import Context, Results
 from rankings.updating import render_results
 from studies.access import get_study_results
@@ -22,7 +23,9 @@ def decision(request: Request, slug: str) -> HttpResponse:
     model = form.cleaned_data.get("model")
 
     def build(results: Results) -> Context:
-        found = decision_report(results, Viewer(study, request.user), margin=margin, model=model, is_page=True)
+        viewer = Viewer(study, request.user)
+        plan = advice_in_brief(results)
+        found = decision_report(results, viewer, plan=plan, margin=margin, model=model, is_page=True)
         return {"decision": found, "form": form}
 
     return render_results(request, study, "plans/decision/page.html", build)

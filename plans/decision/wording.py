@@ -5,21 +5,24 @@ from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
-from scipy.special import expit
 
 from plans.decision.obstacles import Obstacle, find_obstacle
 from plans.parts import ModelFinding, TeamDecision
+from plans.wording import NUMBERS, count_people, win_rate
 from rankings.boards import Board, Entry
 from rankings.stats.figures import Estimate
-from rankings.stats.scale import POINTS_PER_LOGIT
 from rankings.stats.verdict import PROBABLY, chance, count_votes
+from rankings.stored import PlanAdvice
 from rankings.wording import still_in_use
 from studies.models import Contestant
 
-NUMBERS = ("one", "two", "three")
 ORDINALS = ("first", "second", "third")
 MOSTLY_BAD = 50  # In percent of a model's votes.
 TOO_FEW_VOTES = "Too few votes to decide."
+DEPARTS = (
+    "That is the plan’s advice, which covers everyone by their group, makes only clear exceptions, and weighs prices. "
+    "The figures below give each voter their own first choice, so they can point to other models."
+)
 ASK_FOR_VOTES = "Ask for more votes, on as many prompts as you can."
 
 
@@ -27,6 +30,15 @@ ASK_FOR_VOTES = "Ask for more votes, on as many prompts as you can."
 class Advice:
     headline: str
     reason: str
+
+
+def advise_as_planned(found: TeamDecision, team: Board, plan: PlanAdvice | None) -> Advice:
+    """These figures explain the plan where they lead to the same models."""
+    own = advise(found, team)
+    if not plan:
+        return own
+    has_same_models = found.sets[found.recommended - 1].models == set(plan.models)
+    return Advice(plan.sentence, own.reason if has_same_models else DEPARTS)
 
 
 def advise(found: TeamDecision, team: Board) -> Advice:
@@ -129,21 +141,12 @@ def gain_in_words(size: int, gain: Estimate | None) -> str:
     )
 
 
-def win_rate(points: float) -> float:
-    """How many comparisons in 100 a lead of so many points wins."""
-    return 100 * float(expit(points / POINTS_PER_LOGIT))
-
-
 def signed(points: float) -> str:
     return f"{round(points)}".replace("-", "\N{MINUS SIGN}")
 
 
 def count_points(points: float) -> str:
     return f"{signed(points)} point{pluralize(abs(round(points)))}"
-
-
-def count_people(people: int) -> str:
-    return "1 person" if people == 1 else f"{people:,} people"
 
 
 def per_thousand(dollars: float) -> str:

@@ -1,18 +1,19 @@
 """Each person's recommended model and instructions, for a gateway to route by."""
 
-from typing import Any
-
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import QuerySet
 from ninja import Field, Query, Router, Schema
 
 from accounts.access import Request
 from accounts.models import Person
+from plans.adoption.in_force import plan_in_force
 from plans.instructions.advice import Advice, Outcome, Status, advise
-from rankings.boards import Board, Entry, Results, TopicRanking
+from rankings.boards import Entry, Results, TopicRanking
 from rankings.parts import NEWCOMERS, TOPICS
 from rankings.predictions import Basis, Predicted, Predictions
 from rankings.wording import Verdict, leader_in_use, still_in_use, verdict
-from studies.access import get_study_results, people_in
+from studies.access import get_study_results
+from studies.models import Contestant
+from voting.models import Voter
 from voting.visibility import Viewer
 
 router = Router(tags=["Rankings"])
@@ -25,7 +26,7 @@ class RecommendationsIn(Schema):
 
 
 class ChoiceOut(Schema):
-    model: str | None = Field(description="First among the models still in use. Null without votes or a prediction.")
+    model: str | None = Field(description="First among the models still in use. Null before their first vote.")
     model_id: str | None = Field(description="What its endpoint calls it. Null unless it is a live model.")
     leads: bool = Field(description="False in a dead heat, or if some models never met: another would do as well.")
     clear: bool = Field(description="Whether `model` is probably the best of all, after at least 5 votes.")
@@ -48,7 +49,9 @@ class TrialOut(Schema):
 
 class RecommendationOut(ChoiceOut):
     email: str
-    predicted_from: Basis | None = Field(description="Null unless they have not voted, and `model` is a prediction.")
+    predicted_model: str | None = Field(description="Before their first vote, if there is a prediction.")
+    predicted_from: Basis | None = Field(description="Their group's votes, or their own tasks. Null without one.")
+    adopted_model: str | None = Field(description="Theirs in the adopted plan. Null if there is none.")
     good_enough: list[str] = Field(description="The models that suit them, best first. Empty until that is settled.")
     topics: list[TopicChoiceOut]
     instructions: str = Field(description="To follow the model's own system prompt. Empty if there are none.")
@@ -67,47 +70,45 @@ class RecommendationsOut(Schema):
     "/studies/{slug}/recommendations", response=RecommendationsOut, summary="Each person's model and instructions"
 )
 def recommendations(request: Request, slug: str, asked: Query[RecommendationsIn]) -> RecommendationsOut:
-    """One item for each active person whose report you may read, and who has opened the study or has a prediction."""
+    """One item for each active person whose report you may read, and who has opened the study."""
     results = Results(get_study_results(request.user, slug))
     viewer = Viewer(results.study, request.user)
-    predictions = Predictions(results, viewer)
-    people = _list_people(viewer, predictions)
+    voters = _list_voters(viewer)
     if asked.email:
-        people = people.filter(email__iexact=asked.email)
-    page = list(people[asked.offset : asked.offset + asked.limit])
-    voter_ids = [person.voter_pk for person in page if person.voter_pk]
-    by_topic = results.people_part(TOPICS, among=voter_ids)
-    from_tasks = results.people_part(NEWCOMERS, among=voter_ids)
-    advised = advise(results, voter_ids)
+        voters = voters.filter(person__email__iexact=asked.email)
+    page = {voter.pk: voter.person for voter in voters[asked.offset : asked.offset + asked.limit] if voter.person}
+    viewer.open_reports(page.values())
+    predictions = Predictions(results, viewer)
+    in_force = plan_in_force(results.study)
+    invited = set(results.invited) if in_force else set()
+    by_topic = results.people_part(TOPICS, among=page)
+    from_tasks = results.people_part(NEWCOMERS, among=page)
     items = []
-    for person in page:
-        pk = person.voter_pk
-        advice = advised.get(pk) or Advice(Board(results.contestants), lines=[], saved=None, outcomes=[])
+    for pk, advice in advise(results, page).items():
+        person = page[pk]
         predicted = None if advice.board.votes else predictions.for_person(person, from_tasks.get(pk))
-        items.append(_recommendation(person.email, advice, predicted, results.topic_rankings(by_topic.get(pk))))
-    return RecommendationsOut(items=items, count=people.count())
+        adopted = in_force.seat_of_person(person, pk).model if in_force and person.pk in invited else None
+        topics = results.topic_rankings(by_topic.get(pk))
+        items.append(_recommendation(person.email, advice, predicted, adopted, topics))
+    return RecommendationsOut(items=items, count=voters.count())
 
 
-def _list_people(viewer: Viewer, predictions: Predictions) -> QuerySet[Any]:
-    """Each with their `voter_pk`, in the order in which they opened the study. Those who never did come last."""
-    study = viewer.study
-    voter_pk = Subquery(study.voters.filter(person=OuterRef("pk")).values("pk"))
-    predicted = people_in(study).filter(group__in=predictions.visible_groups())
-    people = Person.objects.filter(is_active=True).annotate(voter_pk=voter_pk)
-    people = people.filter(Q(voter_pk__isnull=False) | Q(pk__in=predicted))
-    if viewer.groups is not None:
-        people = people.filter(Q(pk=viewer.reader.pk) | Q(group__in=viewer.groups))
-    return people.order_by(F("voter_pk").asc(nulls_last=True), "pk")
+def _list_voters(viewer: Viewer) -> QuerySet[Voter]:
+    """In the order in which they opened the study."""
+    people = viewer.readable_people(Person.objects.filter(is_active=True))
+    return viewer.study.voters.filter(person__in=people).select_related("person").order_by("pk")
 
 
 def _recommendation(
-    email: str, advice: Advice, predicted: Predicted | None, topics: list[TopicRanking]
+    email: str, advice: Advice, predicted: Predicted | None, adopted: Contestant | None, topics: list[TopicRanking]
 ) -> RecommendationOut:
-    ranking = predicted.ranking if predicted else advice.board.ranking
+    predicted_in_use = still_in_use(predicted.ranking) if predicted else []
     return RecommendationOut(
-        **dict(_choice(ranking, advice.verdict)),
+        **dict(_choice(advice.board.ranking, advice.verdict)),
         email=email,
-        predicted_from=predicted.basis if predicted else None,
+        predicted_model=predicted_in_use[0].contestant.name if predicted_in_use else None,
+        predicted_from=predicted.basis if predicted and predicted_in_use else None,
+        adopted_model=adopted.name if adopted else None,
         good_enough=advice.verdict.good_enough,
         topics=[_topic_choice(each) for each in topics],
         instructions=advice.text,

@@ -3,15 +3,63 @@ from uuid import UUID
 from django import template
 from django.db.models import Q
 
+from accounts.models import Person
+from plans.adoption.in_force import AdoptedSeat, plan_in_force
 from plans.decision.wording import count_points, signed
+from plans.drawing.plan import Basis, Seat
 from plans.instructions.advice import Advice, Outcome, advise, outcomes_of
 from plans.instructions.models import Trial
+from plans.money.pricing import terms_of, write_money
+from plans.wording import count_people, win_rate
 from rankings.boards import Results
+from studies.access import people_in
+from studies.models import Study
 from voting.models import Ballot, Voter
+from voting.withholding import withholds_reports
 
 register = template.Library()
 register.filter(count_points)
 register.filter(signed)
+register.filter(count_people)
+register.simple_tag(terms_of)
+
+
+@register.filter
+def money(amount: float | None, currency: str) -> str:
+    return "Unknown" if amount is None else write_money(amount, currency)
+
+
+@register.filter
+def saving(amount: float | None, currency: str) -> str:
+    if amount is not None and amount < 0:
+        return f"\N{MINUS SIGN}{write_money(-amount, currency)}"
+    return money(amount, currency)
+
+
+@register.filter
+def wins_in_100(points: float) -> int:
+    return round(win_rate(points))
+
+
+@register.filter
+def why_this_model(seat: Seat, study: Study) -> str:
+    """Where reports are withheld, a voter may be among those who follow."""
+    if seat.basis is Basis.EXCEPTION:
+        return "An exception, by their own votes"
+    if seat.basis is Basis.VOTES:
+        return "Has voted, and is no exception"
+    if withholds_reports(study):
+        return "Follows their group" if seat.basis is Basis.GROUP else "Follows the team"
+    return "No votes: follows their group" if seat.basis is Basis.GROUP else "No votes: follows the team"
+
+
+@register.simple_tag
+def adopted_seat(study: Study, person: Person) -> AdoptedSeat | None:
+    in_force = plan_in_force(study)
+    if not in_force or not people_in(study).filter(pk=person.pk).exists():
+        return None
+    voter_id = study.voters.filter(person=person).values_list("pk", flat=True).first()
+    return in_force.seat_of_person(person, voter_id)
 
 
 @register.simple_tag

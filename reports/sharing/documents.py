@@ -10,8 +10,10 @@ from django.utils import timezone
 from django.utils.safestring import mark_safe
 
 from plans.decision.report import decision_report
+from plans.drawing.sentences import advice_in_brief
 from rankings.boards import Context, Results
 from rankings.models import FrozenReport
+from rankings.stored import FrozenContent, PlanAdvice, read_stored
 from rankings.updating import analysis_lags
 from reports.person.report import person_report
 from reports.sharing.changes import changes_since_last
@@ -85,7 +87,7 @@ class Document:
         if self.voter:
             return context | self._about_person(self.voter)
         context |= team_report(results, viewer)
-        context["decision"] = decision_report(results, viewer)
+        context["decision"] = decision_report(results, viewer, plan=self._plan_advice())
         context["left_out"] = left_out(results, viewer)
         context["matrix"] = None if self.withholds_counts else matrix_report(results, viewer)
         if self.shows_people:
@@ -94,6 +96,11 @@ class Document:
             if self.withholds_counts:
                 context["taking_part"]["models"] = None
         return context
+
+    def _plan_advice(self) -> PlanAdvice | None:
+        if self.record:
+            return read_stored(FrozenContent, self.record.content).plan
+        return advice_in_brief(self.results)
 
     def _about_person(self, voter: Voter) -> Context:
         context = person_report(self.results, voter, self.viewer)

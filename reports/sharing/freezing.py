@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from jobs.isolation import compute
 from jobs.leases import Run
+from plans.drawing.sentences import advice_in_brief
 from rankings.analysis.evidence import Evidence, gather_evidence
 from rankings.analysis.job import run_parts
 from rankings.loading import is_heavy
@@ -17,7 +18,7 @@ from rankings.stats.classic import classic
 from rankings.stats.figures import Classic
 from rankings.stats.plain import to_plain
 from rankings.stored import FrozenContent, FrozenContestant, Json, LedgerRow, PersonStanding, VoteCounts
-from reports.sharing.records import read_ledger, records_of
+from reports.sharing.records import FrozenResults, read_ledger, records_of
 from studies.access import people_in
 from studies.models import Study
 from voting.models import Choice
@@ -116,6 +117,16 @@ def _fill(record: FrozenReport, found: Found) -> None:
         )
         if filled:
             FrozenStanding.objects.bulk_create(standings)
+        if filled and not record.voter_id:
+            _add_plan(record)
+
+
+def _add_plan(record: FrozenReport) -> None:
+    """From the record's own figures, with the prices and people of the day."""
+    record.refresh_from_db(fields=["frozen_at", "revision", "content"])
+    advice = advice_in_brief(FrozenResults(record.study, record))
+    record.content["plan"] = to_plain(advice)
+    record.save(update_fields=["content"])
 
 
 def _count_votes(record: FrozenReport, ledger: list[LedgerRow]) -> VoteCounts:

@@ -17,7 +17,8 @@ from studies.locks import share_study
 from studies.models import USABLE_STATUSES, Contestant, LiveModel, Status, name_key
 
 _SHAPING = ("model_id", "system_prompt", "settings", "extra_body")
-INHERITED = (*_SHAPING, "endpoint", "encrypted_headers", "input_price", "output_price", "unopened_reasoning", "owner")
+_PRICES = ("input_price", "output_price", "seat_price")
+INHERITED = (*_SHAPING, *_PRICES, "endpoint", "encrypted_headers", "unopened_reasoning", "owner")
 
 
 def has_answers(contestant: Contestant) -> bool:

@@ -45,12 +45,16 @@ class LiveModel:
     unopened_reasoning: bool = False
 
     def cost_of(self, input_tokens: float | None, output_tokens: float | None) -> float | None:
-        """In US dollars; None where a price or the usage is unknown."""
-        if input_tokens is None or output_tokens is None:
-            return None
-        if self.input_price is None or self.output_price is None:
-            return None
-        return (input_tokens * self.input_price + output_tokens * self.output_price) / 1e6
+        return _cost_of(self, input_tokens, output_tokens)
+
+
+def _cost_of(model: "LiveModel | Contestant", input_tokens: float | None, output_tokens: float | None) -> float | None:
+    """In US dollars; None where a price or the usage is unknown."""
+    if input_tokens is None or output_tokens is None:
+        return None
+    if model.input_price is None or model.output_price is None:
+        return None
+    return (input_tokens * model.input_price + output_tokens * model.output_price) / 1e6
 
 
 class ContestantQuerySet(models.QuerySet["Contestant"]):
@@ -101,6 +105,9 @@ class Contestant(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def cost_of(self, input_tokens: float | None, output_tokens: float | None) -> float | None:
+        return _cost_of(self, input_tokens, output_tokens)
 
     @property
     def live_model(self) -> LiveModel:

@@ -1,0 +1,45 @@
+"""How a group's model compares with the best of the others, and how sure that is."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from plans.drawing.plan import GroupPlan, Plan
+from plans.wording import win_rate
+from rankings.stats.allocations import LARGE_POINTS
+from rankings.stats.decision import CLEAR_CHANCE
+from studies.models import Contestant
+
+LIKELY_CHANCE = 0.7
+
+
+class Certainty(StrEnum):
+    CLEAR = "Clear"
+    LIKELY = "Likely"
+    CLOSE = "Too close to call"
+    SECOND_CHOICE = "Not its first choice"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    rival: Contestant
+    wins: int  # In 100.
+    certainty: Certainty
+
+
+def compare_with_rival(plan: Plan, group: GroupPlan) -> Comparison | None:
+    """None if there is no other model to have."""
+    given = plan.number(group.model)
+    assert given is not None
+    taste = group.taste
+    others = [number for number in plan.offered if number != given]
+    if not others:
+        return None
+    rival = max(others, key=lambda number: taste.ratings[number])
+    chance = min(taste.chance_better(given, other) for other in others)
+    if taste.clearly_prefers(rival, given) or taste.gap(rival, given) > LARGE_POINTS:
+        certainty = Certainty.SECOND_CHOICE
+    elif plan.is_early or chance < LIKELY_CHANCE:
+        certainty = Certainty.CLOSE
+    else:
+        certainty = Certainty.CLEAR if chance >= CLEAR_CHANCE else Certainty.LIKELY
+    return Comparison(plan.model(rival), round(win_rate(taste.gap(given, rival))), certainty)

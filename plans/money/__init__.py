@@ -1,0 +1,1 @@
+"""What a plan costs: prices, the monthly volume, a currency and a budget."""

@@ -1,0 +1,100 @@
+"""What the plan's routes take and give."""
+
+from datetime import datetime
+
+from ninja import Field, Schema
+from pydantic import StrictFloat, StrictInt
+
+from plans.adoption.adopting import MOST_OVERRIDES
+from plans.adoption.in_force import Reason
+from plans.drawing.plan import Basis
+from studies.schemas import NO_NUL, without_defaults
+
+
+class GroupOut(Schema):
+    name: str = Field(description="Empty for the people in no group.")
+    model: str
+    people: int = Field(description="Its headcount, exceptions included.")
+    exceptions: int
+    follows_team: bool = Field(description="True if it has too few voters for a ranking of its own.")
+
+
+class SeatOut(Schema):
+    email: str | None = Field(description="Null for a voter whom a file names in another way.")
+    name: str
+    group: str
+    model: str
+    basis: Basis = Field(description="A non-voter's and a withheld person's is `group` or `team`.")
+
+
+class OptionOut(Schema):
+    name: str
+    seats: dict[str, int] = Field(description="How many people get each model.")
+    monthly_cost: float | None
+    saving: float | None = Field(description="For a month, against today. Negative if it costs more.")
+    preferred: float | None = Field(description="How many times in 100 people would prefer it to today's model.")
+    over_budget: bool
+
+
+class AdoptedSeatOut(Schema):
+    email: str | None
+    name: str
+    group: str
+    model: str | None = Field(description="Null if the model has been removed with its import.")
+    basis: Reason
+
+
+class AdoptedOut(Schema):
+    adopted_at: datetime
+    votes: int = Field(description="How many the plan covered then.")
+    models: list[str]
+    people: list[AdoptedSeatOut]
+    objections: list[str] = Field(description="What speaks against it now, as sentences.")
+
+
+class PlanOut(Schema):
+    votes: int = Field(description="How many votes it covers.")
+    summary: str = Field(description="The advice, or why there is none. The lists are then empty.")
+    reasons: list[str] = Field([], description="Why it departs from the top of the team's ranking.")
+    too_early: bool = Field(True, description="True while there are so few votes that it is only a guess.")
+    models: list[str] = Field([], description="The ones to get, the one with most people first.")
+    groups: list[GroupOut] = []
+    people: list[SeatOut] = Field([], description="Everyone, or those of the groups that you manage.")
+    monthly_cost: float | None = Field(None, description="In `currency`. Null if unknown.")
+    currency: str
+    options: list[OptionOut] = Field([], description="The recommended one first.")
+    adopted: AdoptedOut | None = Field(description="The plan in force.")
+
+
+class AdoptIn(Schema):
+    groups: dict[str, str] = Field({}, max_length=1000, description="A model by group name; empty for no group.")
+    people: dict[str, str] = Field({}, max_length=MOST_OVERRIDES, description="A model by address.")
+    exceptions: bool = Field(True, description="False gives the plan's exceptions their group's model.")
+
+    model_config = {"extra": "forbid"}
+
+
+class PricesFields(Schema):
+    """In US dollars."""
+
+    seat_price: StrictFloat | None = Field(None, description="For one person and month.")
+    input_price: StrictFloat | None = Field(None, description="For a million tokens.")
+    output_price: StrictFloat | None = None
+
+    model_config = {"extra": "forbid", "json_schema_extra": without_defaults}
+
+
+class TermsFields(Schema):
+    """In a PATCH, only the fields that are sent change."""
+
+    currency: str = Field("USD", max_length=10, pattern=NO_NUL, description="A three-letter code.")
+    rate: StrictFloat | None = Field(None, description="One US dollar in that currency.")
+    monthly_messages: StrictInt | None = Field(None, description="From each person.")
+    input_tokens: StrictInt | None = Field(None, description="Of a typical message.")
+    output_tokens: StrictInt | None = None
+    todays_model: str | None = Field(None, max_length=200, pattern=NO_NUL, description="A model's name.")
+    todays_cost: StrictFloat | None = Field(None, description="For a month, in that currency.")
+    budget: StrictFloat | None = Field(None, description="For a month, in that currency.")
+    prices: dict[str, PricesFields] = Field({}, max_length=500, description="By a model's name.")
+
+    model_config = {"extra": "forbid", "json_schema_extra": without_defaults}

@@ -1,0 +1,91 @@
+"""The plan's page, and the sheet for whoever signs."""
+
+from collections import defaultdict
+
+from django.http import HttpResponse
+from django.utils import timezone
+
+from accounts.access import Request
+from plans.access import get_study_to_plan, lists
+from plans.adoption.adopting import fingerprint
+from plans.adoption.in_force import PlanInForce, plan_in_force
+from plans.adoption.objections import list_objections
+from plans.drawing.plan import Basis, NoPlan, Plan, draw_plan
+from plans.drawing.sentences import WHY_NO_PLAN, list_names
+from plans.views.summary import GroupRow, summarise
+from rankings.boards import Context, Results
+from rankings.updating import render_results
+from rankings.wording import head_start_in_words
+from studies.models import Contestant
+from voting.visibility import Viewer
+
+MOST_NAMES = 500
+PRINTED_ROWS = 8  # With more groups, the sheet gives a row to each model instead, and so stays one page.
+
+
+def show_plan(request: Request, slug: str) -> HttpResponse:
+    study = get_study_to_plan(request.user, slug)
+    viewer = Viewer(study, request.user)
+
+    def build(results: Results) -> Context:
+        plan = draw_plan(results)
+        context = _about(plan, viewer)
+        if isinstance(plan, Plan):
+            context |= _about_people(plan, viewer)
+        return context
+
+    return render_results(request, study, "plans/plan/page.html", build)
+
+
+def print_plan(request: Request, slug: str) -> HttpResponse:
+    study = get_study_to_plan(request.user, slug)
+
+    def build(results: Results) -> Context:
+        context = _about(draw_plan(results), Viewer(study, request.user))
+        if summary := context.get("summary"):
+            context["by_model"] = _groups_by_model(summary.rows) if len(summary.rows) > PRINTED_ROWS else None
+        return context | {"today": timezone.localdate()}
+
+    return render_results(request, study, "plans/plan/sheet.html", build)
+
+
+def _about(plan: Plan | NoPlan, viewer: Viewer) -> Context:
+    in_force = plan_in_force(viewer.study)
+    drawn = plan if isinstance(plan, Plan) else None
+    context = {"in_force": in_force, "objections": list_objections(in_force, drawn) if in_force else []}
+    if isinstance(plan, NoPlan):
+        return context | {"why_no_plan": WHY_NO_PLAN[plan]}
+    return context | {
+        "plan": plan,
+        "summary": summarise(plan, viewer),
+        "fingerprint": fingerprint(plan),
+        "is_adopted": in_force is not None and _is_followed(plan, in_force),
+        "adopted_cost": plan.cost_of(in_force.takers) if in_force else None,
+        "head_start": head_start_in_words(plan.results),
+        "from_files": sum(colleague.person is None for colleague in plan.colleagues),
+    }
+
+
+def _is_followed(plan: Plan, in_force: PlanInForce) -> bool:
+    return all(in_force.seat_of(seat.colleague).model == seat.model for seat in plan.seats)
+
+
+def _about_people(plan: Plan, viewer: Viewer) -> Context:
+    listed = [seat for seat in plan.seats if lists(viewer, seat.colleague)]
+    exceptions = [seat for seat in listed if seat.basis is Basis.EXCEPTION]
+    exceptions.sort(key=lambda seat: -seat.gain)
+    all_exceptions = sum(group.exceptions for group in plan.groups)
+    return {
+        "seats": listed[:MOST_NAMES],
+        "unlisted_seats": len(plan.seats) - len(listed[:MOST_NAMES]),
+        "exceptions": exceptions[:MOST_NAMES],
+        "unlisted_exceptions": all_exceptions - len(exceptions[:MOST_NAMES]),
+    }
+
+
+def _groups_by_model(rows: list[GroupRow]) -> list[tuple[Contestant, str]]:
+    """The largest groups first."""
+    names = defaultdict(list)
+    for row in sorted(rows, key=lambda row: -row.group.people):
+        names[row.group.model].append(row.name)
+    return [(model, list_names(groups)) for model, groups in names.items()]
