@@ -9,12 +9,15 @@ from typing import Any, TypeVar
 from rankings.models import Analysis, PersonAnalysis, Standing
 from rankings.part_registry import Part
 from rankings.parts import OnTopic
+from rankings.screening import screen_part
 from rankings.stats.figures import Classic, Estimate, PersonResult, Ranking
-from rankings.stats.verdict import find_leader, is_all_bad, is_split
+from rankings.stats.verdict import LEAST_VOTES, find_leader, is_all_bad, is_split
 from rankings.stored import Json, PersonStanding, RankedSlice, TeamStanding, read_stored
+from rankings.topics.placements import unnamed_among
 from studies.access import people_in
 from studies.models import Contestant, Study, Topic
 from voting.models import Voter
+from voting.withholding import keeps_team_back
 
 T = TypeVar("T")
 Context = dict[str, Any]  # What a template is given.
@@ -149,7 +152,7 @@ class Results:
 
     def team(self) -> Board:
         standing = self._team_standing
-        if not standing:
+        if not standing or self.is_team_kept_back:
             return Board(self.contestants)
         board = self.ranked_board(standing)
         return replace(board, taste=standing.taste, side_bias=standing.side_bias)
@@ -172,7 +175,7 @@ class Results:
     def team_part(self, part: Part[T, Any]) -> T | None:
         """What this part of the analysis found about the team; None before it has run."""
         if part.key not in self._parts_read:
-            stored = self._team_parts.get(part.key)
+            stored = screen_part(self.study, part.key, self._team_parts)
             self._parts_read[part.key] = None if stored is None else read_stored(part.team, stored)
         return self._parts_read[part.key]
 
@@ -184,6 +187,10 @@ class Results:
         """What this part found about each person, by voter id."""
         rows = self._stored_findings(part.key, among)
         return {voter_id: read_stored(part.person, stored) for voter_id, stored in rows}
+
+    @cached_property
+    def is_team_kept_back(self) -> bool:
+        return bool(self._team_standing and keeps_team_back(self.study, self._team_standing.people))
 
     @cached_property
     def excluded(self) -> dict[int, str]:
@@ -199,6 +206,11 @@ class Results:
     @cached_property
     def topics(self) -> dict[str, Topic]:
         return {str(topic.pk): topic for topic in self.study.topics.all()}
+
+    @cached_property
+    def named_topics(self) -> dict[str, Topic]:
+        unnamed = unnamed_among(self.topics.values())
+        return {key: topic for key, topic in self.topics.items() if topic.pk not in unnamed}
 
     def entries(self, ranking: Ranking | None) -> list[Entry]:
         return entries(ranking, self.contestants)
@@ -236,6 +248,11 @@ class Results:
             if ranking and key in self.topics:
                 rankings.append(TopicRanking(self.topics[key], on_topic.votes, ranking))
         return sorted(rankings, key=lambda each: (-each.votes, each.topic.name))
+
+    def shown_topic_rankings(self, found: Mapping[str, OnTopic] | None) -> list[TopicRanking]:
+        """Those worth a reader's time, which have a name and enough votes. The API lists them all."""
+        rankings = self.topic_rankings(found)
+        return [each for each in rankings if each.votes >= LEAST_VOTES and str(each.topic.pk) in self.named_topics]
 
     def _read_board(self, stored: Json) -> Board:
         standing = read_stored(PersonStanding, stored)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rankings.boards import Entry
 from rankings.stats.figures import EloHistory
 from rankings.stats.verdict import is_split
+from reports.preferring import times_in_100
 from studies.models import Contestant
 from studies.templatetags.studies import colour
 
@@ -21,6 +22,7 @@ class Mark:
     middle: float
     high: float
     is_split: bool  # Its ranking is, so that its chance of being best is unknown.
+    preferred: int | None  # Times in 100, against the others.
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,11 @@ def interval_rows(ranking: list[Entry], beside: list[Entry] | None = None) -> li
 
     def mark_all(entries: list[Entry]) -> list[Mark]:
         split = is_split(entries)
-        return [Mark(entry, place(entry.low), place(entry.rating), place(entry.high), split) for entry in entries]
+        marks = []
+        for entry in entries:
+            preferred = times_in_100(entry, entries)
+            marks.append(Mark(entry, place(entry.low), place(entry.rating), place(entry.high), split, preferred))
+        return marks
 
     others = {mark.entry.contestant: mark for mark in mark_all(beside)}
     marks = sorted(mark_all(ranking), key=lambda mark: mark.entry.group)

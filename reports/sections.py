@@ -6,7 +6,7 @@ from accounts.access import Request
 from rankings.boards import Context, Entry, Results, TopicRanking
 from rankings.parts import DIVERGENCE
 from rankings.stats.figures import Spread
-from rankings.stats.verdict import LEAST_VOTES, find_leader, is_clear
+from rankings.stats.verdict import find_leader, is_clear
 from reports.tabs import VIEWS
 from voting.models import Voter
 
@@ -17,10 +17,6 @@ class TopicPick:
     best: Entry | None  # None if no model leads.
     runner_up: Entry | None
     is_clear: bool
-
-    @property
-    def is_early(self) -> bool:
-        return self.found.votes < LEAST_VOTES
 
 
 @dataclass(frozen=True)

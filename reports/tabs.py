@@ -44,7 +44,7 @@ class Tabs:
 
 
 def find_tabs(request: Request, study: Study, about: Voter | None) -> Tabs:
-    """`about` is the voter whose report the page shows, if it shows one."""
+    """`about` is the voter whom the page is about, if there is one."""
     reader = request.user
     is_in = takes_part(reader, study)
     has_results = sees_results(reader, study)
@@ -64,7 +64,7 @@ def _candidates(request: Request, study: Study, about: Voter | None) -> tuple[st
     _, is_beneath, rest = request.path.partition(f"/studies/{study.slug}/")
     if not is_beneath:  # A ballot has an address of its own.
         return PLACES["vote/"]
-    if about:
+    if about and rest.startswith(("people/", "frozen/")):
         return ("mine", "people") if about.person_id == request.user.pk else PLACES["people/"]
     return next((tabs for start, tabs in PLACES.items() if rest.startswith(start)), ())
 

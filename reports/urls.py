@@ -8,6 +8,5 @@ urlpatterns = [
     path("studies/<slug:slug>/me/result/", finish.my_result, name="my_result"),
     path("studies/<slug:slug>/", include("reports.team.urls")),
     path("studies/<slug:slug>/", include("reports.sharing.urls")),
-    path("studies/<slug:slug>/people/", person.voters, name="voters"),
     path("studies/<slug:slug>/people/<int:pk>/", person.voter_ranking, name="voter_ranking"),
 ]

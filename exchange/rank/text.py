@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from exchange.terminal import draw_table, printable
+from rankings.stats import verdict
 from rankings.stats.divergence import LEAST_VOTES, Divergence
 from rankings.stats.figures import Entry, GroupResult, HeadStart, Ranking
 from rankings.stats.sentences import join_pieces, write_head_start, write_verdict
 from rankings.stats.taste import Picks, clear_likings, leans_left
+from rankings.stats.topic_numbers import is_numbered
 from rankings.stats.verdict import Conclusion, chance, conclude, find_leader, is_all_bad, is_split
 
 Fields = dict[str, Any]  # Of the team or a person, as in the JSON.
@@ -26,12 +28,13 @@ TASTES = {
 }
 
 
-def render(summary: Fields, people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks]) -> str:
+def render(summary: Fields, people: Iterable[tuple[str, Fields]], picks: Mapping[str, Picks], labels: set[str]) -> str:
+    """`labels` are the topics that the file itself names."""
     sections = [
         _team(summary["team"]),
         _head_start(summary["head_start"]),
         _groups(summary["groups"]),
-        _topics(summary["team"]["topics"]),
+        _topics(summary["team"]["topics"], labels),
         _people(people, picks, all_bad=is_all_bad(summary["team"]["both_bad"].values())),
         _divergence(summary["divergence"]),
         _predictions(summary.get("predictions", [])),
@@ -100,13 +103,15 @@ def _groups(groups: Mapping[str, GroupResult]) -> list[str]:
     return [draw_table(["Group", "People", "Votes", "Top pick", "Best"], rows, left={"Group", "Top pick"})]
 
 
-def _topics(topics: dict[str, Ranking]) -> list[str]:
-    if not topics:
-        return []
+def _topics(topics: dict[str, Ranking], labels: set[str]) -> list[str]:
     rows = []
     for topic, ranking in topics.items():
         votes = sum(entry.votes for entry in ranking) // 2  # Each is counted for both of its models.
-        rows.append([_name(topic), f"{votes:,}", *_leader_cells(ranking)])
+        is_named = topic in labels or not is_numbered(topic)
+        if is_named and votes >= verdict.LEAST_VOTES:
+            rows.append([_name(topic), f"{votes:,}", *_leader_cells(ranking)])
+    if not rows:
+        return []
     return [draw_table(["Topic", "Votes", "Top pick", "Best"], rows, left={"Topic", "Top pick"})]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rankings.stats.topic_numbers import numbered_name
 from rankings.stats.topic_vectors import embed, stems, words
 
 SUBJECTS = {
@@ -55,7 +56,7 @@ def name_topics(
         own_subjects = [subjects[row] for row in rows]
         public_texts = [texts[row] for row in rows if public[row]]
         unused = [name for name in _suggest_names(own_subjects, public_texts) if name and name not in names]
-        names.append(unused[0] if unused else f"Topic {label + 1}")
+        names.append(unused[0] if unused else numbered_name(label))
     return tuple(names)
 
 

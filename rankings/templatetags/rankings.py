@@ -4,12 +4,12 @@ from django.utils.html import format_html, format_html_join
 from rankings.boards import Entry
 from rankings.stats import verdict
 from rankings.stats.sentences import Piece
-from rankings.topics import placements
+from rankings.topics.listing import list_topics
 
 register = template.Library()
 register.filter(verdict.chance)
 register.filter(verdict.count_votes)
-register.filter(placements.topic_sizes)
+register.filter(list_topics)
 
 
 @register.filter

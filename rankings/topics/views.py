@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import Request
 from accounts.repeats import done_while
-from rankings.topics.placements import merge_topics, rename_topic, topic_sizes
+from rankings.topics.listing import list_topics
+from rankings.topics.placements import merge_topics, rename_topic, unnamed_among
 from studies.access import get_study_to_manage
 from studies.models import Study, Topic
 
@@ -18,7 +19,7 @@ def topics(request: Request, slug: str) -> HttpResponse:
 
 
 def _page(request: Request, study: Study, **refused: object) -> HttpResponse:
-    return render(request, "rankings/topics/page.html", {"study": study, "topics": topic_sizes(study), **refused})
+    return render(request, "rankings/topics/page.html", {"study": study, "topics": list_topics(study), **refused})
 
 
 @require_POST
@@ -43,9 +44,10 @@ def merge(request: Request, slug: str) -> HttpResponse:
     try:
         if not topic or not into:
             raise ValidationError("One of those topics no longer exists. Choose again.")
+        is_unnamed = bool(unnamed_among([topic]))
         merge_topics(topic, into=into)
         done_while(request, Topic, pk=into.pk)
-        messages.success(request, f"'{topic}' is now part of '{into}'.")
+        messages.success(request, "The two are now one topic." if is_unnamed else f"'{topic}' is now part of '{into}'.")
     except ValidationError as error:
         messages.error(request, error.message)
         return _page(request, study, moved=topic, into=into)

@@ -28,7 +28,7 @@ def person_report(results: Results, voter: Voter | None, viewer: Viewer) -> Cont
     history = results.person_part(voter, ELO_HISTORY)
     if history and is_blind:
         history = in_strides(history)
-    topics = results.topic_rankings(results.person_part(voter, TOPICS))
+    topics = results.shown_topic_rankings(results.person_part(voter, TOPICS))
     colleagues = team.people if board.excluded else team.people - 1
     return context | {
         "verdict": verdict_on(board, whose=whose),

@@ -1,6 +1,5 @@
-"""Ranking pages: a person's report, and the list of people."""
+"""The page of a person's report."""
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -8,7 +7,6 @@ from accounts.access import Request
 from accounts.models import Person
 from rankings.boards import Context, Results
 from rankings.updating import render_results
-from reports.person.people import people_report
 from reports.person.report import person_report
 from reports.sections import chosen_view
 from studies.access import get_study_results
@@ -30,24 +28,12 @@ def voter_ranking(request: Request, slug: str, pk: int) -> HttpResponse:
 def get_readable_voter(reader: Person, study: Study, pk: int) -> Voter:
     voter = get_object_or_404(study.voters.exclude(kind=Voter.Kind.JUDGE), pk=pk)
     voter = voter.linked_to or voter
-    if not Viewer(study, reader).reads_person(voter.person):
-        raise PermissionDenied("Only this person, their manager and admins can open their ranking.")
+    Viewer(study, reader).open_report(voter)
     return voter
 
 
 def _personal(request: Request, study: Study, voter: Voter | None) -> HttpResponse:
     def build(results: Results) -> Context:
-        return person_report(results, voter, Viewer(study, request.user)) | chosen_view(request) | {"report_on": voter}
+        return person_report(results, voter, Viewer(study, request.user)) | chosen_view(request)
 
     return render_results(request, study, "reports/person/page.html", build)
-
-
-def voters(request: Request, slug: str) -> HttpResponse:
-    study = get_study_results(request.user, slug)
-    if not request.user.reads_reports:
-        raise PermissionDenied("Only managers and admins can open other people's rankings.")
-
-    def build(results: Results) -> Context:
-        return people_report(results, Viewer(study, request.user), request.GET.get("page", ""))
-
-    return render_results(request, study, "reports/person/voters.html", build)

@@ -1,6 +1,6 @@
 """People by models. Ratings are pooled, so a row departs from the team's only as far as its votes justify."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from reports.team.head_to_head import LEADERS
 from studies.models import Contestant
 from voting.visibility import Viewer, natural_order
 
-PEOPLE_A_PAGE = 100
+PEOPLE_A_PAGE = 25
 LEAST_STEP = 60  # Rating points from one shade to the next.
 SHADES = ("down3", "down2", "down1", "even", "up1", "up2", "up3")
 ARROWS = {"+": "▲", "-": "▼"}
@@ -79,7 +79,7 @@ def heat_report(
     results: Results,
     viewer: Viewer,
     *,
-    search: str = "",
+    among: Container[int | None] | None = None,
     sort: str = "",
     show_all: bool = False,
     page: str | None = None,
@@ -88,7 +88,7 @@ def heat_report(
     all_columns, team, everyone = heat_rows(results, viewer)
     if not (team and everyone):
         return {}
-    rows = [row for row in everyone if search.casefold() in f"{row.name}\n{row.group}".casefold()]
+    rows = [row for row in everyone if among is None or row.voter_id in among]
     rows.sort(key=_order(sort, all_columns))
     rows_a_page = len(everyone) if page is None else PEOPLE_A_PAGE
     shown = Paginator(rows, rows_a_page).get_page(page)
@@ -98,7 +98,6 @@ def heat_report(
     differing = results.team_part(DIFFERING)
     counted = [row for row in everyone if not row.is_excluded]
     return {
-        "rows": len(everyone),
         "people": len(counted),
         "excluded": len(everyone) - len(counted),
         "differing": sum(row.differs for row in counted),

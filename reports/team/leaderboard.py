@@ -14,6 +14,7 @@ from rankings.filters import MONTH, RECENT_DAYS, Filter, period_name
 from rankings.jobs import FIT_SLICES
 from rankings.models import Slice
 from rankings.parts import PARTICIPATION
+from rankings.stats.verdict import LEAST_VOTES
 from rankings.stored import RankedSlice, SliceResult, read_slice
 from rankings.updating import analysis_lags
 from rankings.wording import head_start_in_words, verdict_on
@@ -34,7 +35,11 @@ class FilterForm(forms.Form):
         found = results.team_part(PARTICIPATION)
         votes_by_topic = found.topics if found else {}
         months = found.months if found else []
-        topics = [topic for key, topic in results.topics.items() if votes_by_topic.get(key)]
+        topics = []
+        for key, topic in results.named_topics.items():
+            votes = votes_by_topic.get(key, 0)
+            if votes >= LEAST_VOTES or (votes and key == query.get("topic")):  # An old link still works.
+                topics.append(topic)
         self.months = [month for month in months if MONTH.fullmatch(month)]
         self.options: dict[str, dict[Any, str]] = {
             "topic": {topic.pk: topic.name for topic in topics},

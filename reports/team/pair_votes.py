@@ -57,15 +57,18 @@ def pair_report(results: Results, viewer: Viewer, model: Contestant, other: Cont
         return context | {"is_withheld": True}
     votes = viewer.countable_votes().filter(Q(left=model, right=other) | Q(left=other, right=model))
     record, reasons = _summarise(votes, model)
-    page = _page_of_ids(viewer, votes, page_number, count=record.votes)
+    listable = viewer.listable(votes)
+    count = listable.count() if viewer.withholds_reports else record.votes
+    page = _page_of_ids(viewer, listable, page_number, count=count)
     listed = _load(list(page))
     replies = _replies(listed) if viewer.sees_answers else {}
     models = {model.pk: model, other.pk: other}
     withheld = withheld_topics(results, viewer)
+    shown = [_show(viewer, vote, models, replies, withheld, results.named_topics) for vote in listed]
     return context | {
         "record": record,
         "reasons": reasons,
-        "votes": [_show(viewer, vote, models, replies, withheld) for vote in listed],
+        "votes": shown,
         "page": page,
         "sees_explanations": viewer.sees_explanations,
     }
@@ -112,7 +115,12 @@ def _load(ids: list[int]) -> list[Vote]:
 
 
 def _show(
-    viewer: Viewer, vote: Vote, models: dict[int, Contestant], replies: dict[int | None, list[str]], withheld: set[int]
+    viewer: Viewer,
+    vote: Vote,
+    models: dict[int, Contestant],
+    replies: dict[int | None, list[str]],
+    withheld: set[int],
+    named: dict[str, Topic],
 ) -> ShownVote:
     visible = viewer.visible_parts(vote)
     winners: dict[str, Contestant] = {Choice.LEFT: models[vote.left_id], Choice.RIGHT: models[vote.right_id]}
@@ -126,6 +134,8 @@ def _show(
     if not vote.prompt:
         return shown
     topic = _topic_of(vote.prompt)
+    if topic and str(topic.pk) not in named:
+        topic = None
     # A list of votes with their topics could be added up to the ranking that is kept back.
     if topic and visible.prompt_id and (visible.voter or topic.pk not in withheld):
         shown.topic = topic.name

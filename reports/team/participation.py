@@ -1,10 +1,8 @@
 """Who has voted enough, and what lacks votes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
-
-from django.core.paginator import Paginator
 
 from accounts.models import Person
 from rankings.boards import Context, Results
@@ -13,7 +11,6 @@ from reports.team.head_to_head import Matchups
 from studies.models import Contestant, Topic
 from voting.visibility import Viewer, natural_order
 
-PEOPLE_A_PAGE = 100
 ENOUGH_VOTES = 20  # A model or topic lacks votes below this, or below a third of what is usual.
 
 
@@ -21,10 +18,13 @@ ENOUGH_VOTES = 20  # A model or topic lacks votes below this, or below a third o
 class Participant:
     name: str
     group: str
-    voter_id: int | None = None
+    group_id: int | None
+    person: Person | None  # None for an imported voter.
+    voter_id: int | None  # None for someone who has never opened the voting page.
+    is_withheld: bool  # The reader may know how many votes they cast, and nothing of how.
+    is_excluded: bool
     votes: int = 0
     flags: list[str] = field(default_factory=list)
-    is_excluded: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,51 +37,68 @@ class Coverage:
     is_blind: bool  # Whether the reader's own votes are left out.
 
 
-def participants(results: Results, viewer: Viewer) -> list[Participant]:
-    """Those whom the reader may see: the flagged and excluded first, then those with the fewest votes."""
+def participants(results: Results, viewer: Viewer, latest: Mapping[int, int] | None = None) -> list[Participant]:
+    """Those whom the reader oversees: the flagged and excluded first, then those with the fewest votes.
+
+    `latest` holds each voter's number of votes, to use in place of the analysis's, which may be behind.
+    """
     found = results.team_part(PARTICIPATION)
-    voted = found.people if found else {}
-    rows = [
-        Participant(
-            name=viewer.name(pk),
-            group=viewer.group_name(pk),
-            voter_id=int(pk),
-            votes=conduct.votes,
-            flags=_flags(conduct),
-            is_excluded=int(pk) in results.excluded,
-        )
-        for pk, conduct in voted.items()
-        if viewer.reads(pk)
-    ]
+    conduct = {int(pk): each for pk, each in found.people.items()} if found else {}
+    voted = {pk: each.votes for pk, each in conduct.items()} if latest is None else latest
+    rows = [_voter(results, viewer, pk, votes, conduct.get(pk)) for pk, votes in voted.items() if viewer.oversees(pk)]
     voter_of = {voter.person_id: voter.pk for voter in viewer.voters.values()}
     for person in Person.objects.filter(pk__in=results.invited):
         voter_id = voter_of.get(person.pk)
-        if viewer.reads_person(person) and str(voter_id) not in voted:
-            excluded = voter_id in results.excluded
-            group = viewer.membership.name(viewer.membership.of_person(person))
-            rows.append(Participant(str(person), group, voter_id, is_excluded=excluded))
+        if viewer.oversees_person(person) and voter_id not in voted:
+            rows.append(_yet_to_vote(results, viewer, person, voter_id))
     return sorted(rows, key=lambda row: (not (row.flags or row.is_excluded), row.votes, natural_order(row.name)))
 
 
-def participation_report(results: Results, viewer: Viewer, *, search: str = "", page: str | None = None) -> Context:
-    """For reports/team/participation.html. With no `page`, it holds everyone."""
+def _voter(results: Results, viewer: Viewer, pk: int, votes: int, conduct: Conduct | None) -> Participant:
+    voter = viewer.voters.get(pk)
+    is_read = viewer.reads(pk)
+    return Participant(
+        name=viewer.name(pk),
+        group=viewer.group_name(pk),
+        group_id=viewer.membership.of_voter(voter.pk) if voter else None,
+        person=voter.person if voter else None,
+        voter_id=pk,
+        is_withheld=not is_read,
+        is_excluded=pk in results.excluded,
+        votes=votes,
+        flags=_flags(conduct) if conduct and is_read else [],
+    )
+
+
+def _yet_to_vote(results: Results, viewer: Viewer, person: Person, voter_id: int | None) -> Participant:
+    group_id = viewer.membership.of_person(person)
+    return Participant(
+        name=str(person),
+        group=viewer.membership.name(group_id),
+        group_id=group_id,
+        person=person,
+        voter_id=voter_id,
+        is_withheld=not viewer.reads_person(person),
+        is_excluded=voter_id in results.excluded,
+    )
+
+
+def participation_report(results: Results, viewer: Viewer, latest: Mapping[int, int] | None = None) -> Context:
+    """For reports/team/participation.html, and the page People."""
     found = results.team_part(PARTICIPATION)
     target = results.study.target_votes
-    everyone = participants(results, viewer)
-    rows = [row for row in everyone if search.casefold() in f"{row.name}\n{row.group}".casefold()]
-    rows_a_page = len(everyone) + 1 if page is None else PEOPLE_A_PAGE
+    everyone = participants(results, viewer, latest)
     return {
         "target": target,
+        "rows": everyone,
         "people": len(everyone),
         "reached": sum(row.votes >= target for row in everyone),
         "silent": sum(not row.votes for row in everyone),
         "has_groups": any(row.group for row in everyone),
         "flagged": sum(bool(row.flags) for row in everyone),
-        "page": Paginator(rows, rows_a_page).get_page(page),
         "models": _cover_models(results, viewer, found.models if found else {}),
         "topics": _cover_topics(results, found.topics if found else {}),
         "agreement": found.agreement if found else None,
-        "linked": page is not None,
     }
 
 
@@ -96,7 +113,7 @@ def _cover_models(results: Results, viewer: Viewer, votes: dict[str, int]) -> Co
 
 
 def _cover_topics(results: Results, votes: dict[str, int]) -> Coverage | None:
-    rows = [(topic, votes[key]) for key, topic in results.topics.items() if key in votes]
+    rows = [(topic, votes[key]) for key, topic in results.named_topics.items() if key in votes]
     return _coverage(rows, is_blind=False)
 
 

@@ -32,7 +32,7 @@ def withheld_topics(results: Results, viewer: Viewer) -> set[int]:
 
 def visible_topic_rankings(results: Results, viewer: Viewer) -> tuple[list[TopicRanking], int]:
     """Those that the reader may see, and how many others there are."""
-    rankings = results.topic_rankings(results.team_part(TOPICS))
+    rankings = results.shown_topic_rankings(results.team_part(TOPICS))
     withheld = withheld_topics(results, viewer) if rankings else set()
     visible = [each for each in rankings if each.topic.pk not in withheld]
     return visible, len(rankings) - len(visible)

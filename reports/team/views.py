@@ -13,11 +13,11 @@ from rankings.filters import Filter
 from rankings.updating import awaited_revision, is_poll, render_results, render_waiting
 from reports.sections import chosen_view
 from reports.team.excluding import exclude_voter, include_voter, left_out
+from reports.team.groups import groups_report
 from reports.team.head_to_head import matrix_report, opponents_report
-from reports.team.heat_map import heat_report
 from reports.team.leaderboard import FilterForm, filtered_report, find_slice
 from reports.team.pair_votes import pair_report
-from reports.team.participation import participation_report
+from reports.team.people import Wanted, people_report
 from reports.team.report import team_report
 from studies.access import get_study_results, get_study_to_manage
 from studies.models import Study
@@ -42,7 +42,8 @@ def leaderboard(request: Request, slug: str) -> HttpResponse:
 
     def build(results: Results) -> Context:
         form = FilterForm(results, request.GET)
-        return team_report(results, viewer) | _around_ranking(request, results, viewer, form)
+        report = team_report(results, viewer) | groups_report(results, viewer)
+        return report | _around_ranking(request, results, viewer, form)
 
     return render_results(request, study, "reports/team/page.html", build)
 
@@ -90,36 +91,29 @@ def pair(request: Request, slug: str, model: int, other: int) -> HttpResponse:
     return render(request, "reports/team/pair.html", context | {"study": study})
 
 
-def heat_map(request: Request, slug: str) -> HttpResponse:
+def people(request: Request, slug: str, as_heat_map: bool = False) -> HttpResponse:
     study = _study_to_oversee(request, slug)
+    wanted = Wanted(
+        search=request.GET.get("search", "").strip()[:MAX_SEARCH],
+        group=request.GET.get("group", ""),
+        stage=request.GET.get("stage", ""),
+        page=request.GET.get("page", ""),
+        sort=request.GET.get("sort", ""),
+        all_models=_all(request),
+    )
 
     def build(results: Results) -> Context:
-        heat = heat_report(
-            results,
-            Viewer(study, request.user),
-            search=_search(request),
-            sort=request.GET.get("sort", ""),
-            show_all=_all(request),
-            page=request.GET.get("page", ""),
-        )
-        return {"heat": heat}
+        return people_report(results, Viewer(study, request.user), wanted, as_heat_map=as_heat_map)
 
-    return render_results(request, study, "reports/team/heat_map_page.html", build)
-
-
-def participation(request: Request, slug: str) -> HttpResponse:
-    study = _study_to_oversee(request, slug)
-    viewer = Viewer(study, request.user)
-    page = request.GET.get("page", "")
-
-    def build(results: Results) -> Context:
-        return {"taking_part": participation_report(results, viewer, search=_search(request), page=page)}
-
-    return render_results(request, study, "reports/team/participation_page.html", build)
+    return render_results(request, study, "reports/team/people.html", build)
 
 
 def exclude(request: Request, slug: str, pk: int) -> HttpResponse:
     voter = _voter_to_manage(request, slug, pk)
+    if not Viewer(voter.study, request.user).may_exclude(voter.pk):
+        raise PermissionDenied(
+            "This study keeps this person's votes private, and leaving them out would show how they voted."
+        )
     form = ExclusionForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
         return render(request, "reports/team/exclude.html", {"study": voter.study, "voter": voter, "form": form})
@@ -147,10 +141,6 @@ def _voter_to_manage(request: Request, slug: str, pk: int) -> Voter:
     study = get_study_to_manage(request.user, slug)
     voter = get_object_or_404(study.voters.exclude(kind=Voter.Kind.JUDGE), pk=pk)
     return voter.linked_to or voter
-
-
-def _search(request: Request) -> str:
-    return request.GET.get("search", "").strip()[:MAX_SEARCH]
 
 
 def _all(request: Request) -> bool:

@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,10 +13,12 @@ from accounts.repeats import done_while
 from studies import lifecycle
 from studies.access import get_study_to_manage
 from studies.answering.runs import latest_run
+from studies.checklist import check_setup
 from studies.contestants import set_retired
 from studies.forms import StudyForm
 from studies.live.budget import spent
 from studies.live.health import health_by_contestant
+from studies.locks import take_study
 from studies.models import Study
 
 
@@ -41,18 +44,19 @@ def setup(request: Request, slug: str) -> HttpResponse:
         "has_live_model": study.contestants.live().exists(),
         "job": latest_run(study),
         "spent": spent(study),
-        "prompts": study.prompts.filter(is_private=False).aggregate(
-            total=Count("pk"), dealable=Count("pk", filter=Q(is_dealable=True))
-        ),
+        "checklist": check_setup(study),
     }
     return render(request, "studies/setup.html", context)
 
 
 def edit_study(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
-    form = StudyForm(request.POST or None, instance=study)
-    if form.is_valid():
-        form.store(by=request.user)
+    with transaction.atomic():
+        if request.method == "POST":
+            take_study(study)  # So that no vote comes between the form's checks and the saving.
+        form = StudyForm(request.POST or None, instance=study)
+        is_saved = form.is_valid() and form.store(by=request.user)
+    if is_saved:
         if "everyone" in request.POST and not study.everyone:  # A copy would now be refused for ticking both.
             done_while(request, Study, binds_scripts=True, pk=study.pk, everyone=False)
         messages.success(request, "Saved.")

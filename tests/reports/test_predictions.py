@@ -45,7 +45,7 @@ def ratings(entries):
 def test_page_manager_and_routes_all_give_a_lawyer_legals_pick(study, lawyer, manager):
     page = text_of(lawyer, "me/")
     assert f"Try {LEGALS_PICK} first. This is a prediction from the votes of your group, Legal," in page
-    assert f"{lawyer} 0 {LEGALS_PICK} Predicted from their group" in text_of(manager, "people/")
+    assert f"Legal 0 {LEGALS_PICK} Predicted from their group" in text_of(manager, "people/?search=lawyer")
 
     mine = route(lawyer, "rankings/me").json()
     assert (mine["ranking"], mine["predicted_from"]) == ([], "group")
@@ -60,7 +60,7 @@ def test_page_manager_and_routes_all_give_a_lawyer_legals_pick(study, lawyer, ma
 
     voter = voter_for(lawyer, study)
     assert "the votes of their group, Legal," in text_of(manager, f"people/{voter.pk}/")
-    assert text_of(manager, "people/").count(str(lawyer)) == 1
+    assert text_of(manager, "people/?search=lawyer").count(str(lawyer)) == 1
 
 
 def test_a_first_vote_ends_the_prediction_and_starts_from_the_group(study, lawyer, member):

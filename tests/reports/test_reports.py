@@ -53,9 +53,11 @@ def test_a_person_and_their_manager_read_the_same_report(member, colleague, mana
     own, managers = page(member, "me/"), page(manager, f"people/{member.voters.get().pk}/")
     for text, whose in [(own, "your"), (managers, "their")]:
         assert re.search(rf"{MODELS[0]} is (probably|almost certainly) {whose} best model: .*after 28 votes", text)
-        assert all(words in text for words in ("really differs", "Noise alone", "How the votes added up"))
+        assert all(words in text for words in ("really differs", "Noise alone", "times in 100"))
+        assert "How the votes added up" not in text
     assert "at the same length" in page(member, "me/?view=style")
-    assert "From your votes alone" in page(member, "me/?view=classic")
+    classic = page(member, "me/?view=classic")
+    assert all(words in classic for words in ("From your votes alone", "How the votes added up"))
 
     report = Api(manager).get("/studies/demo/reports/Member@example.org").json()
     assert report["summary"] in managers
@@ -154,7 +156,7 @@ def test_the_running_score_gives_away_no_single_blind_ballot(member, manager, st
     vote_for(member, study, MODELS, times=11)
     run_jobs()
 
-    def steps(reader, path=""):
+    def steps(reader, path="?view=classic"):
         html = signed_in(reader).get(f"/studies/demo/people/{member.voters.get().pk}/{path}").text
         points = re.search(r'<polyline [^>]*points="([^"]*)"', html)[1].split()
         return [round(float(point.split(",")[0]) * 11 / 100) for point in points]

@@ -1,0 +1,42 @@
+"""Ratings as people can picture them: how many times in 100 one model would be preferred to others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from rankings.boards import Board, Entry
+from rankings.stats.verdict import LEAST_VOTES, find_leader
+from rankings.wording import still_in_use
+from studies.models import Contestant
+
+POINTS_FOR_TENFOLD_ODDS = 400
+
+
+@dataclass(frozen=True)
+class Lead:
+    model: Contestant
+    runner_up: Contestant
+    over_runner_up: int
+    over_all: int | None  # None if the runner-up is the only other model.
+
+
+def times_in_100(entry: Entry, rivals: Sequence[Entry]) -> int | None:
+    """Against one of the rivals, picked at random. None if it can be compared with none. Never 0 or 100."""
+    gaps = [rival.rating - entry.rating for rival in rivals if rival is not entry and rival.group == entry.group]
+    if not gaps:
+        return None
+    share = fmean(1 / (1 + 10 ** (gap / POINTS_FOR_TENFOLD_ODDS)) for gap in gaps)
+    return min(99, max(1, round(100 * share)))
+
+
+def find_lead(board: Board) -> Lead | None:
+    """Of the leader among the models in use, unless there is none or it is too early to tell."""
+    in_use = still_in_use(board.ranking)
+    leader = find_leader(in_use)
+    if not leader or board.all_bad or board.votes < LEAST_VOTES:
+        return None
+    over_runner_up = times_in_100(leader, in_use[1:2])
+    if over_runner_up is None:
+        return None
+    over_all = times_in_100(leader, board.ranking) if len(board.ranking) > 2 else None
+    return Lead(leader.contestant, in_use[1].contestant, over_runner_up, over_all)

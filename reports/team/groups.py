@@ -1,0 +1,52 @@
+"""What each group prefers, so that the team's page does not speak as if the team were of one mind."""
+
+from dataclasses import dataclass
+
+from rankings.boards import Context, Entry, Results
+from rankings.parts import GROUPS
+from rankings.predictions import Predictions
+from rankings.stats.verdict import find_leader, is_clear
+from rankings.wording import leader_in_use, still_in_use
+from reports.preferring import times_in_100
+from studies.models import Contestant
+from voting.visibility import Viewer, natural_order
+
+
+@dataclass(frozen=True)
+class GroupPick:
+    group_id: int
+    name: str
+    model: Contestant | None  # The leader among those in use, if there is one.
+    is_clear: bool
+    preferred: int | None  # Times in 100, against the other models.
+
+
+def pick_by_group(results: Results, viewer: Viewer) -> list[GroupPick]:
+    """Of the groups whose ranking the reader may see, by name."""
+    groups = results.team_part(GROUPS)
+    if not groups or results.is_all_bad:
+        return []
+    predictions = Predictions(results, viewer)
+    picks = []
+    for key, fitted in groups.fitted.items():
+        if predictions.is_visible(int(key)):
+            votes = sum(groups.votes[voter] for voter in fitted.voters)
+            name = viewer.membership.name(int(key))
+            picks.append(_pick(int(key), name, results.entries(fitted.prediction), votes))
+    return sorted(picks, key=lambda pick: natural_order(pick.name))
+
+
+def groups_report(results: Results, viewer: Viewer) -> Context:
+    """For reports/team/groups.html. Groups differ if one's clear leader is not another's, or not the team's."""
+    picks = pick_by_group(results, viewer)
+    leaders = {pick.model for pick in picks if pick.is_clear}
+    leaders.add(leader_in_use(results.team().ranking))
+    return {"group_picks": picks, "groups_differ": len(leaders - {None}) > 1}
+
+
+def _pick(group_id: int, name: str, ranking: list[Entry], votes: int) -> GroupPick:
+    in_use = still_in_use(ranking)
+    leader = find_leader(in_use)
+    if not leader:
+        return GroupPick(group_id, name, model=None, is_clear=False, preferred=None)
+    return GroupPick(group_id, name, leader.contestant, is_clear(in_use, votes), times_in_100(leader, ranking))
