@@ -8,7 +8,7 @@ Write what both SQLite and PostgreSQL accept, and pass values as parameters. A w
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
@@ -31,6 +31,7 @@ Statement = tuple[str, Sequence[Any]]  # The SQL, and its parameters.
 class VoterNow(NamedTuple):
     votes_cast: int
     last_final_vote: int | None
+    is_in_round: bool
     study_closed_at: datetime | None
     study_opened_at: datetime
 
@@ -80,7 +81,7 @@ def lock_and_read_voter(voter: Voter) -> VoterNow | None:
     It asks for the person and the study too, since a restored backup may have given the voter's id to someone else.
     """
     sql = """
-        SELECT v.votes_cast, v.last_final_vote, s.closed_at, s.opened_at
+        SELECT v.votes_cast, v.last_final_vote, v.is_in_round, s.closed_at, s.opened_at
         FROM voting_voter v
         JOIN studies_study s ON s.id = v.study_id
         WHERE v.id = %s AND v.person_id = %s AND v.study_id = %s"""
@@ -89,8 +90,8 @@ def lock_and_read_voter(voter: Voter) -> VoterNow | None:
     rows = _run(sql, [voter.pk, voter.person_id, voter.study_id])
     if not rows:
         return None
-    votes_cast, last_final_vote, closed_at, opened_at = rows[0]
-    return VoterNow(votes_cast, last_final_vote, closed_at and _in_utc(closed_at), _in_utc(opened_at))
+    votes_cast, last_final_vote, is_in_round, closed_at, opened_at = rows[0]
+    return VoterNow(votes_cast, last_final_vote, is_in_round, closed_at and _in_utc(closed_at), _in_utc(opened_at))
 
 
 def read_ballot_now(ballot: Ballot) -> BallotNow | None:
@@ -222,17 +223,20 @@ def find_least_seen_prompts(voter: Voter, *, limit: int) -> list[Row]:
     return _run(sql, [voter.pk, voter.study.pairs_revision])
 
 
-def find_usable_answers(prompt_ids: list[int]) -> list[UsableAnswer]:
-    """Those of contestants in play. In the ORM, PostgreSQL would plan the join afresh each time."""
+def find_usable_answers(prompt_ids: list[int], models: Collection[int] = ()) -> list[UsableAnswer]:
+    """Those of contestants in play, and of `models`. In the ORM, PostgreSQL would plan the join afresh each time."""
+    wanted = "c.retired_at IS NULL AND c.owner_id IS NULL"
+    if models:
+        wanted += f" OR c.id IN ({_marks(len(models))})"
     sql = f"""
         SELECT a.id, a.prompt_id, a.contestant_id, r.length
         FROM studies_answer a
         JOIN studies_contestant c ON c.id = a.contestant_id
         JOIN studies_reply r ON r.answer_id = a.id AND r.turn <= a.usable_turns
-        WHERE a.prompt_id IN ({_marks(len(prompt_ids))}) AND c.retired_at IS NULL AND c.owner_id IS NULL
+        WHERE a.prompt_id IN ({_marks(len(prompt_ids))}) AND ({wanted})
         ORDER BY a.id, r.turn"""
     answers: list[UsableAnswer] = []
-    for answer_id, prompt_id, contestant_id, length in _run(sql, prompt_ids):
+    for answer_id, prompt_id, contestant_id, length in _run(sql, [*prompt_ids, *models]):
         if answers and answers[-1].id == answer_id:
             answers[-1].lengths.append(length)
         else:

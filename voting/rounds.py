@@ -1,12 +1,14 @@
 """Who still owes votes in a round. Nothing is counted up: a round's votes are those on its pairs since it opened."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from studies.access import people_in
-from studies.models import Study
-from voting.models import Matchup, Round, Vote, Voter
+from studies.answering.planning import answerable_prompts
+from studies.models import Prompt, Study
+from voting.models import Ballot, Matchup, Round, Vote, Voter
 from voting.models.votes import VoteQuerySet
 
 VOTES_A_ROUND = 5
@@ -31,6 +33,9 @@ class RoundProgress:
     def models(self) -> set[int]:
         """The ids of the two contestants."""
         return {self.matchup.round.challenger_id, self.matchup.present_id}
+
+    def is_about(self, ballot: Ballot) -> bool:
+        return {ballot.left.contestant_id, ballot.right.contestant_id} == self.models
 
 
 def votes_owed(study: Study) -> dict[int, int]:
@@ -64,12 +69,28 @@ def round_progress_of(person_id: int, study_id: int) -> RoundProgress | None:
     """For someone who may have no voter yet."""
     asked = Matchup.objects.filter(round__study=study_id, round__state=Round.State.VOTING, votes_asked__gt=0)
     matchup = asked.filter(person=person_id).select_related("round").first()
-    return RoundProgress(matchup, round_votes(matchup).count()) if matchup else None
+    return RoundProgress(matchup, _round_votes(matchup).count()) if matchup else None
 
 
-def round_votes(matchup: Matchup) -> VoteQuerySet:
+def has_just_finished_round(voter: Voter) -> bool:
+    """Whether their last vote was the last that a round asked of them."""
+    progress = round_progress(voter)
+    if not progress or progress.votes != progress.asked:
+        return False
+    return _round_votes(progress.matchup).order_by("pk").last() == voter.votes.order_by("pk").last()
+
+
+def _round_votes(matchup: Matchup) -> VoteQuerySet:
     against_present = Q(left=matchup.present_id) | Q(right=matchup.present_id)
     return _votes_on_challenger(matchup.round).filter(against_present, voter__person=matchup.person_id)
+
+
+def prompts_answered_by(study: Study, models: Collection[int]) -> QuerySet[Prompt]:
+    """Those on which a round can compare these contestants."""
+    prompts = answerable_prompts(study)
+    for model in models:
+        prompts = prompts.filter(answers__contestant=model, answers__usable_turns__gt=0)
+    return prompts
 
 
 def _votes_on_challenger(round_: Round) -> VoteQuerySet:

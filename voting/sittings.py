@@ -9,6 +9,7 @@ from voting import queries
 from voting.ballots.dealing import deal_ballot
 from voting.models import Ballot, Voter
 from voting.reading_time import reading_time
+from voting.rounds import has_just_finished_round, round_progress
 from voting.voters import Progress, progress_of
 
 VOTES_A_SITTING = 5
@@ -39,6 +40,12 @@ def sitting_at(progress: Progress) -> Sitting:
     return Sitting(done, min(VOTES_A_SITTING, done + progress.left))
 
 
+def round_sitting(voter: Voter) -> Sitting | None:
+    """The votes that a round asks for are a sitting of their own. None if they owe none."""
+    progress = round_progress(voter)
+    return Sitting(progress.votes, progress.asked) if progress and progress.left else None
+
+
 @dataclass(frozen=True)
 class MinutesLeft:
     sitting: int
@@ -62,6 +69,10 @@ def minutes_left(study: Study, voter: Voter | None, progress: Progress) -> Minut
 
 def is_paused(voter: Voter) -> bool:
     """Whether their last vote ended a sitting, and they have been shown no pair since. Mid-sitting, no query."""
+    if round_sitting(voter):
+        return False
+    if has_just_finished_round(voter):
+        return queries.is_last_vote_latest_step(voter)
     progress = progress_of(voter)
     if sitting_at(progress).done or not progress.votes or not voter.study.is_open:
         return False

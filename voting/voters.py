@@ -9,7 +9,7 @@ from accounts.models import Person
 from studies.locks import share_study
 from studies.models import Study
 from voting import queries
-from voting.models import Voter
+from voting.models import Round, Voter
 
 STUDY_GONE = "This study has just been deleted, or replaced by a backup."
 
@@ -25,7 +25,9 @@ def _add_voter(person: Person, study: Study) -> Voter:
     try:
         with transaction.atomic():
             share_study(study.pk)
-            return Voter.objects.get_or_create(study=study, person=person, defaults={"kind": Voter.Kind.MEMBER})[0]
+            is_in_round = study.rounds.filter(state=Round.State.VOTING).exists()
+            fields = {"kind": Voter.Kind.MEMBER, "is_in_round": is_in_round}
+            return Voter.objects.get_or_create(study=study, person=person, defaults=fields)[0]
     except IntegrityError:
         raise Http404(STUDY_GONE) from None
 
@@ -41,6 +43,7 @@ def lock(voter: Voter) -> None:
         raise Http404(STUDY_GONE)
     voter.votes_cast = current.votes_cast
     voter.last_final_vote = current.last_final_vote
+    voter.is_in_round = current.is_in_round
     voter.study.closed_at = current.study_closed_at
     voter.study.opened_at = current.study_opened_at
 

@@ -3,14 +3,14 @@
 import random
 
 from django.db import transaction
-from django.db.models import F
 
 from voting import queries
 from voting.ballots import shortlists
 from voting.ballots.lengths import prompt_length, task_words
-from voting.ballots.offers import Offer, find_offers
-from voting.ballots.pairing import Pair, PairChooser, shuffled
-from voting.models import Ballot, Voter
+from voting.ballots.offers import Offer, find_offers, find_round_offer
+from voting.ballots.pairing import Pair, PairChooser, pair_of, shuffled
+from voting.models import Ballot, Matchup, Voter
+from voting.rounds import RoundProgress, round_progress
 from voting.voters import lock
 
 # Where models have answered different prompts, the wanted pair is more likely to be among several.
@@ -24,6 +24,9 @@ def deal_ballot(voter: Voter) -> Ballot | None:
     lock(voter)
     if not voter.study.is_open:
         return None
+    in_round = round_progress(voter)
+    if in_round and in_round.left and (asked := _deal_for_round(voter, in_round)):
+        return asked
     if waiting := _waiting_ballot(voter):
         return waiting
     chooser = PairChooser(voter)
@@ -36,17 +39,30 @@ def deal_ballot(voter: Voter) -> Ballot | None:
     return None
 
 
-def _waiting_ballot(voter: Voter) -> Ballot | None:
+def _deal_for_round(voter: Voter, progress: RoundProgress) -> Ballot | None:
+    """None if its pair has run out of prompts, and the voter then owes no more."""
+    if waiting := _waiting_ballot(voter, progress):
+        return waiting
+    if offer := find_round_offer(voter, progress):
+        return _deal(offer, voter, PairChooser(voter))
+    Matchup.objects.filter(pk=progress.matchup.pk).update(votes_asked=progress.votes)
+    return None
+
+
+def _waiting_ballot(voter: Voter, in_round: RoundProgress | None = None) -> Ballot | None:
+    """Given a round, one that was waiting before it goes on waiting until the round's votes are cast."""
     if not queries.has_waiting_ballot(voter):
         return None
-    waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.PROMPT_SET).annotate(
-        left_retired=F("left__contestant__retired_at"), right_retired=F("right__contestant__retired_at")
-    )
+    waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.PROMPT_SET)
     # After an undo two are waiting, and the one dealt again comes first.
-    for ballot in waiting.select_related("prompt").order_by("-dealt_at"):
-        if ballot.prompt.is_dealable and not (ballot.left_retired or ballot.right_retired):
+    for ballot in waiting.select_related("prompt", "left__contestant", "right__contestant").order_by("-dealt_at"):
+        models = [ballot.left.contestant, ballot.right.contestant]
+        if in_round and in_round.is_about(ballot) and not (ballot.prompt.is_private or ballot.prompt.erased_at):
             return ballot
-        Ballot.objects.filter(pk=ballot.pk).update(state=Ballot.State.WITHDRAWN)
+        if not ballot.prompt.is_dealable or any(model.retired_at for model in models):
+            Ballot.objects.filter(pk=ballot.pk).update(state=Ballot.State.WITHDRAWN)
+        elif not in_round or ballot.dealt_at > in_round.matchup.asked_at:
+            return ballot
     return None
 
 
@@ -93,8 +109,10 @@ def _least_seen_prompts(voter: Voter) -> list[int]:
 
 
 def _deal_one_of(offers: dict[Pair, Offer], voter: Voter, chooser: PairChooser, wanted: Pair | None) -> Ballot:
-    pair = chooser.choose(offers, wanted)
-    offer = offers[pair]
+    return _deal(offers[chooser.choose(offers, wanted)], voter, chooser)
+
+
+def _deal(offer: Offer, voter: Voter, chooser: PairChooser) -> Ballot:
     left, right = shuffled(offer.one, offer.other)
     prompt = queries.read_prompt(left.prompt_id)
     turns = min(len(left.lengths), len(right.lengths))
@@ -110,5 +128,5 @@ def _deal_one_of(offers: dict[Pair, Offer], voter: Voter, chooser: PairChooser, 
         length_percentile=shortlists.length_percentile(chooser.priorities, typical_words),
         usual_style_gap=shortlists.usual_style_gap(chooser.priorities, left.contestant_id, right.contestant_id),
     )
-    queries.store_ballot(ballot, chooser.tally_with(pair))
+    queries.store_ballot(ballot, chooser.tally_with(pair_of(left.contestant_id, right.contestant_id)))
     return ballot

@@ -1,13 +1,15 @@
 """The ballots that some prompts still have to offer a voter."""
 
+import random
 from collections import defaultdict
 from itertools import combinations
 from typing import NamedTuple
 
 from voting import queries
 from voting.ballots.pairing import Pair, pair_of
-from voting.models import Voter
+from voting.models import Ballot, Voter
 from voting.queries import UsableAnswer
+from voting.rounds import RoundProgress, prompts_answered_by
 
 
 class Offer(NamedTuple):
@@ -36,6 +38,29 @@ def find_offers(voter: Voter, prompt_ids: list[int]) -> dict[Pair, Offer]:
             spent = {"spent_at_pairs_revision": voter.study.pairs_revision}
             voter.exposures.update_or_create(prompt_id=prompt_id, defaults=spent)
     return offers
+
+
+def find_round_offer(voter: Voter, progress: RoundProgress) -> Offer | None:
+    """The round's two models, even a retired one, on a random prompt among those that the voter has seen least.
+
+    Random, since a verdict for a whole group needs the luck of single answers to average out.
+    """
+    prompts = prompts_answered_by(voter.study, progress.models).exclude(author=voter.person_id)
+    prompt_ids = list(prompts.values_list("pk", flat=True))
+    times_seen = dict(voter.exposures.values_list("prompt", "times"))
+    random.shuffle(prompt_ids)
+    prompt_ids.sort(key=lambda prompt_id: times_seen.get(prompt_id, 0))
+    standing = voter.ballots.exclude(state=Ballot.State.WITHDRAWN)
+    on_this_pair = standing.filter(left__contestant__in=progress.models, right__contestant__in=progress.models)
+    dealt = set(on_this_pair.values_list("prompt", flat=True))
+    for prompt_id in prompt_ids:
+        if prompt_id in dealt:
+            continue
+        answers = queries.find_usable_answers([prompt_id], progress.models)
+        pair = [answer for answer in answers if answer.contestant_id in progress.models]
+        if len(pair) == 2 and not _identical_pairs(pair):
+            return Offer(pair[0], pair[1], answers)
+    return None
 
 
 def _identical_pairs(answers: list[UsableAnswer]) -> set[Pair]:

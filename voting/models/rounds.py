@@ -64,7 +64,7 @@ class Matchup(models.Model):
     person = models.ForeignKey(Person, models.PROTECT, related_name="+")
     present = models.ForeignKey(Contestant, models.CASCADE, related_name="+")
     votes_asked = models.PositiveSmallIntegerField(default=0)  # Fewer than usual if there are too few pairs for them.
-    asked_at = models.DateTimeField(null=True)
+    asked_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "person"], name="one_matchup_per_person")]

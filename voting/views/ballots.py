@@ -19,7 +19,8 @@ from voting.ballots.dealing import deal_ballot
 from voting.ballots.explanations import Explanation, add_explanation, explanation_of, undone_explanation
 from voting.blinding.ballots import blind, reveal
 from voting.models import Ballot, Choice, Reason, Voter
-from voting.sittings import end_pause, is_paused, minutes_left, sitting_at
+from voting.rounds import has_just_finished_round
+from voting.sittings import end_pause, is_paused, minutes_left, round_sitting, sitting_at
 from voting.tasks.battles import get_battle
 from voting.tasks.views.battles import battle_page
 from voting.voters import progress_of, voter_for
@@ -150,6 +151,7 @@ def _booth(request: Request, voter: Voter, ballot: Ballot | None, *, undoable: L
             context |= {"choice": Choice(ballot.vote.choice), "explanation": explanation_of(ballot)}
         elif not undoable:  # The pair that follows a vote was not undone.
             context["undone"] = undone_explanation(ballot)
+            context["is_untold"] = not voter.votes_cast and not last
             progress = progress_of(voter)
             if not progress.votes and not last:
                 context |= {"is_first": True, "time": minutes_left(voter.study, voter, progress)}
@@ -159,6 +161,8 @@ def _booth(request: Request, voter: Voter, ballot: Ballot | None, *, undoable: L
 def _pause(request: Request, voter: Voter) -> HttpResponse:
     progress = progress_of(voter)
     is_finish = progress.votes == progress.target
+    if not is_finish and has_just_finished_round(voter):
+        return _render(request, voter, {"is_round_done": True}, undoable=undoable_vote(voter))
     shows_result = is_finish and sees_results(request.user, voter.study)
     context = {
         "is_paused": True,
@@ -173,6 +177,7 @@ def _pause(request: Request, voter: Voter) -> HttpResponse:
 def _render(request: Request, voter: Voter, context: dict[str, Any], *, undoable: LastVote | None) -> HttpResponse:
     progress = progress_of(voter)
     context = context | {"study": voter.study, "progress": progress, "sitting": sitting_at(progress)}
+    context["round_sitting"] = round_sitting(voter)
     if undoable:
         context["undo"] = {"id": undoable.ballot_id, "choice": undoable.choice.label}
     template = "voting/ballots/booth.html" if request.htmx else "voting/ballots/vote.html"
