@@ -8,6 +8,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.html import format_html
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.access import Request
@@ -59,13 +61,18 @@ def _form_page(
         try:
             if "test" not in request.POST:
                 messages.success(request, _save(request, study, form, contestant))
-                return leave_for(request, "setup", study.slug)
+                return leave_for(request, "challenge" if _is_for_challenge(request) else "setup", study.slug)
             findings = _test(form)
         except ValidationError as error:
             form.add_error(None, error)
     presets = {name: asdict(preset) for name, preset in PRESETS.items()}
     context = context | {"study": study, "form": form, "findings": findings, "presets": presets}
     return render(request, template, context)
+
+
+def _is_for_challenge(request: Request) -> bool:
+    """Whether the admin came from the page that starts one."""
+    return request.GET.get("then") == "challenge"
 
 
 def _test(form: LiveModelForm) -> Findings:
@@ -89,7 +96,10 @@ def _save(request: Request, study: Study, form: LiveModelForm, before: Contestan
         del fields["encrypted_headers"]
         added = add_model_at(endpoint, study, name, by=form.by, headers=given["headers"], **fields)
         done_while(request, Contestant, pk=added.pk)
-        return f"Added {added}."
+        if _is_for_challenge(request) or not study.votes.ranked().exists():
+            return f"Added {added}."
+        link = reverse("challenge", args=[study.slug], query={"model": added.pk})
+        return format_html('Added {}. To ask people for votes on it, <a href="{}">start a challenge</a>.', added, link)
     newest = newest_version(before)
     choices = {"keep_both": given["keep_both"], "newest_seen": given["newest_seen"]}
     successor = version_made_since(before, given["newest_seen"] or 0)

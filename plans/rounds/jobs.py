@@ -1,0 +1,23 @@
+"""What moves a round on without anyone's click."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from jobs.registry import sweep
+from plans.rounds.running import advance, stop_with_study
+from studies.lifecycle import study_closed
+from studies.models import Study
+from voting.models import Round
+
+
+@sweep(every_seconds=2)
+def advance_rounds() -> None:
+    for round_ in Round.objects.under_way().filter(problem="").select_related("study", "challenger"):
+        advance(round_)
+
+
+@receiver(study_closed)
+def end_round_at_close(study: Study, **_: Any) -> None:
+    for round_ in study.rounds.under_way():
+        stop_with_study(round_)
