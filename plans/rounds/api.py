@@ -100,9 +100,11 @@ def _find_challenger(study: Study, name: str) -> Contestant:
 
 
 @router.get("/studies/{slug}/challenge/estimate", response=EstimateOut, summary="What a challenge would ask and cost")
-def estimate_challenge(request: Request, slug: str, query: Query[ChallengeIn]) -> EstimateOut:
+def estimate_challenge(
+    request: Request, slug: str, model: str = Query("", max_length=200, pattern=NO_NUL)
+) -> EstimateOut:
     study = get_study_to_manage(request.user, slug)
-    preview = preview_round(_find_challenger(study, query.model), present_models(study))
+    preview = preview_round(_find_challenger(study, model), present_models(study))
     return EstimateOut(
         people_asked=preview.people_asked,
         prompts=preview.prompts,

@@ -71,7 +71,10 @@ class Preview:
         if not (self.rivals or self.have_it):
             return "Nobody has a model to challenge yet. Collect some votes, or say on the plan what is used today."
         if not self.rivals:
-            return f"Everyone has {self.challenger} already. Choose another model."
+            return (
+                f"{self.challenger} is everyone’s present model, so it has nothing to challenge. "
+                "Choose another, or say on the plan what is used today."
+            )
         if self.prompts < VOTES_A_ROUND:
             return (
                 f"A round needs {VOTES_A_ROUND} prompts with answers from both {self.challenger} and a model that "
@@ -127,13 +130,19 @@ def _preview_judging(challenger: Contestant, rivals: list[Rival]) -> Judging | N
         later_calls = 2 * sum(unwritten) * len(judge.dimensions)  # Each pair is shown both ways round.
         answers_read = 2
     else:
-        later_calls = max(unwritten)
+        later_calls = max(unwritten) + min(sum(unwritten), _count_unscored(judge, judged))
         answers_read = 1
     calls = len(plan.calls) + later_calls
     later_tokens = later_calls * _usual_tokens(study, answers_read)
     later_cost = judge.live_model.cost_of(later_tokens, later_calls * VERDICT_TOKENS)
     cost = plan.cost if later_cost is None else later_cost + (plan.cost or 0)
     return Judging(judge, calls, cost) if calls else None
+
+
+def _count_unscored(judge: Judge, rivals: list[Rival]) -> int:
+    """A reward model scores each answer once, so the rivals' may be done."""
+    scored = judge.opinions.exclude(value=None).filter(answer__contestant__in=[rival.model for rival in rivals])
+    return max(0, sum(rival.prompts for rival in rivals) - scored.count())
 
 
 def _usual_tokens(study: Study, answers: int) -> float:

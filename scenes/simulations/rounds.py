@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
+from rankings.stats.challenge import weigh_challenge
+from rankings.stats.pooling import fit_pooled
 from rankings.stats.table import Floats, Ints, VoteTable
 
 GROUPS = 5
@@ -78,3 +80,14 @@ def _deal(random: np.random.Generator, *, one_in: int, each: int, prompts: int) 
     voters = random.choice(PEOPLE, PEOPLE // one_in, replace=False)
     dealt = [random.choice(prompts, each, replace=False) for _ in voters]
     return np.repeat(voters, each), np.concatenate(dealt)
+
+
+def palates_calls(simulated: SimulatedRound) -> list[str]:
+    """By group, from the two calls that end a real round."""
+    found = weigh_challenge(fit_pooled(simulated.table), CHALLENGER, simulated.present)
+    return [found.by_group[group].call for group in simulated.present]
+
+
+def is_right(calls: list[str], lifts: tuple[float, ...]) -> bool:
+    """For every group. "Not yet known" is never right."""
+    return calls == ["switch" if lift > 0 else "stay" for lift in lifts]
