@@ -108,5 +108,5 @@ def test_without_scripts_a_phone_shows_both_answers_and_pauses(start):
             page.get_by_role("link", name="Vote on 2 more").click()
         with page.expect_navigation():
             choice(page, "Equally good").click()
-    page.locator("#result").get_by_role("link", name="My ranking").click()
-    expect(page.get_by_role("heading", name="My ranking")).to_be_visible()
+    page.locator("#result").get_by_role("link", name="My result").click()
+    expect(page.get_by_role("heading", name="My result")).to_be_visible()
