@@ -55,21 +55,21 @@ class AdoptedOut(Schema):
 class PlanOut(Schema):
     votes: int = Field(description="How many votes it covers.")
     summary: str = Field(description="The advice, or why there is none. The lists are then empty.")
-    reasons: list[str] = Field([], description="Why it departs from the top of the team's ranking.")
-    too_early: bool = Field(True, description="True while there are so few votes that it is only a guess.")
-    models: list[str] = Field([], description="The ones to get, the one with most people first.")
+    reasons: list[str] = Field(default=[], description="Why it departs from the top of the team's ranking.")
+    too_early: bool = Field(default=True, description="True while there are so few votes that it is only a guess.")
+    models: list[str] = Field(default=[], description="The ones to get, the one with most people first.")
     groups: list[GroupOut] = []
-    people: list[SeatOut] = Field([], description="Everyone, or those of the groups that you manage.")
-    monthly_cost: float | None = Field(None, description="In `currency`. Null if unknown.")
+    people: list[SeatOut] = Field(default=[], description="Everyone, or those of the groups that you manage.")
+    monthly_cost: float | None = Field(default=None, description="In `currency`. Null if unknown.")
     currency: str
-    options: list[OptionOut] = Field([], description="The recommended one first.")
+    options: list[OptionOut] = Field(default=[], description="The recommended one first.")
     adopted: AdoptedOut | None = Field(description="The plan in force.")
 
 
 class AdoptIn(Schema):
-    groups: dict[str, str] = Field({}, max_length=1000, description="A model by group name; empty for no group.")
-    people: dict[str, str] = Field({}, max_length=MOST_OVERRIDES, description="A model by address.")
-    exceptions: bool = Field(True, description="False gives the plan's exceptions their group's model.")
+    groups: dict[str, str] = Field(default={}, max_length=1000, description="A model by group name. '' is no group.")
+    people: dict[str, str] = Field(default={}, max_length=MOST_OVERRIDES, description="A model by address.")
+    exceptions: bool = Field(default=True, description="False gives the plan's exceptions their group's model.")
 
     model_config = {"extra": "forbid"}
 
@@ -77,8 +77,8 @@ class AdoptIn(Schema):
 class PricesFields(Schema):
     """In US dollars."""
 
-    seat_price: StrictFloat | None = Field(None, description="For one person and month.")
-    input_price: StrictFloat | None = Field(None, description="For a million tokens.")
+    seat_price: StrictFloat | None = Field(default=None, description="For one person and month.")
+    input_price: StrictFloat | None = Field(default=None, description="For a million tokens.")
     output_price: StrictFloat | None = None
 
     model_config = {"extra": "forbid", "json_schema_extra": without_defaults}
@@ -87,14 +87,14 @@ class PricesFields(Schema):
 class TermsFields(Schema):
     """In a PATCH, only the fields that are sent change."""
 
-    currency: str = Field("USD", max_length=10, pattern=NO_NUL, description="A three-letter code.")
-    rate: StrictFloat | None = Field(None, description="One US dollar in that currency.")
-    monthly_messages: StrictInt | None = Field(None, description="From each person.")
-    input_tokens: StrictInt | None = Field(None, description="Of a typical message.")
+    currency: str = Field(default="USD", max_length=10, pattern=NO_NUL, description="A three-letter code.")
+    rate: StrictFloat | None = Field(default=None, description="One US dollar in that currency.")
+    monthly_messages: StrictInt | None = Field(default=None, description="From each person.")
+    input_tokens: StrictInt | None = Field(default=None, description="Of a typical message.")
     output_tokens: StrictInt | None = None
-    todays_model: str | None = Field(None, max_length=200, pattern=NO_NUL, description="A model's name.")
-    todays_cost: StrictFloat | None = Field(None, description="For a month, in that currency.")
-    budget: StrictFloat | None = Field(None, description="For a month, in that currency.")
-    prices: dict[str, PricesFields] = Field({}, max_length=500, description="By a model's name.")
+    todays_model: str | None = Field(default=None, max_length=200, pattern=NO_NUL, description="A model's name.")
+    todays_cost: StrictFloat | None = Field(default=None, description="For a month, in that currency.")
+    budget: StrictFloat | None = Field(default=None, description="For a month, in that currency.")
+    prices: dict[str, PricesFields] = Field(default={}, max_length=500, description="By a model's name.")
 
     model_config = {"extra": "forbid", "json_schema_extra": without_defaults}

@@ -4,7 +4,6 @@ from plans.views import adopting, money, plan
 
 urlpatterns = [
     path("studies/<slug:slug>/plan/", plan.show_plan, name="plan"),
-    path("studies/<slug:slug>/plan/print/", plan.print_plan, name="print_plan"),
     path("studies/<slug:slug>/plan/adopt/", adopting.adopt, name="adopt_plan"),
     path("studies/<slug:slug>/setup/prices/", money.edit_terms, name="plan_terms"),
     path("", include("plans.decision.urls")),

@@ -1,33 +1,25 @@
 """The example study: fictional models, and simulated colleagues who have voted according to their tastes."""
 
-import math
 import random
-from collections.abc import Iterator
+from typing import Any
 
 from django.db import transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 
-from accounts.models import Person
+from accounts.groups import find_or_create_group
+from accounts.models import Group, Person
 from exchange.importing.storing.bundles import store_bundle
-from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow, Winner
+from exchange.readers.records import AnswerRow, Bundle, PromptRow
+from palate.example.company import DEPARTMENTS, Colleague, cast_votes, list_colleagues
 from palate.example.texts import Example, ExampleModel, load_example
+from plans.models import Terms
 from studies.lifecycle import add_study, free_slug
 from studies.models import Study
 from voting.models import Voter
 
-# Each colleague's liking, in logits, for the terse, the structured, the conversational and the thorough model.
-TASTES = [
-    (2.2, 0.6, -0.6, -1.6),
-    (1.8, 0.8, -0.2, -1.2),
-    (2.0, 0.2, 0.0, -1.5),
-    (-0.6, 2.0, -0.4, 0.4),
-    (0.2, 2.2, -0.8, 0.0),
-    (-0.2, 1.8, 0.2, 0.2),
-    (-0.8, 1.9, 0.0, 0.6),
-    (-1.0, 0.2, 2.0, -0.4),
-    (-1.8, 0.8, -0.2, 2.0),
-]
-VOTES_EACH = 40
-TIE_RATE = 0.08
+TERMS = {"monthly_messages": 400, "input_tokens": 3000, "output_tokens": 600, "budget": 2000}
+TODAYS_MODEL = "Torvane"
 CHARACTERS_A_TOKEN = 4
 
 
@@ -48,35 +40,47 @@ def create_example_study(*, by: Person | None = None) -> Study:
     for model in example.models:
         replies = example.answers[model.name]
         answers += [_answer(prompt, model, replies[prompt.prompt_id]) for prompt in prompts]
-    bundle = Bundle(prompts=prompts, answers=answers, votes=list(_simulated_votes(example, prompts)))
+    chance = random.Random(0)
+    colleagues = list_colleagues(chance)
+    names = [model.name for model in example.models]
+    votes = [vote for colleague in colleagues for vote in cast_votes(colleague, names, prompts, chance)]
+    group_of = {colleague.name: colleague.group for colleague in colleagues if colleague.taste}
+    bundle = Bundle(prompts=prompts, answers=answers, votes=votes, group_of=group_of)
     store_bundle(study, bundle, name="Simulated example", by=by, voter_kind=Voter.Kind.SIMULATED)
+    _add_non_voters(study, colleagues)
+    _add_prices(study, example)
     return study
 
 
+@receiver(post_delete, sender=Study)
+def remove_simulated_groups(instance: Study, **_: Any) -> None:
+    """Those that an admin has put to use stay."""
+    if instance.is_example:
+        groups = Group.objects.filter(name__in=[department.name for department in DEPARTMENTS])
+        with_voters = Voter.objects.exclude(group=None).exclude(study=instance.pk).values("group")
+        groups.filter(people=None, managers=None, studies=None).exclude(pk__in=with_voters).delete()
+
+
 def _answer(prompt: PromptRow, model: ExampleModel, replies: tuple[str, ...]) -> AnswerRow:
-    """With a simulated time and cost, so that the decision has something to weigh against quality."""
+    """With a simulated time and cost, so that the trade-offs have something to weigh against quality."""
     tokens = sum(map(len, replies)) / CHARACTERS_A_TOKEN
     latency_ms = round(1000 * tokens / model.tokens_a_second)
     cost = tokens * model.dollars_a_million_tokens / 1e6
     return AnswerRow(prompt, model.name, replies, where="the example", latency_ms=latency_ms, cost=cost)
 
 
-def _simulated_votes(example: Example, prompts: list[PromptRow]) -> Iterator[VoteRow]:
-    chance = random.Random(0)
-    names = [model.name for model in example.models]
-    for colleague, taste in enumerate(TASTES, start=1):
-        for number in range(VOTES_EACH):
-            prompt = chance.choice(prompts)
-            a, b = chance.sample(range(len(names)), 2)
-            chance_of_a = 1 / (1 + math.exp(taste[b] - taste[a]))
-            winner = Winner.MODEL_A if chance.random() < chance_of_a else Winner.MODEL_B
-            yield VoteRow(
-                names[a],
-                names[b],
-                Winner.TIE if chance.random() < TIE_RATE else winner,
-                key=f"simulated-{colleague}-{number}",
-                where="the example",
-                voter=f"Simulated colleague {colleague}",
-                prompt=prompt,
-                turn=len(prompt.turns),
-            )
+def _add_non_voters(study: Study, colleagues: list[Colleague]) -> None:
+    groups = {department.name: find_or_create_group(department.name) for department in DEPARTMENTS}
+    Voter.objects.bulk_create(
+        Voter(study=study, kind=Voter.Kind.SIMULATED, name=colleague.name, group=groups[colleague.group])
+        for colleague in colleagues
+        if not colleague.taste
+    )
+
+
+def _add_prices(study: Study, example: Example) -> None:
+    for model in example.models:
+        by_the_token = model.dollars_a_million_tokens
+        prices = {"seat_price": model.dollars_a_seat, "input_price": by_the_token, "output_price": by_the_token}
+        study.contestants.filter(name=model.name).update(**prices)
+    Terms.objects.create(study=study, todays_model=study.contestants.get(name=TODAYS_MODEL), **TERMS)

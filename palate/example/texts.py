@@ -21,6 +21,7 @@ class ExampleModel:
     description: str
     dollars_a_million_tokens: float
     tokens_a_second: float
+    dollars_a_seat: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,7 +64,7 @@ class PersonForm(forms.Form):
     def __init__(self, *args: Any, plan: Plan, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.plan = plan
-        self.fields["model"] = _model_field(plan, blank="As the plan has it", label="Model")
+        self.fields["model"] = _model_field(plan, blank="As planned", label="Model")
 
     def clean_who(self) -> Colleague | None:
         typed = self.cleaned_data["who"]

@@ -16,6 +16,7 @@ class Certainty(StrEnum):
     CLEAR = "Clear"
     LIKELY = "Likely"
     CLOSE = "Too close to call"
+    CHEAPER = "About as good, and cheaper"
     SECOND_CHOICE = "Not its first choice"
 
 
@@ -38,6 +39,8 @@ def compare_with_rival(plan: Plan, group: GroupPlan) -> Comparison | None:
     chance = min(taste.chance_better(given, other) for other in others)
     if taste.clearly_prefers(rival, given) or taste.gap(rival, given) > LARGE_POINTS:
         certainty = Certainty.SECOND_CHOICE
+    elif taste.gap(rival, given) > 0 and plan.allocator.prices[given] < plan.allocator.prices[rival]:
+        certainty = Certainty.CHEAPER
     elif plan.is_early or chance < LIKELY_CHANCE:
         certainty = Certainty.CLOSE
     else:

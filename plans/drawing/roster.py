@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from accounts.models import Person
 from studies.access import people_in
@@ -37,8 +37,9 @@ def list_colleagues(study: Study, membership: Membership) -> list[Colleague]:
     voter_of = dict(study.voters.exclude(person=None).values_list("person", "pk"))
     colleagues = [_member(person, voter_of.get(person.pk), membership) for person in people_in(study)]
     addresses = set(Person.objects.values_list("email", flat=True))
-    has_votes = Exists(study.votes.filter(voter=OuterRef("pk")))
-    from_files = study.voters.filter(Q(has_votes, kind=Voter.Kind.IMPORTED) | Q(kind=Voter.Kind.SIMULATED))
+    # An undone import may leave voters behind, who have no ranking.
+    has_voted = Q(kind=Voter.Kind.IMPORTED, standing__isnull=False)
+    from_files = study.voters.filter(has_voted | Q(kind=Voter.Kind.SIMULATED))
     for pk, name in from_files.filter(linked_to=None).exclude(name="").values_list("pk", "name"):
         if name.lower() not in addresses:
             colleagues.append(Colleague(name, None, pk, membership.of_voter(pk)))

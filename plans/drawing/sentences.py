@@ -18,6 +18,14 @@ from rankings.wording import leader_in_use, still_in_use
 from studies.models import Contestant
 
 NAMED_AT_MOST = 4
+HOW_SURE = {
+    Certainty.CLEAR: "For {whom}, the votes clearly favour the model given.",
+    Certainty.LIKELY: "For {whom}, the model given is likely the best, and more votes would make sure.",
+    Certainty.CLOSE: "For {whom}, the choice is too close to call.",
+    Certainty.CHEAPER: "For {whom}, the model given is cheaper than the favourite, and not clearly worse.",
+    Certainty.SECOND_CHOICE: "For {whom}, another model would probably be liked better.",
+}
+FOLLOWS_TEAM = "For {whom}, it goes by the whole team’s votes."
 WHY_NO_PLAN = {
     NoPlan.NO_VOTES: "There is no plan yet. It appears once people have compared two models that are still in use.",
     NoPlan.SPLIT: (
@@ -106,9 +114,16 @@ def _reasons_of_money(plan: Plan) -> Iterator[str]:
         instead = _list_models(plan, choices.without_budget)
         yield f"The budget of {_money(plan, budget)} limits the choice. Without it, the advice would be {instead}."
     elif not choices.recommended.is_same_as(choices.on_preference):
-        instead = _list_models(plan, choices.on_preference)
-        saving = _money(plan, choices.on_preference.cost - choices.recommended.cost)
-        yield f"On preference alone it would be {instead}, but this is about as good and costs {saving} a month less."
+        yield _write_thrift(plan)
+
+
+def _write_thrift(plan: Plan) -> str:
+    preferred = plan.choices.on_preference
+    saving = _money(plan, preferred.cost - plan.choices.recommended.cost)
+    if preferred.size == len(plan.takers) == 1:
+        first, _ = plan.takers_of(preferred)[0]
+        return f"{first} comes first on preference alone, but this is about as good and costs {saving} a month less."
+    return f"Where a cheaper model is about as good, people get that one, which saves {saving} a month."
 
 
 def _write_unmet_budget(plan: Plan, budget: float) -> str:
@@ -118,21 +133,17 @@ def _write_unmet_budget(plan: Plan, budget: float) -> str:
 
 
 def write_certainty(plan: Plan) -> str:
-    people: Counter[Certainty] = Counter()
+    people: Counter[str] = Counter()
+    has_ranked_groups = not all(group.follows_team for group in plan.groups)
     for group in plan.groups:
         comparison = compare_with_rival(plan, group)
-        people[comparison.certainty if comparison else Certainty.CLEAR] += group.people
-    sentences = {
-        Certainty.CLEAR: "For {whom}, the votes clearly favour the model given.",
-        Certainty.LIKELY: "For {whom}, the model given is likely the best, and more votes would make sure.",
-        Certainty.CLOSE: "For {whom}, the choice is too close to call.",
-        Certainty.SECOND_CHOICE: "For {whom}, another model would probably be liked better.",
-    }
+        if not comparison:
+            return "Only one model is still in use."
+        is_guess = group.follows_team and has_ranked_groups
+        people[FOLLOWS_TEAM if is_guess else HOW_SURE[comparison.certainty]] += group.people
     written = []
-    for certainty, sentence in sentences.items():
-        if people[certainty]:
-            whom = "the team" if len(people) == 1 else count_people(people[certainty])
-            written.append(sentence.format(whom=whom))
+    for sentence, count in people.most_common():
+        written.append(sentence.format(whom="the team" if len(people) == 1 else count_people(count)))
     return " ".join(written)
 
 

@@ -22,8 +22,17 @@ LEAST_RATE = 0.000_001
 MOST_RATE = 10_000_000
 
 
+class _Number(forms.NumberInput):
+    def format_value(self, value: Any) -> str | None:
+        """As it would be typed: 25, and not 25.0."""
+        is_whole = isinstance(value, float) and value.is_integer()
+        return super().format_value(int(value) if is_whole else value)
+
+
 def _amount(label: str, help_text: str = "", *, most: float = MOST_MONEY) -> forms.Field:
-    return forms.FloatField(label=label, required=False, min_value=0, max_value=most, help_text=help_text)
+    return forms.FloatField(
+        label=label, required=False, min_value=0, max_value=most, help_text=help_text, widget=_Number
+    )
 
 
 def _count(label: str, help_text: str = "", *, most: int) -> forms.Field:

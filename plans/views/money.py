@@ -25,7 +25,8 @@ def edit_terms(request: Request, slug: str) -> HttpResponse:
             f"{prefix}-seat_price" in request.POST
         )  # One that was added since the form was drawn keeps its prices.
         prices.append(PricesForm(data if is_sent else None, instance=model, prefix=prefix))
-    sent: list[TermsForm | PricesForm] = [form for form in (terms, *prices) if form.is_bound]
+    every_form: list[TermsForm | PricesForm] = [terms, *prices]
+    sent = [form for form in every_form if form.is_bound]
     has_errors = any(form.errors for form in sent)
     if sent and not has_errors:
         with transaction.atomic():

@@ -1,9 +1,8 @@
-"""The plan's page, and the sheet for whoever signs."""
+"""The plan's page. Printed, it is the one sheet for whoever signs, which names nobody."""
 
 from collections import defaultdict
 
 from django.http import HttpResponse
-from django.utils import timezone
 
 from accounts.access import Request
 from plans.access import get_study_to_plan, lists
@@ -13,40 +12,20 @@ from plans.adoption.objections import list_objections
 from plans.drawing.plan import Basis, NoPlan, Plan, draw_plan
 from plans.drawing.sentences import WHY_NO_PLAN, list_names
 from plans.views.summary import GroupRow, summarise
-from rankings.boards import Context, Results
+from rankings.boards import Context
 from rankings.updating import render_results
 from rankings.wording import head_start_in_words
 from studies.models import Contestant
 from voting.visibility import Viewer
 
 MOST_NAMES = 500
-PRINTED_ROWS = 8  # With more groups, the sheet gives a row to each model instead, and so stays one page.
+PRINTED_ROWS = 8  # With more groups, print gives a row to each model instead, and so stays one page.
 
 
 def show_plan(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_plan(request.user, slug)
     viewer = Viewer(study, request.user)
-
-    def build(results: Results) -> Context:
-        plan = draw_plan(results)
-        context = _about(plan, viewer)
-        if isinstance(plan, Plan):
-            context |= _about_people(plan, viewer)
-        return context
-
-    return render_results(request, study, "plans/plan/page.html", build)
-
-
-def print_plan(request: Request, slug: str) -> HttpResponse:
-    study = get_study_to_plan(request.user, slug)
-
-    def build(results: Results) -> Context:
-        context = _about(draw_plan(results), Viewer(study, request.user))
-        if summary := context.get("summary"):
-            context["by_model"] = _groups_by_model(summary.rows) if len(summary.rows) > PRINTED_ROWS else None
-        return context | {"today": timezone.localdate()}
-
-    return render_results(request, study, "plans/plan/sheet.html", build)
+    return render_results(request, study, "plans/plan/page.html", lambda results: _about(draw_plan(results), viewer))
 
 
 def _about(plan: Plan | NoPlan, viewer: Viewer) -> Context:
@@ -55,14 +34,17 @@ def _about(plan: Plan | NoPlan, viewer: Viewer) -> Context:
     context = {"in_force": in_force, "objections": list_objections(in_force, drawn) if in_force else []}
     if isinstance(plan, NoPlan):
         return context | {"why_no_plan": WHY_NO_PLAN[plan]}
-    return context | {
+    summary = summarise(plan, viewer)
+    return {
+        **context,
+        **_about_people(plan, viewer),
         "plan": plan,
-        "summary": summarise(plan, viewer),
+        "summary": summary,
+        "by_model": _groups_by_model(summary.rows) if len(summary.rows) > PRINTED_ROWS else None,
         "fingerprint": fingerprint(plan),
         "is_adopted": in_force is not None and _is_followed(plan, in_force),
         "adopted_cost": plan.cost_of(in_force.takers) if in_force else None,
         "head_start": head_start_in_words(plan.results),
-        "from_files": sum(colleague.person is None for colleague in plan.colleagues),
     }
 
 
@@ -76,6 +58,7 @@ def _about_people(plan: Plan, viewer: Viewer) -> Context:
     exceptions.sort(key=lambda seat: -seat.gain)
     all_exceptions = sum(group.exceptions for group in plan.groups)
     return {
+        "from_files": sum(colleague.person is None for colleague in plan.colleagues),
         "seats": listed[:MOST_NAMES],
         "unlisted_seats": len(plan.seats) - len(listed[:MOST_NAMES]),
         "exceptions": exceptions[:MOST_NAMES],

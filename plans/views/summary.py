@@ -1,4 +1,4 @@
-"""What the plan's page and its printed sheet both show, as far as one reader may see it."""
+"""What the plan's page shows, as far as one reader may see it."""
 
 from dataclasses import dataclass
 

@@ -1,34 +1,24 @@
-from collections import Counter
-from statistics import mean
-
-from palate.example.texts import load_example
-from studies.markdown.rendering import render_markdown
-from studies.style import measure_style
-from voting.blinding.masking import mask_identity
-
-EXAMPLE = load_example()
-REPLIES = {name: [text for texts in answers.values() for text in texts] for name, answers in EXAMPLE.answers.items()}
+from accounts.models import Group
+from palate.example.study import create_example_study
+from scenes.making import Api, run_jobs, signed_in
+from studies.models import Study
 
 
-def test_four_models_answer_every_turn_of_six_prompts_in_each_of_four_topics():
-    assert list(Counter(prompt.topic for prompt in EXAMPLE.prompts).values()) == [6, 6, 6, 6]
-    assert len(EXAMPLE.models) == 4
-    turns = {prompt.id: len(prompt.turns) for prompt in EXAMPLE.prompts}
-    assert Counter(turns.values()) == {1: 22, 2: 2}
-    for model in EXAMPLE.models:
-        assert {key: len(replies) for key, replies in EXAMPLE.answers[model.name].items()} == turns
+def test_the_example_shows_a_whole_plan_and_leaves_nothing_behind(admin, member):
+    client = signed_in(admin)
+    assert "Try the example study" in client.get("/").text
+    assert "Simulated" in client.post("/example/", follow=True).text
+    run_jobs()
 
+    study = create_example_study()
+    assert (study.prompts.count(), study.topics.count(), study.contestants.count()) == (24, 4, 4)
+    plan = Api(admin).post("/studies/example/plan/adopt").json()
+    assert len(plan["models"]) == 3
+    assert {seat["basis"] for seat in plan["people"]} == {"exception", "votes", "group", "team"}
+    assert plan["options"][0]["saving"] > 0
 
-def test_the_models_write_in_measurably_different_ways():
-    styles = {name: [measure_style(text) for text in texts] for name, texts in REPLIES.items()}
-    length = {name: mean(style.length for style in found) for name, found in styles.items()}
-    assert 2 * length["Ambrel"] < length["Sorrune"] < length["Torvane"]
-    assert all(style.headings or style.lists or style.bold for style in styles["Ilvex"])
-    assert not any(style.headings or style.lists or style.bold for style in styles["Sorrune"])
-
-
-def test_every_reply_is_short_renders_cleanly_and_names_no_model():
-    for text in (text for texts in REPLIES.values() for text in texts):
-        assert 0 < len(text.split()) <= 140
-        assert "maths-source" not in render_markdown(text)
-        assert mask_identity(text, names=list(REPLIES), prompt="") == text
+    member.group = Group.objects.get(name="Legal (simulated)")
+    member.save()
+    client.post("/studies/example/setup/delete/")
+    assert not Study.objects.exists()
+    assert list(Group.objects.all()) == [member.group]

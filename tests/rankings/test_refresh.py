@@ -3,10 +3,9 @@ import pytest
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, VoteRow, Winner
 from jobs.models import Job
-from palate.example.study import create_example_study
 from rankings import refresh
 from rankings.loading import load_votes
-from rankings.models import Snapshot, Standing
+from rankings.models import Snapshot
 from rankings.stats.pooling import fit_pooled
 from rankings.stats.results import people_results
 from scenes.making import MODELS, Api, make_study, next_ballot, run_jobs, signed_in, vote_for
@@ -95,17 +94,3 @@ def test_thin_evidence_still_gives_pages(manager, games):
     pages = ["team/", "people/", "me/", *(f"people/{voter.pk}/" for voter in study.voters.all())]
     assert {signed_in(manager).get(f"/studies/demo/{page}").status_code for page in pages} == {200}
     assert ("never met" in signed_in(manager).get("/studies/demo/team/").text) == ("cd+" in games)
-
-
-def test_the_example_study_has_simulated_colleagues_who_differ_and_can_be_removed(admin):
-    client = signed_in(admin)
-    assert "Try the example study" in client.get("/").text
-    assert "Simulated" in client.post("/example/", follow=True).text
-    run_jobs()
-
-    study = create_example_study()
-    assert (study.prompts.count(), study.topics.count(), study.contestants.count()) == (24, 4, 4)
-    favourites = {standing.result["ranking"][0]["model"] for standing in Standing.objects.all()}
-    assert len(favourites) >= 3
-    client.post("/studies/example/setup/delete/")
-    assert not Study.objects.exists()

@@ -8,7 +8,6 @@ from tests.access.roles import ADMIN, MANAGERS
 
 ROUTES = {
     "plan": MANAGERS,
-    "print_plan": MANAGERS,
     "export_seats": MANAGERS,
     "adopt_plan": ADMIN,
     "plan_terms": ADMIN,

@@ -4,7 +4,7 @@ from jobs.registry import Queue
 from scenes.making import run_jobs
 from tests.forms.sendings import Send, sends
 
-ONLY_READ = {"plan", "print_plan", "export_seats"}
+ONLY_READ = {"plan", "export_seats"}
 
 
 @sends("adopt_plan", "api:adopt_plan")

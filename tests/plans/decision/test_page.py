@@ -33,7 +33,7 @@ def become(person, study, name):
 def test_two_camps_get_their_two_models_and_people_are_assigned_correctly(empty, manager):
     store_votes(empty, two_camps(0, 8).random_votes(40))
     text = page(manager)
-    assert re.search(r"Get two: model 0000[01] for \d+ people and model 0000[01] for \d+ people\.", text)
+    assert re.search(r"Get two models: model 0000[01] for \d+ people and model 0000[01] for \d+ people\.", text)
     given = re.findall(r"person (\d+) model (\d+)", text[text.index("Who gets which") : text.index("who loses?")])
     assert len(given) == 30
     assert sum(int(person) % 2 == int(model) for person, model in given) >= 0.85 * 30
@@ -42,7 +42,7 @@ def test_two_camps_get_their_two_models_and_people_are_assigned_correctly(empty,
 def test_identical_tastes_need_one_model(empty, manager):
     team = Team.draw(0, personal=0)
     store_votes(empty, team.random_votes(40))
-    assert f"One model is enough: give everyone model {team.truth[0].argmax():05}." in page(manager)
+    assert f"Give everyone model {team.truth[0].argmax():05}." in page(manager)
 
 
 def test_no_votes_or_a_few_decide_nothing(study, member):
@@ -117,7 +117,7 @@ def test_excluded_voters_do_not_count(camps, manager):
     mark_changed(camps.pk)
     run_jobs()
     text = page(manager)
-    assert "One model is enough: give everyone model 00000" in text
+    assert "Give everyone model 00000" in text
     assert "200 votes by 5 people" in text
 
 
