@@ -31,7 +31,7 @@ class Fetched:
     rows: list[str]  # What stands together: a table's row, a list's item, a record.
 
 
-def fetch_everything(scene, role):
+def fetch_everything(scene, role, *, also=()):
     """By address. It runs the jobs that filters ask for."""
     person = scene.people[role]
     browser = signed_in(person)
@@ -40,7 +40,7 @@ def fetch_everything(scene, role):
     for address in filters:
         browser.get(address)
     run_jobs()
-    waiting = [*filters, *_routes(scene, role), *_variations(scene)]
+    waiting = [*filters, *_routes(scene, role), *_variations(scene), *also]
     found = {}
     while waiting:
         address = waiting.pop()
