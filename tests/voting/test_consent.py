@@ -173,7 +173,7 @@ def test_a_first_vote_and_a_loosening_never_both_go_through(transactional_db, ad
         ballot = next_ballot(member, study)
 
         def loosen(slug=study.slug):
-            return browser.post(f"/studies/{slug}/setup/edit/", fields | {"personal_reports": "managers"})
+            return browser.post(f"/studies/{slug}/setup/settings/", fields | {"personal_reports": "managers"})
 
         def vote(ballot=ballot):
             return Api(member).post(f"/ballots/{ballot.pk}/vote", choice="left")
