@@ -14,12 +14,12 @@ loosened = Signal()
 
 _MOST_OPEN_FIRST = Study.PersonalReports.values
 _PROMISES: dict[str, str] = {
-    Study.PersonalReports.MANAGERS: "Your managers and admins can see your votes and your result. "
+    Study.PersonalReports.MANAGERS: "Your managers and admins can see your votes and result. "
     "Colleagues see votes without names.",
-    Study.PersonalReports.OPT_IN: "Only you see your votes and your result, unless you choose to share them. "
-    "Managers see totals, and how many votes you cast.",
-    Study.PersonalReports.PRIVATE: "Only you see your votes and your result. "
-    "Managers see totals, and how many votes you cast.",
+    Study.PersonalReports.OPT_IN: "Only you see your votes and result, unless you share them with managers and admins. "
+    "They see totals, and how many votes you cast.",
+    Study.PersonalReports.PRIVATE: "Only you see your votes and result. "
+    "Managers and admins see totals, and how many votes you cast.",
 }
 
 

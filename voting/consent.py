@@ -17,7 +17,7 @@ from studies.revisions import mark_changed
 from voting.models import Ballot, Voter
 from voting.voters import voter_for
 
-SHARED = "You share your votes and your result with your managers and admins. Colleagues see only totals."
+SHARED = "You share your votes and result with your managers and admins. Colleagues see only totals."
 _NO_CHOICE: dict[str, str] = {
     Study.PersonalReports.MANAGERS: "This study opens everyone's report to managers, so there is nothing to choose.",
     Study.PersonalReports.PRIVATE: "This study keeps everyone's report private, so there is nothing to choose.",

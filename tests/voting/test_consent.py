@@ -37,8 +37,8 @@ def patch_sharing(person, body):
     ("setting", "told"),
     [
         ("managers", "Your managers and admins can see your votes"),
-        ("opt_in", "unless you choose to share them"),
-        ("private", "Only you see your votes and your result."),
+        ("opt_in", "unless you share them"),
+        ("private", "Only you see your votes and result. Managers"),
     ],
 )
 def test_a_person_is_told_who_sees_what_before_their_first_vote(member, setting, told):
