@@ -18,12 +18,10 @@ from reports.team.leaderboard import filtered_report, find_slice
 from studies.access import get_study_results, takes_part
 from studies.models import Study
 from voting import consent
-from voting.visibility import Viewer, is_team_kept_back, team_votes
-from voting.withholding import GROUP_FLOOR, is_under_floor
+from voting.visibility import Viewer, team_votes
+from voting.withholding import GROUP_FLOOR, TEAM_KEPT_BACK, is_under_floor
 
 router = Router(tags=["Rankings"])
-
-TEAM_KEPT_BACK = "This study keeps personal results private, so the team’s ranking needs a second voter."
 
 
 class EntryOut(Schema):
@@ -150,7 +148,7 @@ def _ranking_out(results: Results, board: Board) -> RankingOut:
 def _team_out(results: Results) -> TeamRankingOut:
     board = results.team()
     out = _several_out(results, board, verdict_on(board, whose="the team’s"))
-    if not board.votes and is_team_kept_back(results.study):
+    if results.is_team_kept_back:
         return out.model_copy(update={"summary": TEAM_KEPT_BACK, "votes": team_votes(results.study).count()})
     return out
 

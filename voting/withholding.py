@@ -4,6 +4,7 @@ from studies.models import Study
 from voting.models import Voter
 
 GROUP_FLOOR = 5  # The voters that a group needs to be shown, where reports are not open to managers.
+TEAM_KEPT_BACK = "This study keeps personal results private, so the team’s ranking needs a second voter."
 
 
 def withholds_reports(study: Study) -> bool:

@@ -17,6 +17,7 @@ from reports.team.heat_map import heat_rows
 from reports.team.participation import participants
 from reports.team.topics import visible_topic_rankings
 from voting.models import Choice
+from voting.withholding import TEAM_KEPT_BACK
 
 RANKING = ("Model", "Rating", *RANGE, "Chance of best", "Best rank", "Worst rank", "Votes", "Note")
 CHOICES = dict(Choice.choices)
@@ -57,7 +58,7 @@ def _summary(document: Document, context: Context) -> Iterator[Cells]:
     yield "Frozen" if document.record else "Downloaded", f"{document.date:%Y-%m-%d %H:%M %Z}"
     if document.results.study.is_example:
         yield "Note", "This is the example study, whose colleagues and answers are simulated."
-    yield "Result", context["verdict"].sentence if "verdict" in context else "There are no votes yet."
+    yield "Result", _result(document, context)
     yield "Votes used", context["board"].votes
     if context["head_start"]:
         yield "Head start", context["head_start"]
@@ -85,6 +86,12 @@ def _summary(document: Document, context: Context) -> Iterator[Cells]:
         yield "Note", "Head to head leaves out your own votes until their models are revealed."
 
 
+def _result(document: Document, context: Context) -> str:
+    if not document.voter and document.results.is_team_kept_back:
+        return TEAM_KEPT_BACK
+    return context["verdict"].sentence if "verdict" in context else "There are no votes yet."
+
+
 def _entry(entry: Entry, *, is_blind: bool, is_split: bool) -> Cells:
     ratings = [round(entry.rating), round(entry.low), round(entry.high)]
     p_best = None if is_split else entry.p_best
@@ -101,7 +108,7 @@ def _note(entry: Entry) -> str:
 def _topics(document: Document, cells: Callable[[Entry], Cells]) -> Iterator[Cells]:
     results = document.results
     if document.voter:
-        rankings = results.topic_rankings(results.person_part(document.voter, TOPICS))
+        rankings = results.shown_topic_rankings(results.person_part(document.voter, TOPICS))
     else:
         rankings, _ = visible_topic_rankings(results, document.viewer)
     for each in rankings:
