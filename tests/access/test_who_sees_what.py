@@ -8,7 +8,7 @@ import re
 import pytest
 from django.db import transaction
 
-from accounts.models import Group
+from accounts.models import Group, Person
 from reports.sharing.records import request_freeze
 from scenes.making import MODELS, Api, add_answers, make_person, next_ballot, run_jobs
 from studies.models import Prompt, Reply
@@ -71,9 +71,11 @@ def add_colleagues(scene):
 
 def swap_people(one, other):
     first, second = Voter.objects.get(person=one), Voter.objects.get(person=other)
-    Voter.objects.filter(pk=first.pk).update(person=make_person(f"stand-in-{first.pk}"))
+    stand_in = Person.objects.create(email="stand-in@example.org")
+    Voter.objects.filter(pk=first.pk).update(person=stand_in)
     Voter.objects.filter(pk=second.pk).update(person=one)
     Voter.objects.filter(pk=first.pk).update(person=other)
+    stand_in.delete()
 
 
 def swap_authors(study, reader):

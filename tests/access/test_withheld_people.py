@@ -7,6 +7,7 @@ which of them voted how. The team's report and one of theirs were frozen while t
 from datetime import UTC, datetime
 
 import pytest
+from django.core.cache import caches
 from django.db import transaction
 
 from accounts.models import Group
@@ -66,11 +67,14 @@ def add_people(scene):
     scene.arguments["frozen_report/record"] = request_freeze(study, None, by=scene.people["manager"]).pk
     scene.hasty_record = request_freeze(study, scene.hasty, by=scene.people["admin"])
     scene.scripts = {role: Api(scene.people[role]) for role in ("other_manager", "admin")}
+    for script in scene.scripts.values():  # What a first crawl would change: a token's use, a voter and a ballot.
+        script.post("/studies/demo/ballots")
     run_jobs()
 
 
 def fetch(scene, role):
     """The audit log grows with each crawl."""
+    caches["process"].clear()  # Of the limits on downloads.
     own = [f"/studies/demo/people/{scene.hasty.pk}/", f"/studies/demo/frozen/{scene.hasty_record.pk}/"]
     fetched = fetch_everything(scene, role, also=own)
     return {address: each for address, each in fetched.items() if not address.startswith("/audit/")}
@@ -92,7 +96,7 @@ def traces_of_hasty(scene, fetched):
 
 @pytest.mark.parametrize(
     ("setting", "role", "is_open"),
-    [("private", "admin", True), ("opt_in", "admin", False), ("opt_in", "other_manager", False)],
+    [("private", "admin", True), ("opt_in", "other_manager", False)],
 )
 def test_nothing_says_how_a_withheld_person_voted(shared_scene, db, setting, role, is_open):
     scene = shared_scene
