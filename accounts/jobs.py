@@ -1,5 +1,6 @@
 from django.core.management import call_command
 
+from accounts.join_links.confirming import forget_unconfirmed_addresses
 from accounts.repeats.copies import forget_old_forms
 from jobs.registry import Queue, register_kind, sweep
 
@@ -12,3 +13,4 @@ def clear_expired_sessions() -> None:
 
 
 sweep(every_seconds=3600)(forget_old_forms)
+sweep(every_seconds=3600)(forget_unconfirmed_addresses)

@@ -1,11 +1,13 @@
 """Sending mail from a job, so that no page waits for a mail server."""
 
 import smtplib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.core import signing
 from django.core.mail import EmailMessage, get_connection
+from django.core.mail.backends.base import BaseEmailBackend
 from django.template.loader import render_to_string
 from django.urls import reverse
 
@@ -29,22 +31,40 @@ def letter(template: str, person: Person, *, optional: bool, **context: object) 
     return EmailMessage(" ".join(subject.split()), body, to=[person.email], headers=headers)
 
 
-def send_each(run: Run, person_ids: Sequence[int], write: Callable[[Person], EmailMessage]) -> None:
-    """Carries on where it was if the job runs again. One refused address does not hold up the rest."""
+def send_each(
+    run: Run, person_ids: Sequence[int], write: Callable[[Person], EmailMessage | None], *, never_twice: bool = False
+) -> None:
+    """Carries on where it was if the job runs again. One refused address does not hold up the rest.
+
+    `write` gives None to pass someone over. A crash during a letter repeats it or, with `never_twice`, loses it.
+    """
+    total = len(person_ids)
     refused = 0
+    with mail_server() as server:
+        for done, person_id in enumerate(person_ids[run.job.done :], start=run.job.done + 1):
+            person = Person.objects.filter(pk=person_id, is_active=True).first()
+            message = write(person) if person else None
+            if never_twice and not run.row.update(done=done, total=total):
+                return  # Another worker has taken the job over.
+            try:
+                server.send_messages([message] if message else [])
+            except smtplib.SMTPRecipientsRefused:
+                refused += 1
+            except OSError:
+                run.report(done - 1, total)
+                raise
+            run.report(done, total)
+    if refused:
+        raise JobError(f"The mail server refused {refused} of {total} addresses.")
+
+
+@contextmanager
+def mail_server() -> Iterator[BaseEmailBackend]:
     try:
         with get_connection() as server:
-            for done, person_id in enumerate(person_ids[run.job.done :], start=run.job.done + 1):
-                if person := Person.objects.filter(pk=person_id, is_active=True).first():
-                    try:
-                        server.send_messages([write(person)])
-                    except smtplib.SMTPRecipientsRefused:
-                        refused += 1
-                run.report(done, len(person_ids))
+            yield server
     except OSError as error:  # smtplib's own errors are among these.
         raise JobError(f"Mail could not be sent ({type(error).__name__}). Check PALATE_EMAIL_URL.") from None
-    if refused:
-        raise JobError(f"The mail server refused {refused} of {len(person_ids)} addresses.")
 
 
 def send_invitations(run: Run, person_ids: list[int]) -> None:

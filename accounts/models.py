@@ -37,6 +37,7 @@ class Person(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     deactivations = models.PositiveIntegerField(default=0)
     wants_mail = models.BooleanField(default=True)  # Reminders, and the note when a study closes.
+    is_unverified = models.BooleanField(default=False)  # They typed their own address, and nothing has confirmed it.
     anonymised_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -61,6 +62,11 @@ class Person(AbstractBaseUser):
         return self.role == Role.ADMIN
 
     @property
+    def awaits_password(self) -> bool:
+        """Invited, and never joined."""
+        return not self.last_login and not self.has_usable_password()
+
+    @property
     def reads_reports(self) -> bool:
         return self.role in (Role.MANAGER, Role.ADMIN)
 
@@ -74,6 +80,44 @@ class OneTimeLink(models.Model):
 
     def __str__(self) -> str:
         return f"Link for {self.person or 'the first admin'}"
+
+
+class JoinLink(models.Model):
+    """Lets many people join as members of one group, or of none. Revoking it deletes it."""
+
+    group = models.OneToOneField(Group, models.CASCADE, null=True, blank=True, related_name="join_link")
+    seed = models.CharField(max_length=64)  # Gives the link again, but only together with the secret key.
+    digest = models.CharField(max_length=64, unique=True)
+    domain = models.CharField(max_length=253, blank=True)  # In lower case. Empty allows any.
+    places = models.PositiveIntegerField(default=200)
+    joined = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["group__name", "pk"]
+
+    def __str__(self) -> str:
+        return str(self.group or "No group")
+
+    @property
+    def is_full(self) -> bool:
+        return self.joined >= self.places
+
+
+class PendingJoin(models.Model):
+    """An address that was typed at a join link, and waits to be confirmed by mail. It is not a person yet."""
+
+    link = models.ForeignKey(JoinLink, models.CASCADE, related_name="pending")
+    email = models.EmailField()
+    seed = models.CharField(max_length=64, unique=True)  # The mail carries it, signed.
+    mails = models.PositiveSmallIntegerField(default=0)
+    asked_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["link", "email"], name="one_pending_join_per_address")]
+
+    def __str__(self) -> str:
+        return f"Pending join {self.pk}"
 
 
 class ApiToken(models.Model):

@@ -92,6 +92,19 @@ def set_active(person: Person, active: bool, *, by: Person | None) -> None:
     person.save(update_fields=["is_active", "deactivations"])
 
 
+@transaction.atomic
+def hand_to_owner(person: Person) -> None:
+    """The address has just been proved. Whoever typed it earlier may have been someone else, and is shut out."""
+    if not person.is_unverified:
+        return
+    person.is_unverified = False
+    person.set_unusable_password()  # This ends their sessions too.
+    person.save(update_fields=["is_unverified", "password"])
+    person.links.all().delete()
+    person.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+    audit.record("address verified", by=person, person=person)
+
+
 def _keep_an_admin(*, without: Person) -> None:
     """An invitee may never arrive, so they cannot take over from an admin who has."""
     # With `no_key`, other admins can still write to the audit log, which they may do while they hold a study.

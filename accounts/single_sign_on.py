@@ -10,8 +10,10 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.shortcuts import render
 
-from accounts.models import Person
-from accounts.people import add_person, clean_email
+from accounts.join_links.joining import add_newcomer
+from accounts.join_links.links import link_at
+from accounts.models import JoinLink, Person
+from accounts.people import add_person, clean_email, hand_to_owner
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
@@ -20,7 +22,9 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         try:
             email = _checked_email(sociallogin)
             if not sociallogin.is_existing:
-                sociallogin.connect(request, _person_for(email, name=_claims(sociallogin).get("name")))
+                link = link_at(sociallogin.state.get("next") or "")
+                person = _person_for(email, name=_claims(sociallogin).get("name"), link=link)
+                sociallogin.connect(request, person)
         except ValidationError as error:
             _refuse(request, error.messages[0])
 
@@ -41,11 +45,15 @@ def _checked_email(sociallogin: SocialLogin) -> str:
     return email
 
 
-def _person_for(email: str, *, name: object) -> Person:
+def _person_for(email: str, *, name: object, link: JoinLink | None) -> Person:
+    """`link` is the join link from which they set out, if any."""
+    if link and not Person.objects.filter(email=email).exists():
+        add_newcomer(link, email=email, is_verified=True)
     # With no list of domains, anyone in the world may have an account at the provider.
     if not settings.OIDC_DOMAINS and not Person.objects.filter(email=email).exists():
         raise ValidationError(f"{email} has not been invited. Ask an admin to add you.")
     person, _ = add_person(email=email)
+    hand_to_owner(person)
     if not person.name and isinstance(name, str):
         person.name = name.replace("\0", "")[:120]
     return person

@@ -11,6 +11,7 @@ urlpatterns = [
     path("example/", add_example, name="add_example"),
     path("api/v1/", api_urls()),
     path("", include("accounts.urls")),
+    path("", include("accounts.join_links.urls")),
     path("", include("studies.urls")),
     path("", include("voting.urls")),
     path("", include("rankings.topics.urls")),

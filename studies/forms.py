@@ -27,7 +27,8 @@ class StudyForm(forms.ModelForm):
         required=False,
         initial=Study.PersonalReports.MANAGERS,
         widget=forms.RadioSelect,
-        help_text="People are told before their first vote. Once anyone has voted, it can only be made stricter.",
+        help_text="People are told before their first vote. "
+        "Once the study holds anyone's votes, it can only be made stricter.",
     )
     deadline = DeadlineField()
     is_draft = forms.BooleanField(

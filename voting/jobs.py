@@ -16,7 +16,6 @@ from voting.turnout import jobs as turnout_jobs  # noqa: F401 - Only each app's 
 
 ANSWER_TASK = register_kind("task.answer", handler="voting.tasks.answering.answer_task", queue=Queue.LIVE)
 ERASE_EXPIRED = register_kind("task.expire", handler="voting.tasks.forgetting.erase_expired_tasks", queue=Queue.BULK)
-MAIL_REMINDERS = register_kind("mail.reminders", handler="voting.mailing.send_reminders", queue=Queue.BULK)
 MAIL_CLOSED = register_kind("mail.closed", handler="voting.mailing.send_closing_notes", queue=Queue.BULK)
 
 

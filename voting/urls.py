@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from voting.tasks.views import battles, tasks
-from voting.views import ballots, history, home, reminders
+from voting.views import ballots, history, home
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -9,7 +9,6 @@ urlpatterns = [
     path("studies/<slug:slug>/vote/", ballots.vote, name="vote"),
     path("studies/<slug:slug>/vote/next/", ballots.next_sitting, name="next_sitting"),
     path("studies/<slug:slug>/task/", tasks.new_task, name="new_task"),
-    path("studies/<slug:slug>/setup/remind/", reminders.remind, name="remind"),
     path("studies/<slug:slug>/setup/", include("voting.turnout.urls")),
     path("studies/<slug:slug>/history/", history.history, name="history"),
     path("ballots/<uuid:ballot_id>/", ballots.show_ballot, name="ballot"),

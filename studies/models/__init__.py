@@ -1,6 +1,7 @@
 from studies.models.calls import Call, Slot
 from studies.models.contestants import Contestant, Endpoint, LiveModel, name_key
 from studies.models.prompts import USABLE_STATUSES, Answer, Prompt, Reply, Status, Topic
+from studies.models.reminders import ReminderPlan
 from studies.models.study import Batch, Study
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Endpoint",
     "LiveModel",
     "Prompt",
+    "ReminderPlan",
     "Reply",
     "Slot",
     "Status",

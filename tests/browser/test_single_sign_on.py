@@ -62,3 +62,16 @@ def test_people_sign_in_through_the_provider_if_their_address_is_verified_and_al
     admin.get_by_label("Can sign in").uncheck()
     admin.get_by_role("button", name="Save").click()
     expect(sign_in("Newcomer@example.org").get_by_text("This account is deactivated")).to_be_visible()
+
+    admin.get_by_role("link", name="Add a group").click()
+    admin.get_by_label("Group name").fill("Support")
+    admin.get_by_label("Group name").press("Enter")
+    admin.get_by_role("link", name="Join links").click()
+    admin.get_by_label("Group").select_option(label="Support")
+    admin.get_by_role("button", name="Make the link").click()
+    link = admin.get_by_label("Join link: Support").input_value()
+    expect(
+        sign_in("joiner@example.org", link.removeprefix(site.url)).get_by_role("link", name="Account")
+    ).to_be_visible()
+    admin.goto(f"{site.url}/people/")
+    expect(admin.locator("tr", has_text="joiner@example.org")).to_contain_text("Support")

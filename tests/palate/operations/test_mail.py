@@ -8,7 +8,7 @@ from django.test import Client
 
 from accounts.models import Person
 from jobs.models import Job
-from scenes.making import MODELS, make_person, make_study, run_jobs, signed_in, vote_for
+from scenes.making import MODELS, make_study, run_jobs, signed_in, vote_for
 from scenes.services import free_port
 from studies.lifecycle import close_study
 
@@ -57,7 +57,6 @@ def test_reminders_go_once_a_day_to_those_short_of_the_goal(admin, member, colle
     study = make_study(target_votes=2)
     study.name = "Q&A\nBcc: stranger@example.org"
     study.save(update_fields=["name"])
-    make_person("never-signed-in")
     for person, votes in [(admin, 2), (member, 1), (colleague, 2)]:
         signed_in(person)
         vote_for(person, study, MODELS, times=votes)

@@ -1,0 +1,1 @@
+"""One link with which a whole group can join."""
