@@ -14,7 +14,7 @@ from pydantic import StrictBool, StrictFloat, StrictInt
 from accounts.access import Request, require_admin
 from accounts.groups import group_key, groups_by_key
 from accounts.models import Person
-from studies import lifecycle
+from studies import lifecycle, personal_reports
 from studies.access import get_study, get_study_to_manage, studies_visible
 from studies.changing import change_settings
 from studies.contestants import set_retired
@@ -89,6 +89,11 @@ class StudyOut(Schema):
     everyone: bool
     created_at: datetime
     closed_at: datetime | None
+    who_sees: str = Field(description="What to tell a person before their first vote.")
+
+    @staticmethod
+    def resolve_who_sees(study: Study) -> str:
+        return personal_reports.who_sees(study)
 
 
 class Counts(Schema):

@@ -10,7 +10,7 @@ from exchange.readers.records import Bundle, VoteRow, Winner
 from rankings.boards import Results
 from reports.team.participation import participants
 from scenes.making import MODELS, make_study, run_jobs, signed_in, vote_for
-from voting.mailing import short_of_goal, votes_by_person
+from voting.turnout.standing import turnout_of
 from voting.visibility import Viewer
 
 GOAL = 10
@@ -37,8 +37,8 @@ def check_progress(study, member, admin, votes):
     client = signed_in(member)
     for path in ("/", "/studies/demo/vote/"):
         assert f'value="{votes}" max="{GOAL}"' in client.get(path).text
-    assert votes_by_person(study)[member.pk] == votes
-    assert (member in short_of_goal(study)) == (votes < GOAL)
+    assert turnout_of(study).votes[member.pk] == votes
+    assert (member in turnout_of(study).to_mail) == (votes < GOAL)
     run_jobs()
     rows = participants(Results(study), Viewer(study, admin))
     assert [row.votes for row in rows if row.name == str(member)] == [votes]

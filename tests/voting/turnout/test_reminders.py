@@ -85,6 +85,7 @@ def test_a_round_brings_reminders_to_those_who_had_reached_the_goal(admin, membe
         challenger=challenger, state=Round.State.VOTING, after_vote=study.votes.latest("pk").pk
     )
     round_.matchups.create(person=member, present=present, votes_asked=5)
+    round_.matchups.create(person=admin, present=present, votes_asked=0)
 
     remind(study)
     run_jobs()
