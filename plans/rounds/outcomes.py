@@ -78,7 +78,9 @@ class Outcome:
 
     @cached_property
     def verdicts(self) -> list[ShownVerdict]:
-        return [self._show(verdict) for verdict in self._stored]
+        """Those that call for a change come first."""
+        shown = [self._show(verdict) for verdict in self._stored]
+        return sorted(shown, key=lambda each: list(Verdict.Call).index(each.call))
 
     @property
     def switching(self) -> list[ShownVerdict]:
@@ -87,6 +89,10 @@ class Outcome:
     @property
     def undecided(self) -> list[ShownVerdict]:
         return [each for each in self.verdicts if each.call == Verdict.Call.NOT_YET_KNOWN]
+
+    @property
+    def lacks_voters(self) -> bool:
+        return self.turnout.done < CROWD and any(each.basis == Verdict.Basis.TOO_FEW_VOTES for each in self.verdicts)
 
     @property
     def people_switching(self) -> int:
