@@ -135,7 +135,7 @@ def _prepare(round_: Round, *, has_run: bool) -> None:
     except Refusal as refusal:
         round_.problem = str(refusal)
     except ValidationError as error:
-        round_.problem = error.message
+        round_.problem = " ".join(error.messages)
     else:
         if job:
             round_.job_id = job.pk
