@@ -21,12 +21,15 @@ class Lead:
 
 
 def times_in_100(entry: Entry, rivals: Sequence[Entry]) -> int | None:
-    """Against one of the rivals, picked at random. None if it can be compared with none. Never 0 or 100."""
-    gaps = [rival.rating - entry.rating for rival in rivals if rival is not entry and rival.group == entry.group]
-    if not gaps:
-        return None
-    share = fmean(1 / (1 + 10 ** (gap / POINTS_FOR_TENFOLD_ODDS)) for gap in gaps)
-    return min(99, max(1, round(100 * share)))
+    """Against one of the rivals, picked at random. None if it can be compared with none."""
+    ratings = [rival.rating for rival in rivals if rival is not entry and rival.group == entry.group]
+    return times_preferred(entry.rating, ratings) if ratings else None
+
+
+def times_preferred(rating: float, rivals: Sequence[float]) -> int:
+    """In 100, and never 0 or 100, since votes make nothing certain."""
+    chances = [1 / (1 + 10 ** ((rival - rating) / POINTS_FOR_TENFOLD_ODDS)) for rival in rivals]
+    return min(99, max(1, round(100 * fmean(chances))))
 
 
 def find_lead(board: Board) -> Lead | None:

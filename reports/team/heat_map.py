@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from rankings.boards import Context, Results
 from rankings.parts import DIFFERING, HEAT_MAP, PersonRatings
+from reports.preferring import times_preferred
 from reports.team.head_to_head import LEADERS
 from studies.models import Contestant
 from voting.visibility import Viewer, natural_order
@@ -32,6 +33,10 @@ class Row:
     ratings: list[int]
     marks: str  # For each model, a key of MEANINGS.
     cells: str = ""
+
+    def preferred(self, at: int) -> int:
+        """Times in 100, for the model at this place against the others."""
+        return times_preferred(self.ratings[at], self.ratings[:at] + self.ratings[at + 1 :])
 
 
 Column = tuple[int, Contestant]  # With its place in a row's ratings.
@@ -131,7 +136,7 @@ def _order(sort: str, columns: list[Column]) -> Callable[[Row], Any]:
     """Rows come in order of name, which settles ties."""
     for at, model in columns:
         if sort == str(model.pk):
-            return lambda row: -row.ratings[at]
+            return lambda row: (-row.preferred(at), -row.ratings[at])
     if sort == "name":
         return lambda row: 0
     if sort == "votes":
@@ -147,7 +152,8 @@ def _cells(row: Row, levels: list[int], names: list[tuple[int, SafeString]], is_
         mark = row.marks[at]
         level = max(-3, min(3, levels[at]))
         shade = "blank" if mark == "?" else SHADES[3 + level]
-        figure = f'<span class="sr">{rating}</span>' if is_dense else rating
-        title = f"{name}: {rating}{MEANINGS[mark]}"
+        times = row.preferred(at)
+        figure = f'<span class="sr">{times}</span>' if is_dense else times
+        title = f"{name}: {times} in 100, rated {rating}{MEANINGS[mark]}"
         cells.append(f'<td class="{shade}" title="{title}">{figure}{ARROWS.get(mark, "")}</td>')
     return mark_safe("".join(cells))

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -9,6 +11,7 @@ from rankings.stats import conduct
 from rankings.stats.table import VoteTable
 from reports.sharing.records import request_freeze
 from scenes.making import MODELS, make_person, run_jobs, signed_in
+from studies.models import Study
 from tests.rankings.scenes import add_group, add_votes, text_of
 from voting.models import Vote
 
@@ -115,3 +118,44 @@ def test_no_reports_queries_grow_with_people_or_votes(study, manager):
                 assert client.get(f"/studies/demo/{path}").status_code == 200
             counts[-1][number] = len(queries)
     assert counts[0] == counts[1]
+
+
+def test_people_are_summed_up_by_group_paged_and_narrowed(study, manager):
+    sales, _ = add_group(study, "Sales", 3, MODELS, count=24)
+    legal, _ = add_group(study, "Legal", 3, MODELS[::-1], count=12)
+    for number in range(24):
+        make_person(f"idle-{number}", group=legal)
+    run_jobs()
+
+    def listed(query):
+        return set(re.findall(r"([\w-]+)@example.org", text_of(manager, f"people/?{query}")))
+
+    assert f"Legal 3 of 27 {MODELS[2]} Sales 3 of 3 {MODELS[0]}" in text_of(manager, "people/")
+    assert (len(listed("")), len(listed("") | listed("page=2"))) == (25, 31)
+    assert listed(f"group={sales.pk}") == listed("stage=reached") == {"sales-0", "sales-1", "sales-2"}
+    assert listed(f"group={legal.pk}&stage=short&search=-1") == {"legal-1"}
+    assert "Nobody matches" in text_of(manager, "people/?group=none")
+
+
+def test_the_old_addresses_open_the_same_page(study, manager):
+    add_group(study, "Sales", 3, MODELS, count=24)
+    run_jobs()
+    assert text_of(manager, "team/participation/?search=sales") == text_of(manager, "people/?search=sales")
+    assert "3 of 4 people have reached the goal" in text_of(manager, "team/heat-map/")
+
+
+def test_a_withheld_person_is_listed_with_their_votes_and_nothing_of_how_they_voted(study, admin):
+    Study.objects.update(personal_reports="opt_in")
+    group, (sharer, *_) = add_group(study, "Sales", 2, MODELS, count=24)
+    sharer.voters.update(shares_report=True)
+    lefty = add_votes(study, make_person("lefty", group=group), MODELS, count=24, choice="left")
+    run_jobs()
+    text = text_of(admin, "people/")
+    html = signed_in(admin).get("/studies/demo/people/").text
+    assert "lefty@example.org Sales Sales 24 Not shared" in text
+    assert f"{sharer} Sales Sales 24 {MODELS[0]}" in text
+    assert not re.search("One-sided|flagged", text)
+    assert (f"/{lefty.pk}/" in html, f"/people/{sharer.voters.get().pk}/" in html) == (False, True)
+    assert "lefty" not in text_of(admin, "team/heat-map/")
+    exclusion = signed_in(admin).post(f"/studies/demo/team/participation/{lefty.pk}/exclude/", {"reason": "Why"})
+    assert exclusion.status_code == 403
