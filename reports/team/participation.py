@@ -9,6 +9,7 @@ from rankings.boards import Context, Results
 from rankings.parts import PARTICIPATION, Conduct
 from reports.team.head_to_head import Matchups
 from studies.models import Contestant, Topic
+from voting.models import Voter
 from voting.visibility import Viewer, natural_order
 
 ENOUGH_VOTES = 20  # A model or topic lacks votes below this, or below a third of what is usual.
@@ -19,7 +20,7 @@ class Participant:
     name: str
     group: str
     group_id: int | None
-    person: Person | None  # None for an imported voter.
+    person: Person | None  # None for an imported or simulated voter.
     voter_id: int | None  # None for someone who has never opened the voting page.
     is_withheld: bool  # The reader may know how many votes they cast, and nothing of how.
     is_excluded: bool
@@ -44,7 +45,10 @@ def participants(results: Results, viewer: Viewer, latest: Mapping[int, int] | N
     """
     found = results.team_part(PARTICIPATION)
     conduct = {int(pk): each for pk, each in found.people.items()} if found else {}
-    voted = {pk: each.votes for pk, each in conduct.items()} if latest is None else latest
+    counted = {pk: each.votes for pk, each in conduct.items()} if latest is None else latest
+    # The example's people have no accounts, so those without votes are not among the invited.
+    simulated = {voter.pk: 0 for voter in viewer.voters.values() if voter.kind == Voter.Kind.SIMULATED}
+    voted = {**simulated, **counted}
     rows = [_voter(results, viewer, pk, votes, conduct.get(pk)) for pk, votes in voted.items() if viewer.oversees(pk)]
     voter_of = {voter.person_id: voter.pk for voter in viewer.voters.values()}
     for person in Person.objects.filter(pk__in=results.invited):

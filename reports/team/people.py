@@ -121,8 +121,11 @@ def _person_rows(results: Results, viewer: Viewer, people: Sequence[Participant]
     for who in people:
         pk = who.voter_id or 0
         predicted = None
-        if who.person and not who.votes and not who.is_withheld:
-            predicted = predictions.for_person(who.person, from_tasks.get(pk))
+        if not (who.votes or who.is_withheld):
+            if who.person:
+                predicted = predictions.for_person(who.person, from_tasks.get(pk))
+            else:
+                predicted = predictions.for_voter(viewer.voters[pk])
         may_exclude = who.votes > 0 and viewer.may_exclude(pk)
         rows.append(PersonRow(who, boards.get(pk) or Board(results.contestants), predicted, may_exclude))
     return rows

@@ -14,7 +14,7 @@ AUDIT = """async (options) => (await axe.run(options)).violations
     .flatMap((found) => found.nodes.slice(0, 3).map((node) => `${found.id}: ${node.html.slice(0, 160)}`))"""
 ANSWER = "## Steps\n\n1. Read **this** and [that](https://example.org).\n\n```python\nprint('hello')  # Greets.\n```\n"
 STUDY_PAGES = ["vote/", "task/", "history/", "me/", "people/", "setup/", "team/", "team/decision/", "team/heat-map/"]
-STUDY_PAGES += ["team/head-to-head/", "team/participation/", "team/share/", "team/share/whole/"]
+STUDY_PAGES += ["team/head-to-head/", "plan/", "me/?view=classic", "team/share/", "team/share/whole/"]
 
 
 def simulated_votes():

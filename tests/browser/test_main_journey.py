@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from scenes.browser import join, reload_until, vote_by_length
+from scenes.browser import PHONE, join, reload_until, vote_by_length
 from scenes.workplace import TERSE_MODEL, write_answer_files
 
 pytestmark = pytest.mark.browser
@@ -36,6 +36,9 @@ def test_two_members_with_opposite_tastes_get_different_rankings_and_a_manager_s
     expect(admin.get_by_text("This adds 24 prompts, 96 answers, 4 models")).to_be_visible()
     admin.get_by_role("button", name="Import", exact=True).click()
     expect(admin.get_by_text("Added 24 prompts, 96 answers, 4 models")).to_be_visible()
+    admin.get_by_role("navigation", name="Study").get_by_role("link", name="Set up").click()
+    admin.get_by_role("button", name="Open the study").click()
+    expect(admin.get_by_role("link", name="Close the study")).to_be_visible()
     links = invite(admin, palate, ["short@example.org", "long@example.org"], "member")
     (manager_link,) = invite(admin, palate, ["manager@example.org"], "manager")
 
@@ -51,7 +54,8 @@ def test_two_members_with_opposite_tastes_get_different_rankings_and_a_manager_s
     assert rankings["Likes it long"][-1] == TERSE_MODEL
 
     manager = join(new_page(), manager_link)
-    manager.get_by_role("link", name="Team results").click()
+    manager.get_by_role("link", name="See the plan").click()
+    manager.get_by_role("link", name="Team ranking").click()
     reload_until(manager, f"{2 * VOTES} votes")
     seen = {}
     for name in rankings:
@@ -60,6 +64,23 @@ def test_two_members_with_opposite_tastes_get_different_rankings_and_a_manager_s
         seen[name] = ranking_on(manager)
     assert seen["Likes it short"][0] == TERSE_MODEL
     assert seen["Likes it long"][-1] == TERSE_MODEL
+
+    manager.get_by_role("link", name="Elo and Bradley-Terry").click()
+    expect(manager.get_by_role("heading", name="From their votes alone")).to_be_visible()
+
+    # On a phone, an admin has every tab in sight, and the details of Results in a menu.
+    admin.set_viewport_size(PHONE)
+    admin.goto(manager.url)
+    tabs = admin.get_by_role("navigation", name="Study").get_by_role("link")
+    expect(tabs).to_have_text(["Vote", "My result", "Results", "People", "Set up"])
+    for tab in tabs.all():
+        expect(tab).to_be_in_viewport(ratio=1)
+    tabs.get_by_text("Results").click()
+    details = admin.get_by_role("navigation", name="Results")
+    details.get_by_text("Details").click()
+    expect(details.get_by_role("link", name="Head to head")).to_be_in_viewport(ratio=1)
+    admin.keyboard.press("Escape")
+    expect(details.get_by_role("link", name="Head to head")).to_be_hidden()
 
     # The API's reference comes from this server alone, and within its content security policy.
     complaints = []

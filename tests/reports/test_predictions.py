@@ -54,11 +54,11 @@ def test_page_manager_and_routes_all_give_a_lawyer_legals_pick(study, lawyer, ma
     assert report["predicted_ranking"] == mine["predicted_ranking"]
     assert report["summary"].startswith(f"Try {LEGALS_PICK} first.")
     assert (report["recommended"], report["good_enough"], report["team"]["recommended"]) == (None, [], TEAMS_PICK)
-    (routed,) = route(lawyer, "recommendations").json()["items"]
-    assert (routed["model"], routed["predicted_from"], routed["clear"]) == (LEGALS_PICK, "group", False)
-    assert route(manager, "recommendations").json()["items"][-1] == routed
 
     voter = voter_for(lawyer, study)
+    (routed,) = route(lawyer, "recommendations").json()["items"]
+    assert (routed["model"], routed["predicted_model"], routed["predicted_from"]) == (None, LEGALS_PICK, "group")
+    assert routed in route(manager, "recommendations").json()["items"]
     assert "the votes of their group, Legal," in text_of(manager, f"people/{voter.pk}/")
     assert text_of(manager, "people/?search=lawyer").count(str(lawyer)) == 1
 

@@ -41,7 +41,7 @@ def test_a_member_who_always_picks_the_shorter_answer_is_offered_brevity_and_tes
             expect(page.locator("#trial-outcome")).to_contain_text(f"won {number}, tied 0 and lost 0")
             page.get_by_text("Next battle" if number == 1 else "Back to my instructions").click()
 
-    page.get_by_role("link", name="My ranking").click()
+    page.get_by_role("link", name="My result").click()
     expect(page.locator("#offer")).to_contain_text("a win rate of 100% (likely")
     expect(page.locator("#offered-model")).to_have_value("Zebulon")
     expect(page.locator("#offered-text")).to_have_value("Be brief. Never apologise.")

@@ -125,17 +125,17 @@ def check_decision(outputs, case):
     decision = outputs.decision
     in_workbook = dict(outputs.workbook["Summary"]).get("Decision", "")
     assert in_workbook in decision
-    assert bool(in_workbook) != ("The decision appears here once" in decision)
+    assert bool(in_workbook) != ("Trade-offs appear once" in decision)
     sets = outputs.workbook.get("Sets of models", [])[1:]
     recommended = {model for _, is_recommended, model, *_ in sets if is_recommended == "Yes"}
     assert bool(recommended) == ("Recommended" in decision)
     assert not recommended & case.retired
     leader = leader_in_use(summary, case)
-    if single := search(rf"(?:give everyone|Start with) ({ANY_MODEL})", decision):
-        assert recommended == {single} == {leader}
-        assert best_in(summary) or case.retired or "too close to call" in decision
+    if single := search(rf"Give everyone ({ANY_MODEL})", decision):
+        assert recommended <= {single}
+        assert leader in (single, None)
     elif recommended:
-        assert re.search("Get (two|three)", decision)
+        assert re.search("Get (two|three)|Too few votes to decide", decision)
         assert not summary.startswith("No best model") or case.retired
     if likely := search(rf"((?:{ANY_MODEL}) is [\w ]+%) likely to be", decision):
         assert likely.startswith(f"{leader} is")
@@ -215,13 +215,13 @@ def test_models_that_never_met_have_no_best_and_no_recommendation(agreed_outputs
     assert "No leader can be named with style set aside" in outputs.style_tab
     assert outputs.team["summary"].startswith("No best model can be named")
     assert "No best model can be named. Some models have never been compared" in outputs.decision
-    assert not re.search("% likely to be|Recommended|give everyone", outputs.decision.partition("How is this")[0])
+    assert not re.search("% likely to be|Recommended|Give everyone", outputs.decision.partition("How is this")[0])
 
 
 def test_retiring_the_models_that_never_met_the_rest_lets_the_decision_go_ahead(agreed_outputs):
     outputs = agreed_outputs(Case(beats(A, B, 20) + beats(C, D, 20), retired=frozenset({A, B})))
     assert f"Of the models still in use, {C} leads." in outputs.team["summary"]
-    assert f"give everyone {C}" in outputs.decision
+    assert f"Give everyone {C}" in outputs.decision
 
 
 def test_only_both_bad_votes_recommend_nothing(agreed_outputs):

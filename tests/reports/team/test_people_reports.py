@@ -152,8 +152,8 @@ def test_a_withheld_person_is_listed_with_their_votes_and_nothing_of_how_they_vo
     run_jobs()
     text = text_of(admin, "people/")
     html = signed_in(admin).get("/studies/demo/people/").text
-    assert "lefty@example.org Sales Sales 24 Not shared" in text
-    assert f"{sharer} Sales Sales 24 {MODELS[0]}" in text
+    assert "lefty@example.org Sales 24 Not shared" in text
+    assert f"{sharer} Sales 24 {MODELS[0]}" in text
     assert not re.search("One-sided|flagged", text)
     assert (f"/{lefty.pk}/" in html, f"/people/{sharer.voters.get().pk}/" in html) == (False, True)
     assert "lefty" not in text_of(admin, "team/heat-map/")
