@@ -22,6 +22,7 @@ class Admin:
 
     def open(self, link):
         self.page.goto(self.setup_url)
+        self.page.locator("#advanced > summary").click()
         self.page.get_by_role("link", name=link).first.click()
 
     def fill(self, fields):

@@ -19,7 +19,6 @@ from rankings.stored import RankedSlice, SliceResult, read_slice
 from rankings.updating import analysis_lags
 from rankings.wording import head_start_in_words, verdict_on
 from reports.charts import interval_rows
-from voting.membership import Membership
 from voting.visibility import Viewer
 
 FITS_A_MINUTE = 60
@@ -30,7 +29,7 @@ class FilterForm(forms.Form):
     group = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
     period = forms.TypedChoiceField(required=False)
 
-    def __init__(self, results: Results, query: QueryDict) -> None:
+    def __init__(self, results: Results, viewer: Viewer, query: QueryDict) -> None:
         super().__init__(query)
         found = results.team_part(PARTICIPATION)
         votes_by_topic = found.topics if found else {}
@@ -43,7 +42,7 @@ class FilterForm(forms.Form):
         self.months = [month for month in months if MONTH.fullmatch(month)]
         self.options: dict[str, dict[Any, str]] = {
             "topic": {topic.pk: topic.name for topic in topics},
-            "group": Membership(results.study).listed(),
+            "group": viewer.membership.listed(),
             "period": {period: period_name(period) for period in (*RECENT_DAYS, *self.months)},
         }
         for name, everything in {"topic": "All topics", "group": "Everyone", "period": "All time"}.items():

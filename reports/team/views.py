@@ -36,12 +36,12 @@ def leaderboard(request: Request, slug: str) -> HttpResponse:
     viewer = Viewer(study, request.user)
     if any(request.GET.get(name) for name in FilterForm.base_fields):
         results = Results(study)
-        form = FilterForm(results, request.GET)
+        form = FilterForm(results, viewer, request.GET)
         if form.is_valid():
             return _filtered_leaderboard(request, results, viewer, form)
 
     def build(results: Results) -> Context:
-        form = FilterForm(results, request.GET)
+        form = FilterForm(results, viewer, request.GET)
         report = team_report(results, viewer) | groups_report(results, viewer)
         return report | _around_ranking(request, results, viewer, form)
 
