@@ -3,6 +3,8 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+DEFAULT_PLACES = 200  # Of a join link.
+
 
 class Role(models.TextChoices):
     MEMBER = "member"
@@ -89,7 +91,7 @@ class JoinLink(models.Model):
     seed = models.CharField(max_length=64)  # Gives the link again, but only together with the secret key.
     digest = models.CharField(max_length=64, unique=True)
     domain = models.CharField(max_length=253, blank=True)  # In lower case. Empty allows any.
-    places = models.PositiveIntegerField(default=200)
+    places = models.PositiveIntegerField(default=DEFAULT_PLACES)
     joined = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
 

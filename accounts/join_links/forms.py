@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.core.validators import DomainNameValidator
 
-from accounts.models import JoinLink
+from accounts.models import DEFAULT_PLACES, JoinLink
 
 MAX_PLACES = 5000
 
@@ -19,7 +19,8 @@ class JoinLinkForm(forms.ModelForm):
         label="The most people it may let in",
         min_value=1,
         max_value=MAX_PLACES,
-        help_text="You can change this later.",
+        initial=DEFAULT_PLACES,
+        help_text=f"Up to {MAX_PLACES:,}. You can change this later.",
     )
 
     class Meta:
