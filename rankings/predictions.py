@@ -66,13 +66,6 @@ class Predictions:
         assert groups  # Or no group would be visible.
         return self._predicted(Prediction(0, groups.fitted[str(group_id)].prediction), name)
 
-    def visible_groups(self) -> list[int]:
-        """Of those whose people the reader oversees, and the reader's own."""
-        readable = self.viewer.groups
-        own = self.viewer.own_group
-        candidates = [pk for pk in self._names if readable is None or pk in readable or pk == own]
-        return [pk for pk in candidates if self.is_visible(pk)]
-
     def is_visible(self, group_id: int) -> bool:
         groups = self.results.team_part(GROUPS)
         if not groups or group_id not in self._names:
