@@ -13,12 +13,14 @@ from plans.instructions.trials import save_instructions
 from reports.sharing.records import request_freeze
 from scenes.making import MODELS, Api, make_study, next_ballot, run_jobs, signed_in, vote_for
 from studies.changing import change_settings
-from studies.models import Study
+from studies.contestants import add_contestant
+from studies.models import Endpoint, Study
 from tests.racing import race
 from tests.rankings.scenes import add_votes, text_of
 from voting.ballots.casting import Conflict, cast_vote, undo_vote
 from voting.consent import choose_sharing
 from voting.models import Voter
+from voting.tasks.battles import start_task
 from voting.voters import voter_for
 from voting.withholding import withheld_voters
 
@@ -44,10 +46,20 @@ def patch_sharing(person, body):
 def test_a_person_is_told_who_sees_what_before_their_first_vote(member, setting, told):
     study = make_study(personal_reports=setting)
     assert told in text_of(member, "vote/")
-    assert ("Share them" in text_of(member, "vote/")) == (setting == "opt_in")
+    assert ("Share my result" in text_of(member, "vote/")) == (setting == "opt_in")
     assert told in Api(member).get("/studies/demo/sharing").json()["who_sees"]
     vote_for(member, study, MODELS, times=1)
     assert told not in text_of(member, "vote/")
+
+
+def test_so_is_someone_who_starts_with_an_own_task(member):
+    study = make_study(personal_reports="private")
+    endpoint = Endpoint.objects.create(name="Server", base_url="http://models.invalid/v1")
+    for name in ("one", "other"):
+        add_contestant(study, name, endpoint=endpoint, model_id=name)
+    ballot = start_task(voter_for(member, study), "Draft a note")
+    for address in ("/studies/demo/task/", f"/ballots/{ballot.pk}/"):
+        assert "Only you see your votes" in signed_in(member).get(address).text
 
 
 def test_opting_in_opens_a_report_to_managers_alone_and_opting_out_closes_it_again(member, manager, colleague):
