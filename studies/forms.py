@@ -9,7 +9,6 @@ from accounts.models import Group, Person
 from studies import personal_reports
 from studies.deadlines import DeadlineField
 from studies.lifecycle import add_study, set_deadline
-from studies.locks import take_study
 from studies.models import Study
 
 
@@ -131,6 +130,7 @@ class StudyForm(forms.ModelForm):
 
     @transaction.atomic
     def store(self, *, by: Person) -> Study:
+        """To change a study, take it (studies.locks) before making the form."""
         study = self.save(commit=False)
         deadline = self.cleaned_data.get("deadline")
         if not study.pk:
@@ -138,7 +138,6 @@ class StudyForm(forms.ModelForm):
             add_study(study, by=by)
             self.save_m2m()
             return study
-        take_study(copy(study))  # Before its row, as studies.locks asks. The copy takes what is read again.
         participants = _participants(self._before)
         study.save(update_fields=[name for name in self.fields if name not in ("groups", "people", "deadline")])
         self.save_m2m()

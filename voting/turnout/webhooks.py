@@ -61,7 +61,7 @@ def send_post(post: Post, *, service: str, address: str) -> None:
         raise PostFailed(f"The service is busy or down (HTTP {status}). Try again later.")
     if not httpx2.codes.is_success(status):
         raise PostFailed(
-            f"The webhook refused the post (HTTP {status}). Check that it still exists, and the service you chose."
+            f"The webhook refused the post (HTTP {status}). It may be gone, or belong to the other service."
         )
 
 
