@@ -34,7 +34,7 @@ def _this_minute() -> int:
 
 def take_link(link: JoinLink) -> JoinLink:
     """As it is now. Until the transaction ends, others who use it wait."""
-    current = JoinLink.objects.select_for_update().filter(pk=link.pk, digest=link.digest).first()
+    current = JoinLink.objects.select_for_update(of=["self"]).filter(pk=link.pk, digest=link.digest).first()
     if not current:
         raise ValidationError("This link has just been revoked.")
     return current
