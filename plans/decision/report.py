@@ -104,7 +104,7 @@ def decision_report(
     The page offers choices, and calls its reader "You". A record or a file can do neither, and lists everyone.
     """
     found = results.team_part(DECISION)
-    if not found:
+    if not found or would_show_one_colleague(viewer):
         return None
     contestants = results.contestants
     compared = {each.model for each in found.models}
@@ -140,6 +140,11 @@ def decision_report(
         margin=margin,
         tradeoffs=[tradeoff(options, measure, margin) for measure in measures],
     )
+
+
+def would_show_one_colleague(viewer: Viewer) -> bool:
+    """If all but one voter have opted in, the counts less the people listed are that one's result."""
+    return viewer.withholds_reports and viewer.is_team_one_colleague
 
 
 def _list_people(

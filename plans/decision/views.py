@@ -2,7 +2,7 @@ from django import forms
 from django.http import HttpResponse
 
 from accounts.access import Request
-from plans.decision.report import DEFAULT_MARGIN, decision_report
+from plans.decision.report import DEFAULT_MARGIN, decision_report, would_show_one_colleague
 from plans.drawing.sentences import advice_in_brief
 from rankings.boards import Context, Results
 from rankings.updating import render_results
@@ -26,6 +26,6 @@ def decision(request: Request, slug: str) -> HttpResponse:
         viewer = Viewer(study, request.user)
         plan = advice_in_brief(results)
         found = decision_report(results, viewer, plan=plan, margin=margin, model=model, is_page=True)
-        return {"decision": found, "form": form}
+        return {"decision": found, "form": form, "is_withheld": would_show_one_colleague(viewer)}
 
     return render_results(request, study, "plans/decision/page.html", build)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
 from rankings.stats.allocations import Allocator, Unit
 from rankings.stats.planning import choose
@@ -40,12 +41,19 @@ class Company:
         """Each person's true best."""
         return self.team.truth.argmax(axis=1)
 
+    @property
+    def models(self) -> int:
+        return self.team.taste.shape[1]
+
+    def prefers(self, person: int, model: int, other: int, prompt: int) -> bool:
+        appeal = self.team.taste[person] + self.team.luck[prompt]
+        return self.team.random.random() < expit(appeal[model] - appeal[other])
+
     def random_votes(self) -> VoteTable:
         random = self.team.random
-        models = self.team.taste.shape[1]
         voter = np.tile(self.voters, VOTES_EACH)
-        a = random.integers(models, size=len(voter))
-        b = (a + random.integers(1, models, len(voter))) % models
+        a = random.integers(self.models, size=len(voter))
+        b = (a + random.integers(1, self.models, len(voter))) % self.models
         table = self.team.vote(voter, a, b)
         return replace(table, group_of={name: str(group) for name, group in zip(table.voters, self.group, strict=True)})
 
