@@ -6,8 +6,8 @@ from ninja import Field, Schema
 from pydantic import StrictFloat, StrictInt
 
 from plans.adoption.adopting import MOST_OVERRIDES
-from plans.adoption.in_force import Reason
-from plans.drawing.plan import Basis
+from plans.adoption.in_force import SeatReason
+from plans.drawing.plan import SeatBasis
 from studies.schemas import NO_NUL, without_defaults
 
 
@@ -24,7 +24,7 @@ class SeatOut(Schema):
     name: str
     group: str
     model: str
-    basis: Basis = Field(description="A non-voter's and a withheld person's is `group` or `team`.")
+    basis: SeatBasis = Field(description="A non-voter's and a withheld person's is `group` or `team`.")
 
 
 class OptionOut(Schema):
@@ -41,7 +41,7 @@ class AdoptedSeatOut(Schema):
     name: str
     group: str
     model: str | None = Field(description="Null if the model has been removed with its import.")
-    basis: Reason
+    basis: SeatReason
 
 
 class AdoptedOut(Schema):

@@ -9,7 +9,7 @@ from django.db import transaction
 from accounts import audit
 from accounts.models import Person
 from jobs.refusals import Refusal
-from plans.drawing.plan import Basis, Plan
+from plans.drawing.plan import Plan, SeatBasis
 from plans.drawing.roster import Colleague
 from plans.models import Adoption, Seating
 from studies.locks import take_study
@@ -69,7 +69,7 @@ def _for_people(plan: Plan, overrides: Overrides) -> Iterator[Seating]:
             seating.model = overrides.people[seat.colleague]
             seating.is_override = True
             yield seating
-        elif seat.basis is Basis.EXCEPTION:
+        elif seat.basis is SeatBasis.EXCEPTION:
             seating.model = seat.model if overrides.keeps_exceptions else None
             yield seating
 

@@ -6,8 +6,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from plans.adoption.adopting import MOST_OVERRIDES, Overrides
-from plans.adoption.in_force import PlanInForce, Reason
-from plans.drawing.plan import Basis, Plan
+from plans.adoption.in_force import PlanInForce, SeatReason
+from plans.drawing.plan import Plan, SeatBasis
 from plans.drawing.roster import Colleague
 from studies.models import Contestant
 
@@ -46,7 +46,7 @@ class GroupsForm(forms.Form):
             seating = in_force.for_group(group.id) if in_force else None
             if seating and seating.is_override:
                 self.initial[name] = seating.model_id
-        if not any(seat.basis is Basis.EXCEPTION for seat in plan.seats):
+        if not any(seat.basis is SeatBasis.EXCEPTION for seat in plan.seats):
             del self.fields["drops_exceptions"]
 
     def group_fields(self) -> list[forms.BoundField]:
@@ -97,7 +97,7 @@ def people_formset(data: Any, *, plan: Plan, in_force: PlanInForce | None) -> fo
     if data is not None:
         no_rows = {"people-TOTAL_FORMS": 0, "people-INITIAL_FORMS": 0}
         return PeopleFormSet(data if "people-TOTAL_FORMS" in data else no_rows, **options)
-    overridden = [seat for seat in in_force.seats if seat.reason is Reason.OVERRIDE] if in_force else []
+    overridden = [seat for seat in in_force.seats if seat.reason is SeatReason.OVERRIDE] if in_force else []
     rows = [
         {"who": seat.colleague.email or seat.colleague.name, "model": seat.model.pk}
         for seat in overridden

@@ -13,7 +13,7 @@ from voting.membership import Membership
 from voting.withholding import withheld_voters
 
 
-class Reason(StrEnum):
+class SeatReason(StrEnum):
     OVERRIDE = "override"  # An admin chose it for them.
     EXCEPTION = "exception"
     GROUP = "group"
@@ -24,7 +24,7 @@ class Reason(StrEnum):
 class AdoptedSeat:
     colleague: Colleague
     model: Contestant | None  # None if it has been removed with its import.
-    reason: Reason
+    reason: SeatReason
 
 
 def plan_in_force(study: Study) -> "PlanInForce | None":
@@ -58,9 +58,9 @@ class PlanInForce:
     def seat_of(self, colleague: Colleague) -> AdoptedSeat:
         own = self.for_colleague(colleague)
         if own and own.model:
-            return AdoptedSeat(colleague, own.model, Reason.OVERRIDE if own.is_override else Reason.EXCEPTION)
+            return AdoptedSeat(colleague, own.model, SeatReason.OVERRIDE if own.is_override else SeatReason.EXCEPTION)
         shared = self.for_group(colleague.group_id)
-        return AdoptedSeat(colleague, shared.model, Reason.GROUP if shared.group_number else Reason.TEAM)
+        return AdoptedSeat(colleague, shared.model, SeatReason.GROUP if shared.group_number else SeatReason.TEAM)
 
     def seat_of_person(self, person: Person, voter_id: int | None) -> AdoptedSeat:
         return self.seat_of(Colleague(str(person), person, voter_id, self.membership.of_person(person)))

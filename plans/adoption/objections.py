@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from plans.adoption.in_force import PlanInForce
-from plans.drawing.plan import Basis, GroupPlan, Plan, Seat
+from plans.drawing.plan import GroupPlan, Plan, Seat, SeatBasis
 from plans.drawing.sentences import list_names
 from plans.wording import count_people
 
@@ -49,7 +49,7 @@ def _is_person_better_off(in_force: PlanInForce, plan: Plan, seat: Seat) -> bool
     """A new exception, or an adopted one whose votes have turned."""
     own = in_force.for_colleague(seat.colleague)
     adopted = in_force.seat_of(seat.colleague).model
-    if not adopted or (own.advised_id == seat.model.pk if own else seat.basis is not Basis.EXCEPTION):
+    if not adopted or (own.advised_id == seat.model.pk if own else seat.basis is not SeatBasis.EXCEPTION):
         return False
     change = (str(seat.model.pk), str(adopted.pk))
     return any((gain.better, gain.worse) == change for gain in plan.gains_of(seat.colleague))

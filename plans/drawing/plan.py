@@ -31,7 +31,7 @@ class NoPlan(Enum):
     NOBODY = auto()  # Nobody takes part.
 
 
-class Basis(StrEnum):
+class SeatBasis(StrEnum):
     """Why someone gets their model. A withheld person has one of the last two, like a non-voter."""
 
     EXCEPTION = "exception"  # Their votes clearly favour it over their group's.
@@ -55,7 +55,7 @@ class GroupPlan:
 class Seat:
     colleague: Colleague
     model: Contestant
-    basis: Basis
+    basis: SeatBasis
     gain: float  # Points over their group's model.
 
 
@@ -163,7 +163,7 @@ class Plan:
     def groups(self) -> list[GroupPlan]:
         """By name, with those in no group last."""
         headcount = Counter(colleague.group_id for colleague in self.colleagues)
-        exceptions = Counter(seat.colleague.group_id for seat in self.seats if seat.basis is Basis.EXCEPTION)
+        exceptions = Counter(seat.colleague.group_id for seat in self.seats if seat.basis is SeatBasis.EXCEPTION)
         groups = []
         for pk, people in headcount.items():
             at = self._unit_number(pk)
@@ -183,7 +183,7 @@ class Plan:
             row = row_of.get(str(colleague.voter_id))
             if row is not None and recommended.voter_gains[row]:
                 model = self.model(recommended.by_voter[row])
-                seats.append(Seat(colleague, model, Basis.EXCEPTION, float(recommended.voter_gains[row])))
+                seats.append(Seat(colleague, model, SeatBasis.EXCEPTION, float(recommended.voter_gains[row])))
             else:
                 seats.append(Seat(colleague, self.model(recommended.by_unit[at]), self._basis(colleague), 0))
         return seats
@@ -199,10 +199,10 @@ class Plan:
             prices[number] = nan if monthly is None else monthly
         return Allocator(self.tastes.models, list(self._units.values()), prices)
 
-    def _basis(self, colleague: Colleague) -> Basis:
+    def _basis(self, colleague: Colleague) -> SeatBasis:
         if colleague.voter_id in self._own_gains:
-            return Basis.VOTES
-        return Basis.GROUP if colleague.group_id in self._ranked_groups else Basis.TEAM
+            return SeatBasis.VOTES
+        return SeatBasis.GROUP if colleague.group_id in self._ranked_groups else SeatBasis.TEAM
 
     def _unit_number(self, group_id: int | None) -> int:
         return self._unit_numbers[group_id if group_id in self._ranked_groups else None]

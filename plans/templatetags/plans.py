@@ -6,7 +6,7 @@ from django.db.models import Q
 from accounts.models import Person
 from plans.adoption.in_force import AdoptedSeat, plan_in_force
 from plans.decision.wording import count_points, signed
-from plans.drawing.plan import Basis, Seat
+from plans.drawing.plan import Seat, SeatBasis
 from plans.instructions.advice import Advice, Outcome, advise, outcomes_of
 from plans.instructions.models import Trial
 from plans.money.pricing import terms_of, write_money
@@ -44,13 +44,13 @@ def wins_in_100(points: float) -> int:
 @register.filter
 def why_this_model(seat: Seat, study: Study) -> str:
     """Where reports are withheld, a voter may be among those who follow."""
-    if seat.basis is Basis.EXCEPTION:
+    if seat.basis is SeatBasis.EXCEPTION:
         return "An exception, by their own votes"
-    if seat.basis is Basis.VOTES:
+    if seat.basis is SeatBasis.VOTES:
         return "Has voted, and is no exception"
     if withholds_reports(study):
-        return "Follows their group" if seat.basis is Basis.GROUP else "Follows the team"
-    return "No votes: follows their group" if seat.basis is Basis.GROUP else "No votes: follows the team"
+        return "Follows their group" if seat.basis is SeatBasis.GROUP else "Follows the team"
+    return "No votes: follows their group" if seat.basis is SeatBasis.GROUP else "No votes: follows the team"
 
 
 @register.simple_tag

@@ -9,7 +9,7 @@ from plans.access import get_study_to_plan, lists
 from plans.adoption.adopting import fingerprint
 from plans.adoption.in_force import PlanInForce, plan_in_force
 from plans.adoption.objections import list_objections
-from plans.drawing.plan import Basis, NoPlan, Plan, draw_plan
+from plans.drawing.plan import NoPlan, Plan, SeatBasis, draw_plan
 from plans.drawing.sentences import WHY_NO_PLAN, list_names
 from plans.views.summary import GroupRow, summarise
 from rankings.boards import Context
@@ -54,7 +54,7 @@ def _is_followed(plan: Plan, in_force: PlanInForce) -> bool:
 
 def _about_people(plan: Plan, viewer: Viewer) -> Context:
     listed = [seat for seat in plan.seats if lists(viewer, seat.colleague)]
-    exceptions = [seat for seat in listed if seat.basis is Basis.EXCEPTION]
+    exceptions = [seat for seat in listed if seat.basis is SeatBasis.EXCEPTION]
     exceptions.sort(key=lambda seat: -seat.gain)
     all_exceptions = sum(group.exceptions for group in plan.groups)
     return {
