@@ -15,6 +15,8 @@ def play_round(admin, *, voters_outside=(), **fields):
     legal = add_group("Legal", 4)
     sales = add_group("Sales", 6)
     study = voted_study(sales[0], **fields)
+    vote_for(sales[1], study, AGAINST_NEW, times=1)  # A private study shows nothing of a single voter.
+    run_jobs()
     round_ = open_round(study)
     for person in [*legal, *sales, *voters_outside]:
         vote_for(person, study, FOR_NEW if person in legal else AGAINST_NEW, times=5)
