@@ -49,7 +49,10 @@ def _instructions(person: Person) -> Iterator[Row]:
 
 
 def _votes(person: Person) -> Iterator[Row]:
-    for study in Study.objects.filter(voters__person=person):
+    studies = Study.objects.filter(voters__person=person)
+    if not person.is_admin:  # An admin may have linked imported votes to them in a draft.
+        studies = studies.filter(is_draft=False)
+    for study in studies:
         viewer = Viewer(study, person)
         owners = {pk: owner for pk, owner in viewer.voters.items() if owner.person == person}
         votes = study.votes.filter(retracted_at=None)
