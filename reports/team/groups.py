@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rankings.boards import Context, Entry, Results
 from rankings.parts import GROUPS
 from rankings.predictions import Predictions
+from rankings.stats.figures import Ranking
 from rankings.stats.verdict import find_leader, is_clear
 from rankings.wording import leader_in_use, still_in_use
 from reports.preferring import times_in_100
@@ -37,11 +38,26 @@ def pick_by_group(results: Results, viewer: Viewer) -> list[GroupPick]:
 
 
 def groups_report(results: Results, viewer: Viewer) -> Context:
-    """For reports/team/groups.html. Groups differ if one's clear leader is not another's, or not the team's."""
+    """For reports/team/groups.html."""
     picks = pick_by_group(results, viewer)
+    return {"group_picks": picks, "groups_differ": _do_differ(picks, results)}
+
+
+def rankings_by_voter(results: Results, viewer: Viewer) -> dict[int, Ranking]:
+    """The ranking of each voter's group, where groups differ and the reader may see it."""
+    groups = results.team_part(GROUPS)
+    picks = pick_by_group(results, viewer)
+    if not (groups and _do_differ(picks, results)):
+        return {}
+    visible = [groups.fitted[str(pick.group_id)] for pick in picks]
+    return {int(voter): group.prediction for group in visible for voter in group.voters}
+
+
+def _do_differ(picks: list[GroupPick], results: Results) -> bool:
+    """Whether one group's clear leader is not another's, or not the team's."""
     leaders = {pick.model for pick in picks if pick.is_clear}
     leaders.add(leader_in_use(results.team().ranking))
-    return {"group_picks": picks, "groups_differ": len(leaders - {None}) > 1}
+    return len(leaders - {None}) > 1
 
 
 def _pick(group_id: int, name: str, ranking: list[Entry], votes: int) -> GroupPick:

@@ -10,7 +10,9 @@ from django.utils.safestring import SafeString, mark_safe
 
 from rankings.boards import Context, Results
 from rankings.parts import DIFFERING, HEAT_MAP, PersonRatings
+from rankings.stats.figures import Ranking
 from reports.preferring import times_preferred
+from reports.team.groups import rankings_by_voter
 from reports.team.head_to_head import LEADERS
 from studies.models import Contestant
 from voting.visibility import Viewer, natural_order
@@ -99,7 +101,10 @@ def heat_report(
     shown = Paginator(rows, rows_a_page).get_page(page)
     columns = all_columns if show_all else all_columns[:LEADERS]
     is_dense = len(columns) > LEADERS
-    _fill_cells(team, shown, columns, is_dense)
+    # A record keeps the team's shades, since which groups a reader may see can change.
+    of_groups = {} if page is None else rankings_by_voter(results, viewer)
+    usual = {row.voter_id: _in_order(of_groups.get(row.voter_id, ()), all_columns, team) for row in shown}
+    _fill_cells(team, shown, columns, usual, is_dense)
     differing = results.team_part(DIFFERING)
     counted = [row for row in everyone if not row.is_excluded]
     return {
@@ -108,6 +113,7 @@ def heat_report(
         "differing": sum(row.differs for row in counted),
         "beyond_chance": differing and differing.beyond_chance,
         "can_tell": differing and differing.people,
+        "by_group": bool(of_groups),
         "columns": [model for _, model in columns],
         "team": team,
         "page": shown,
@@ -118,7 +124,18 @@ def heat_report(
     }
 
 
-def _fill_cells(team: Row, people: Iterable[Row], columns: list[Column], is_dense: bool) -> None:
+def _in_order(ranking: Ranking, columns: list[Column], team: Row) -> list[int]:
+    """Its ratings as a row holds them, with the team's for any that it lacks."""
+    by_model = {entry.model: round(entry.rating) for entry in ranking}
+    ratings = list(team.ratings)
+    for at, model in columns:
+        ratings[at] = by_model.get(str(model.pk), ratings[at])
+    return ratings
+
+
+def _fill_cells(
+    team: Row, people: Iterable[Row], columns: list[Column], usual: dict[int, list[int]], is_dense: bool
+) -> None:
     names = [(at, escape(model.name)) for at, model in columns]
     # Shades follow the columns shown. Among the leaders of a long list, every cell would otherwise be the darkest blue.
     team_ratings = [team.ratings[at] for at, _ in columns]
@@ -126,8 +143,8 @@ def _fill_cells(team: Row, people: Iterable[Row], columns: list[Column], is_dens
     furthest = max((abs(rating - middle) for rating in team_ratings), default=0)
     step = max(LEAST_STEP, furthest / 3)
     for row in (team, *people):
-        # Someone whose votes chance could explain gets the team's shades.
-        ratings = row.ratings if row.differs else team.ratings
+        # Someone whose votes chance could explain gets the usual shades: their group's, or else the team's.
+        ratings = row.ratings if row.differs else usual.get(row.voter_id, team.ratings)
         levels = [round((rating - middle) / step) for rating in ratings]
         row.cells = _cells(row, levels, names, is_dense)
 

@@ -159,3 +159,13 @@ def test_a_withheld_person_is_listed_with_their_votes_and_nothing_of_how_they_vo
     assert "lefty" not in text_of(admin, "team/heat-map/")
     exclusion = signed_in(admin).post(f"/studies/demo/team/participation/{lefty.pk}/exclude/", {"reason": "Why"})
     assert exclusion.status_code == 403
+
+
+def test_where_groups_differ_a_row_of_the_heat_map_has_its_groups_shades(study, manager):
+    add_group(study, "Sales", 6, MODELS, count=24)
+    legal, _ = add_group(study, "Legal", 3, MODELS[::-1], count=24)
+    add_votes(study, make_person("novice", group=legal), MODELS[::-1], count=1)
+    run_jobs()
+    html = signed_in(manager).get("/studies/demo/team/heat-map/?search=novice").text
+    assert "Own taste" not in html
+    assert re.findall(rf'<td class="(up|down)\d" title="{MODELS[2]}', html) == ["down", "up"]  # The team, and theirs.
