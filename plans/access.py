@@ -1,8 +1,11 @@
 """Who may read a study's plan, and which people in it."""
 
+from collections import Counter
+
 from django.core.exceptions import PermissionDenied
 
 from accounts.models import Person
+from plans.drawing.plan import Plan, SeatBasis
 from plans.drawing.roster import Colleague
 from studies.access import get_study_results
 from studies.models import Study
@@ -14,6 +17,12 @@ def get_study_to_plan(person: Person, slug: str) -> Study:
     if not person.reads_reports:
         raise PermissionDenied("The plan is for managers and admins. Once it is adopted, My result shows your model.")
     return study
+
+
+def count_exceptions(plan: Plan, viewer: Viewer) -> Counter[int | None]:
+    """By group id, among the people listed for the reader. In a small group, a count would say who it is."""
+    exceptions = [seat.colleague for seat in plan.seats if seat.basis is SeatBasis.EXCEPTION]
+    return Counter(colleague.group_id for colleague in exceptions if lists(viewer, colleague))
 
 
 def lists(viewer: Viewer, colleague: Colleague) -> bool:

@@ -10,7 +10,7 @@ from accounts.access import Request, require_admin
 from accounts.groups import group_key
 from jobs.refusals import Refusal
 from plans import schemas
-from plans.access import get_study_to_plan, lists
+from plans.access import count_exceptions, get_study_to_plan, lists
 from plans.adoption.adopting import Overrides, adopt_plan
 from plans.adoption.forms import find_colleague
 from plans.adoption.in_force import plan_in_force
@@ -117,6 +117,7 @@ def _plan_out(results: Results, plan: Plan | NoPlan, viewer: Viewer) -> schemas.
             currency=terms_of(results.study).currency,
             adopted=_adopted_out(None, viewer),
         )
+    exceptions = count_exceptions(plan, viewer)
     seats = [seat for seat in plan.seats if lists(viewer, seat.colleague)]
     return schemas.PlanOut(
         votes=plan.votes,
@@ -124,7 +125,7 @@ def _plan_out(results: Results, plan: Plan | NoPlan, viewer: Viewer) -> schemas.
         reasons=write_reasons(plan),
         too_early=plan.is_early,
         models=[model.name for model, _ in plan.takers],
-        groups=[_group_out(group) for group in plan.groups],
+        groups=[_group_out(group, exceptions[group.id]) for group in plan.groups],
         people=[
             schemas.SeatOut(**_who(seat.colleague, viewer), model=seat.model.name, basis=seat.basis) for seat in seats
         ],
@@ -139,12 +140,12 @@ def _who(colleague: Colleague, viewer: Viewer) -> dict[str, Any]:
     return {"email": colleague.email, "name": colleague.name, "group": viewer.membership.name(colleague.group_id)}
 
 
-def _group_out(group: GroupPlan) -> schemas.GroupOut:
+def _group_out(group: GroupPlan, exceptions: int) -> schemas.GroupOut:
     return schemas.GroupOut(
         name=group.name,
         model=group.model.name,
         people=group.people,
-        exceptions=group.exceptions,
+        exceptions=exceptions,
         follows_team=group.follows_team,
     )
 

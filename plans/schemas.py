@@ -15,7 +15,7 @@ class GroupOut(Schema):
     name: str = Field(description="Empty for the people in no group.")
     model: str
     people: int = Field(description="Its headcount, exceptions included.")
-    exceptions: int
+    exceptions: int = Field(description="Among the people who are listed for you.")
     follows_team: bool = Field(description="True if it has too few voters for a ranking of its own.")
 
 

@@ -46,7 +46,6 @@ class GroupPlan:
     name: str
     people: int
     model: Contestant
-    exceptions: int
     taste: Taste
     follows_team: bool
 
@@ -163,14 +162,13 @@ class Plan:
     def groups(self) -> list[GroupPlan]:
         """By name, with those in no group last."""
         headcount = Counter(colleague.group_id for colleague in self.colleagues)
-        exceptions = Counter(seat.colleague.group_id for seat in self.seats if seat.basis is SeatBasis.EXCEPTION)
         groups = []
         for pk, people in headcount.items():
             at = self._unit_number(pk)
             unit = self.allocator.units[at]
             model = self.model(self.choices.recommended.by_unit[at])
             name = self.membership.name(pk)
-            groups.append(GroupPlan(pk, name, people, model, exceptions[pk], unit.taste, not unit.is_group))
+            groups.append(GroupPlan(pk, name, people, model, unit.taste, not unit.is_group))
         return sorted(groups, key=lambda group: (group.id is None, group_key(group.name)))
 
     @cached_property

@@ -56,7 +56,7 @@ def _about_people(plan: Plan, viewer: Viewer) -> Context:
     listed = [seat for seat in plan.seats if lists(viewer, seat.colleague)]
     exceptions = [seat for seat in listed if seat.basis is SeatBasis.EXCEPTION]
     exceptions.sort(key=lambda seat: -seat.gain)
-    all_exceptions = sum(group.exceptions for group in plan.groups)
+    all_exceptions = sum(seat.basis is SeatBasis.EXCEPTION for seat in plan.seats)
     return {
         "from_files": sum(colleague.person is None for colleague in plan.colleagues),
         "seats": listed[:MOST_NAMES],

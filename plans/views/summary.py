@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from plans.access import count_exceptions
 from plans.drawing import sentences
 from plans.drawing.certainty import Comparison, compare_with_rival
 from plans.drawing.options import Option, list_options
@@ -15,6 +16,7 @@ from voting.visibility import Viewer
 class GroupRow:
     group: GroupPlan
     name: str
+    exceptions: int
     comparison: Comparison | None  # None too where the group's ranking is kept back from the reader.
 
 
@@ -80,10 +82,10 @@ def list_parts(takers: list[tuple[Contestant, int]]) -> list[Part]:
 def _list_rows(plan: Plan, viewer: Viewer) -> list[GroupRow]:
     predictions = Predictions(plan.results, viewer)
     without_group = "Everyone" if len(plan.groups) == 1 else "No group"
+    exceptions = count_exceptions(plan, viewer)
     rows = []
     for group in plan.groups:
         is_visible = group.follows_team or predictions.is_visible(group.id or 0)
-        rows.append(
-            GroupRow(group, group.name or without_group, compare_with_rival(plan, group) if is_visible else None)
-        )
+        comparison = compare_with_rival(plan, group) if is_visible else None
+        rows.append(GroupRow(group, group.name or without_group, exceptions[group.id], comparison))
     return rows

@@ -1,4 +1,4 @@
-"""What is folded shut on the screen is still on paper."""
+"""What is folded shut on the screen is still on paper, and the plan is one page."""
 
 import io
 import re
@@ -10,9 +10,10 @@ from django.contrib.staticfiles import finders
 from pypdf import PdfReader
 
 from scenes.browser import chromium
-from scenes.making import make_study, signed_in
+from scenes.making import Api, make_study, run_jobs, signed_in
 from scenes.simulations.decision import two_camps
 from tests.plans.decision.teams import store_votes
+from tests.plans.plan.conftest import add_group, add_votes
 
 pytestmark = pytest.mark.browser
 
@@ -68,3 +69,34 @@ def test_printing_keeps_every_folded_list_and_folds_it_again(manager):
             printed = print_to_text(page)
             assert [line for line in folded if squeeze(line) not in printed] == [], path
             assert folded_lines(page) == folded
+
+
+@pytest.mark.parametrize("groups", [7, 12])
+def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, groups):
+    models = [f"{letter}-laboratories/large-instruct-2026-preview (with a prompt)" for letter in "abcde"]
+    study = make_study(models=models)
+    study.name = "Which model should each of our departments get from next year on? " * 3
+    study.save(update_fields=["name"])
+    for number in range(groups):
+        favourites = models[number % 5 :] + models[: number % 5]
+        name = f"{number}-Department-of-customer-relations-and-aftersales-in-the-north"
+        people = add_group(study, name, favourites, people=4, voters=0)
+        for person in people[:3]:
+            add_votes(study, person, favourites, count=40)
+    add_votes(study, people[3], favourites[::-1], count=60)
+    prices = {model: {"seat_price": 10 * place} for place, model in enumerate(models, 1)}
+    terms = {"prices": prices, "todays_model": models[4], "budget": 110 * groups, "currency": "CHF", "rate": 0.99}
+    api = Api(admin)
+    api.client.patch("/api/v1/studies/demo/plan/terms", terms, content_type="application/json")
+    run_jobs()
+    plan = api.post("/studies/demo/plan/adopt").json()
+    assert len(plan["models"]) >= 4
+    assert len(plan["options"]) >= 3
+    html = signed_in(admin).get("/studies/demo/plan/").text
+    assert people[3].email in html
+    with chromium() as browser:
+        (sheet,) = PdfReader(io.BytesIO(open_page(browser, html).pdf(prefer_css_page_size=True))).pages
+    printed = squeeze(sheet.extract_text())
+    assert "@" not in printed
+    for part in (plan["summary"], "The options", "Saving", "how it was measured", "whether those are right"):
+        assert squeeze(part) in printed
