@@ -11,7 +11,7 @@ from plans.adoption.in_force import PlanInForce, plan_in_force
 from plans.adoption.objections import list_objections
 from plans.drawing.plan import NoPlan, Plan, SeatBasis, draw_plan
 from plans.drawing.sentences import WHY_NO_PLAN, list_names
-from plans.views.summary import GroupRow, summarise
+from plans.views.summary import GroupRow, Summary, summarise
 from rankings.boards import Context
 from rankings.updating import render_results
 from rankings.wording import head_start_in_words
@@ -20,6 +20,7 @@ from voting.visibility import Viewer
 
 MOST_NAMES = 500
 PRINTED_ROWS = 8  # With more groups, print gives a row to each model instead, and so stays one page.
+PRINT_SIZES = ((500, ""), (1500, "small-print"))  # By the most characters in the parts that hold models' names.
 
 
 def show_plan(request: Request, slug: str) -> HttpResponse:
@@ -41,6 +42,7 @@ def _about(plan: Plan | NoPlan, viewer: Viewer) -> Context:
         "plan": plan,
         "summary": summary,
         "by_model": _groups_by_model(summary.rows) if len(summary.rows) > PRINTED_ROWS else None,
+        "print_size": _print_size(summary),
         "fingerprint": fingerprint(plan),
         "is_adopted": in_force is not None and _is_followed(plan, in_force),
         "adopted_cost": plan.cost_of(in_force.takers) if in_force else None,
@@ -64,6 +66,13 @@ def _about_people(plan: Plan, viewer: Viewer) -> Context:
         "exceptions": exceptions[:MOST_NAMES],
         "unlisted_exceptions": all_exceptions - len(exceptions[:MOST_NAMES]),
     }
+
+
+def _print_size(summary: Summary) -> str:
+    """Long names and many models get smaller print, so that the plan stays on one page."""
+    in_options = sum(len(model.name) for option in summary.options for model, _ in option.takers)
+    characters = in_options + len(summary.advice) + sum(map(len, [*summary.reasons, *summary.gaps]))
+    return next((size for most, size in PRINT_SIZES if characters <= most), "smallest-print")
 
 
 def _groups_by_model(rows: list[GroupRow]) -> list[tuple[Contestant, str]]:

@@ -74,8 +74,8 @@ def test_an_admin_goes_from_an_empty_installation_to_an_adopted_plan_and_through
         follow(member, "Start voting")
         vote_by_length(member, shorter=True, times=VOTES)
 
-    admin.goto(palate.url)
-    follow(admin, "Which model for everyday questions?")
+    follow(admin, "Studies")
+    follow(admin, "Start voting")
     open_tab(admin, "Results")
     reload_until(admin, f"{len(members) * VOTES} votes")
     expect(admin.locator(".updating")).to_have_count(0)

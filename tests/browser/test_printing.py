@@ -71,9 +71,9 @@ def test_printing_keeps_every_folded_list_and_folds_it_again(manager):
             assert folded_lines(page) == folded
 
 
-@pytest.mark.parametrize("groups", [7, 12])
-def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, groups):
-    models = [f"{letter}-laboratories/large-instruct-2026-preview (with a prompt)" for letter in "abcde"]
+@pytest.mark.parametrize(("groups", "letters"), [(8, 14), (8, 60), (12, 60), (8, 200)])
+def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, groups, letters):
+    models = [(f"{letter}-laboratories/large-instruct-2026-preview+" * 5)[:letters] for letter in "abcde"]
     study = make_study(models=models)
     study.name = "Which model should each of our departments get from next year on? " * 3
     study.save(update_fields=["name"])
