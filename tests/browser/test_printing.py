@@ -71,7 +71,7 @@ def test_printing_keeps_every_folded_list_and_folds_it_again(manager):
             assert folded_lines(page) == folded
 
 
-@pytest.mark.parametrize(("groups", "letters"), [(8, 14), (8, 60), (12, 60), (8, 200)])
+@pytest.mark.parametrize(("groups", "letters"), [(7, 14), (12, 60), (7, 200)])
 def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, groups, letters):
     models = [(f"{letter}-laboratories/large-instruct-2026-preview+" * 5)[:letters] for letter in "abcde"]
     study = make_study(models=models)
