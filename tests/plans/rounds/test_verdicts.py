@@ -37,7 +37,7 @@ def test_each_group_gets_a_verdict_that_later_changes_leave_alone(admin, manager
     assert calls["Legal"] == ("switch", "own_votes", 4)
     assert calls["Sales"] == ("stay", "own_votes", 6)
     assert calls[None][1:] == ("team", 2)
-    page = signed_in(manager).get(f"/studies/demo/rounds/{round_.pk}/").text
+    page = " ".join(signed_in(manager).get(f"/studies/demo/rounds/{round_.pk}/").text.split())
     assert f"Legal should switch to {NEW}." in page
     assert f"{NEW} is preferred to {OLD} <strong>{groups['Legal']['preferred']} times in 100" in page
 
