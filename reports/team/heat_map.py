@@ -104,7 +104,7 @@ def heat_report(
     # A record keeps the team's shades, since which groups a reader may see can change.
     of_groups = {} if page is None else rankings_by_voter(results, viewer)
     usual = {row.voter_id: _in_order(of_groups.get(row.voter_id, ()), all_columns, team) for row in shown}
-    _fill_cells(team, shown, columns, usual, is_dense)
+    _fill_cells(team, shown, columns, usual, is_dense, in_points=page is None)
     differing = results.team_part(DIFFERING)
     counted = [row for row in everyone if not row.is_excluded]
     return {
@@ -134,8 +134,15 @@ def _in_order(ranking: Ranking, columns: list[Column], team: Row) -> list[int]:
 
 
 def _fill_cells(
-    team: Row, people: Iterable[Row], columns: list[Column], usual: dict[int, list[int]], is_dense: bool
+    team: Row,
+    people: Iterable[Row],
+    columns: list[Column],
+    usual: dict[int, list[int]],
+    is_dense: bool,
+    *,
+    in_points: bool,
 ) -> None:
+    """A whole report is `in_points`, so that a frozen one keeps the figures that it has always had."""
     names = [(at, escape(model.name)) for at, model in columns]
     # Shades follow the columns shown. Among the leaders of a long list, every cell would otherwise be the darkest blue.
     team_ratings = [team.ratings[at] for at, _ in columns]
@@ -146,7 +153,7 @@ def _fill_cells(
         # Someone whose votes chance could explain gets the usual shades: their group's, or else the team's.
         ratings = row.ratings if row.differs else usual.get(row.voter_id, team.ratings)
         levels = [round((rating - middle) / step) for rating in ratings]
-        row.cells = _cells(row, levels, names, is_dense)
+        row.cells = _cells(row, levels, names, is_dense, in_points)
 
 
 def _order(sort: str, columns: list[Column]) -> Callable[[Row], Any]:
@@ -161,7 +168,9 @@ def _order(sort: str, columns: list[Column]) -> Callable[[Row], Any]:
     return lambda row: (not row.differs, -row.votes)
 
 
-def _cells(row: Row, levels: list[int], names: list[tuple[int, SafeString]], is_dense: bool) -> SafeString:
+def _cells(
+    row: Row, levels: list[int], names: list[tuple[int, SafeString]], is_dense: bool, in_points: bool
+) -> SafeString:
     """Too many for a template. Names come escaped."""
     cells = []
     for at, name in names:
@@ -169,8 +178,8 @@ def _cells(row: Row, levels: list[int], names: list[tuple[int, SafeString]], is_
         mark = row.marks[at]
         level = max(-3, min(3, levels[at]))
         shade = "blank" if mark == "?" else SHADES[3 + level]
-        times = row.preferred(at)
-        figure = f'<span class="sr">{times}</span>' if is_dense else times
-        title = f"{name}: {times} in 100, rated {rating}{MEANINGS[mark]}"
+        value = rating if in_points else row.preferred(at)
+        figure = f'<span class="sr">{value}</span>' if is_dense else value
+        title = f"{name}: rated {rating}{MEANINGS[mark]}"
         cells.append(f'<td class="{shade}" title="{title}">{figure}{ARROWS.get(mark, "")}</td>')
     return mark_safe("".join(cells))
