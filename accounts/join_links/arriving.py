@@ -68,7 +68,7 @@ def _ask_for_everything(request: HttpRequest, link: JoinLink) -> HttpResponse:
 def confirm_join(request: HttpRequest, signed: str) -> HttpResponse:
     pending = confirming.find_pending(signed)
     if not pending or not settings.PASSWORDS:
-        return render(request, "accounts/link_expired.html", status=404)
+        return render(request, "accounts/join_links/confirmation_ended.html", status=404)
     form = JoinForm(request.POST or None, person=Person(email=pending.email))
 
     def let_in() -> HttpResponse:

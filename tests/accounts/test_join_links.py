@@ -107,6 +107,20 @@ def test_with_mail_no_account_exists_until_the_address_is_confirmed(group, link,
     assert join(link_in(message), "new@example.org").status_code == 404
 
 
+def test_someone_halfway_in_is_told_that_the_link_has_filled_up_or_ended(member, link, outbox):
+    join(link, "new@example.org")
+    run_jobs()
+    confirmation = link_in(outbox[0])
+    JoinLink.objects.update(joined=2)
+    assert joining.FULL in Client().get(confirmation).text
+    assert joining.FULL in signed_in(member).get(link).text
+
+    JoinLink.objects.all().delete()
+    page = join(confirmation, "new@example.org").text
+    assert "has been revoked" in page
+    assert "password is saved" not in page
+
+
 def test_with_mail_the_page_does_not_say_who_has_an_account(admin, member, group, link, outbox):
     for person in (admin, member):
         assert "Check your email" in join(link, person.email).text
