@@ -42,6 +42,8 @@ def _is_group_better_off(in_force: PlanInForce, plan: Plan, group: GroupPlan) ->
     adopted = plan.number(seating.model)
     if advised is None or adopted is None or seating.advised_id == group.model.pk:
         return False
+    if group.follows_team and seating.advised_id != in_force.for_group(None).advised_id:
+        return False  # Its own votes chose its model, and the team's do not speak for it.
     return group.taste.clearly_prefers(advised, adopted)
 
 

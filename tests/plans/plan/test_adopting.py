@@ -10,7 +10,7 @@ from scenes.making import Api, make_person, run_jobs, signed_in
 from studies.contestants import set_retired
 from studies.lifecycle import delete_study
 from studies.models import Study
-from tests.plans.plan.conftest import A, B, C, add_votes, seat_of
+from tests.plans.plan.conftest import A, B, C, add_votes, by_group, seat_of
 from tests.rankings.scenes import text_of
 from voting.voters import voter_for
 
@@ -108,6 +108,16 @@ def test_later_votes_speak_against_the_plan_but_an_override_is_no_news(company, 
     assert company.plan()["adopted"]["objections"] == [objection]
     assert objection in text_of(manager, "plan/")
     assert seat_of(company.legal[0], company.plan()["adopted"]) == (B, "group")
+
+
+def test_the_teams_votes_are_no_objection_for_a_group_that_privacy_has_put_under_the_floor(company):
+    for person in company.sales[6:]:
+        add_votes(company.study, person, [A, C, B], count=48)
+    company.adopt()
+    assert company.patch("", personal_reports="private").status_code == 200
+    plan = company.plan()
+    assert (by_group(plan)["Legal"][0], seat_of(company.legal[0], plan["adopted"])[0]) == (A, B)
+    assert plan["adopted"]["objections"] == []
 
 
 def test_a_new_exception_and_a_retired_model_are_objections(company):
