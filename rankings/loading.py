@@ -15,6 +15,7 @@ from rankings.vote_rows import OUTCOMES, Ids, VoteRows, positions, read_rows, sc
 from studies.models import Study
 from voting.membership import Membership
 from voting.models import Choice, Vote, Voter
+from voting.visibility import models_kept_back
 
 LIGHT_VOTES = 1000  # So few take less time to analyse than a process takes to start.
 JUDGES_REMEMBERED = 8
@@ -85,6 +86,8 @@ def tabulate(study: Study, rows: VoteRows) -> Votes:
     groups = Membership(study).for_ranking()
     table = replace(table, group_of={str(each.pk): str(groups[each.pk]) for each in owners if each.pk in groups})
     known = (voter >= 0) & (table.a >= 0) & (table.b >= 0)  # An import may have been undone since the rows were read.
+    if kept_back := [model.pk for model in models_kept_back(study)]:
+        known &= ~np.isin(rows.column("left"), kept_back) & ~np.isin(rows.column("right"), kept_back)
     return Votes(
         table if known.all() else table.select(known),
         rows.column("pk")[known],

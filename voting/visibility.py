@@ -27,8 +27,9 @@ data. Not even a `FullRecord` has them.
 Counts and rankings. While a reader *is blind*, counts by model leave out their own votes, since a count that rose
 would say what their last ballot held. Counts, and the rankings of a topic, a group or a period, are withheld where they
 would be as good as the report of one colleague whom the reader does not read. So is a prediction from a group. Where
-reports are withheld, such a ranking also needs `GROUP_FLOOR` voters. One exception: the ranking routes give every
-reader the `votes` of each model, which is a released field.
+reports are withheld, such a ranking also needs `GROUP_FLOOR` voters, and a model that comes later is in no result until
+enough people have voted on it. One exception: the ranking routes give every reader the `votes` of each model, which is
+a released field.
 """
 
 import re
@@ -37,12 +38,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from accounts import audit
 from accounts.models import Person
 from studies.access import takes_part
-from studies.models import Study
+from studies.models import Contestant, Study
 from voting.cover import COVER_VOTES, CROWD
 from voting.membership import Membership
 from voting.models import Ballot, Vote, Voter
@@ -389,6 +391,41 @@ def exporter_for(study: Study, reader: Person | None) -> Exporter:
 
 def team_votes(study: Study) -> QuerySet[Vote]:
     """The votes that count for the team."""
+    votes = _votes_of_included(study)
+    kept_back = models_kept_back(study)
+    return votes.exclude(on_models(kept_back)) if kept_back else votes
+
+
+def models_kept_back(study: Study) -> list[Contestant]:
+    """Those that came after voting began, and whose votes are in no result yet.
+
+    Where reports are withheld, all that a page said of such a model would be how its first voter had voted.
+    """
+    if not withholds_reports(study):
+        return []
+    votes = _votes_of_included(study)
+    stored_at = Coalesce("batch__created_at", "cast_at")
+    first_vote = votes.filter(voter=OuterRef("pk")).order_by("pk").values(at=stored_at)[:1]
+    starts = study.voters.annotate(at=Subquery(first_vote)).exclude(at=None).order_by("at").values_list("at", flat=True)
+    began_at = starts[CROWD - 1 :].first()
+    if not began_at:
+        return []
+    later = study.contestants.shared().filter(created_at__gt=began_at)
+    return [model for model in later if not _hides_each_voter(votes.filter(on_models([model])))]
+
+
+def _hides_each_voter(votes: QuerySet[Vote]) -> bool:
+    """A file's votes arrive all at once, so it has no first voter."""
+    if votes.filter(source=Vote.Source.IMPORT).exists():
+        return True
+    return votes.values("voter").annotate(cast=Count("pk")).filter(cast__gte=COVER_VOTES).count() >= CROWD
+
+
+def on_models(models: list[Contestant]) -> Q:
+    return Q(left__in=models) | Q(right__in=models)
+
+
+def _votes_of_included(study: Study) -> QuerySet[Vote]:
     counts_itself = Q(linked_to=None, excluded_at=None)
     counts_for_member = Q(linked_to__isnull=False, linked_to__excluded_at=None)
     return study.votes.ranked().filter(voter__in=study.voters.filter(counts_itself | counts_for_member))

@@ -1,6 +1,6 @@
 """The page People: who has voted, group by group, and the model that suits each person."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +15,8 @@ from rankings.wording import verdict_on
 from reports.team.groups import GroupPick, pick_by_group
 from reports.team.heat_map import PEOPLE_A_PAGE, heat_report
 from reports.team.participation import Participant, participation_report
-from voting.visibility import Viewer, natural_order
+from studies.models import Study
+from voting.visibility import Viewer, models_kept_back, natural_order, on_models
 
 FEW_PEOPLE = 8  # So few need no search.
 STAGES = {"silent": "Not started", "short": "Short of the goal", "reached": "Reached the goal"}
@@ -69,8 +70,7 @@ class GroupRow:
 
 def people_report(results: Results, viewer: Viewer, wanted: Wanted, *, as_heat_map: bool) -> Context:
     """For reports/team/people.html."""
-    latest = Standing.objects.filter(voter__study=results.study, voter__linked_to=None)
-    taking_part = participation_report(results, viewer, dict(latest.values_list("pk", "result__votes")))
+    taking_part = participation_report(results, viewer, _count_votes(results.study))
     everyone = taking_part["rows"]
     matching = [who for who in everyone if wanted.matches(who, taking_part["target"])]
     groups = _group_rows(results, viewer, everyone)
@@ -91,6 +91,14 @@ def people_report(results: Results, viewer: Viewer, wanted: Wanted, *, as_heat_m
     matching.sort(key=lambda who: (not (who.flags or who.is_excluded), not who.votes, natural_order(who.name)))
     page = Paginator(matching, PEOPLE_A_PAGE).get_page(wanted.page)
     return context | {"page": page, "rows": _person_rows(results, viewer, list(page))}
+
+
+def _count_votes(study: Study) -> Counter[int]:
+    """By voter id: those in their latest ranking, and those that wait for more people to vote on a model."""
+    latest = Standing.objects.filter(voter__study=study, voter__linked_to=None)
+    votes = Counter(dict(latest.values_list("pk", "result__votes")))
+    votes.update(study.votes.ranked().filter(on_models(models_kept_back(study))).values_list("voter", flat=True))
+    return votes
 
 
 def _stage(who: Participant, target: int) -> str:

@@ -4,9 +4,9 @@ from django import template
 
 from accounts.models import Person
 from studies.access import takes_part
-from studies.models import Study
+from studies.models import Contestant, Study
 from voting import consent, withholding
-from voting.visibility import is_team_kept_back
+from voting.visibility import is_team_kept_back, models_kept_back
 
 register = template.Library()
 register.filter(withholding.withholds_reports)
@@ -27,6 +27,12 @@ def readers_of(person: Person, study: Study) -> Readers:
     is_shared = consent.shares_report(person, study)
     may_choose = is_shared or (consent.offers_choice(study) and takes_part(person, study))
     return Readers(consent.describe_readers(study, is_shared=is_shared), is_shared, may_choose)
+
+
+@register.filter
+def awaiting_voters(study: Study) -> list[Contestant]:
+    """The models that are kept back, and can still be voted on."""
+    return [model for model in models_kept_back(study) if not model.retired_at]
 
 
 @register.filter
