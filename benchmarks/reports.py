@@ -33,17 +33,22 @@ def prepare(people: int, votes: int, folder: Path) -> tuple[Client, dict[str, st
     for number in range(GROUPS):
         group = Group.objects.create(name=f"Simulated group {number}")
         Person.objects.filter(pk__in=ids[number::GROUPS]).update(group=group)
+    give_prices(people)
     admin, started = make_person("admin", "admin"), time.process_time()
     record = request_freeze(study, None, by=admin)
     run_jobs()
     print(f"Ranking, analysing and freezing took {time.process_time() - started:.0f} s of CPU.")
+    client = signed_in(admin)
+    client.post("/studies/crowd/plan/adopt/", headers={"Host": "localhost"})
+    assert study.adoptions.exists()
     first, second = study.contestants.values_list("pk", flat=True)[:2]
     paths = {
         "A person's report": f"people/{study.voters.earliest('pk').pk}/",
         "List of people": "people/",
         "Team ranking": "team/",
         "Team ranking, one group": f"team/?group={group.pk}",
-        "The decision": "team/decision/",
+        "The plan": "plan/",
+        "Trade-offs": "team/decision/",
         "Head to head": "team/head-to-head/",
         "One pair's votes": f"team/head-to-head/{first}/{second}/",
         "Heat map": "team/heat-map/",
@@ -56,7 +61,19 @@ def prepare(people: int, votes: int, folder: Path) -> tuple[Client, dict[str, st
         "Frozen workbook, with every vote": f"frozen/{record.pk}/report.xlsx",
     }
     reports = {name: f"/studies/crowd/{path}" for name, path in paths.items()}
-    return signed_in(admin), {"Baseline: the account page": "/account/"} | reports
+    return client, {"Baseline: the account page": "/account/"} | reports
+
+
+def give_prices(people: int) -> None:
+    """A tight budget, which makes the plan's search slowest."""
+    from plans.models import Terms
+    from studies.models import Study
+
+    study = Study.objects.get()
+    models = list(study.contestants.order_by("pk"))
+    for number, model in enumerate(models):
+        study.contestants.filter(pk=model.pk).update(seat_price=10 + 3 * number)
+    Terms.objects.create(study=study, todays_model=models[0], budget=14 * people)
 
 
 def measure(client: Client, path: str, repeats: int) -> tuple[float, float, int, int]:

@@ -74,7 +74,7 @@ class Allocator:
     def allocate(self, by_unit: Ints, chosen: Sequence[int], has_exceptions: Bools | None = None) -> Allocation:
         """Exceptions get the best for them among `chosen`, in all units or in those marked."""
         usual = by_unit[self.unit_of]
-        applies = (self.worse == usual[self.gainer]) & np.isin(self.better, chosen)
+        applies = (self.worse == usual[self.gainer]) & self._mark(chosen)[self.better]
         if has_exceptions is not None:
             applies &= has_exceptions[self.unit_of[self.gainer]]
         by_voter = usual.copy()
@@ -114,6 +114,8 @@ class Allocator:
 
     def _best_within(self, budget: float, chosen: Sequence[int]) -> Iterator[Allocation]:
         """A knapsack, unit by unit. Each takes one of the models, with or without its exceptions."""
+        if self.prices[list(chosen)].min() * self.people.sum() > budget + ROUNDING:
+            return
         costs, points = self._tabulate(chosen)
         least_to_come = costs.min(axis=1)[::-1].cumsum()[::-1] - costs.min(axis=1)
         spent = np.zeros(1)
@@ -136,15 +138,22 @@ class Allocator:
         """(units, picks): cost and points of each model without exceptions, and then of each with them."""
         costs = np.outer(self.people, self.prices[list(chosen)])
         points = self.people[:, None] * self.ratings[:, chosen]
-        more_costs = np.zeros_like(costs)
-        more_points = np.zeros_like(points)
-        units = len(self.units)
-        for column, model in enumerate(chosen):
-            given = self.allocate(np.full(units, model), chosen)
-            dearer_by = self.prices[given.by_voter] - self.prices[model]
-            more_costs[:, column] = np.bincount(self.unit_of, dearer_by, units)
-            more_points[:, column] = np.bincount(self.unit_of, given.voter_gains, units)
+        applies = self._mark(chosen)[self.better]
+        # (voters, models): what each would have instead of a model, and gain by it.
+        dearer_by = np.zeros((len(self.voters), len(self.prices)))
+        gained = np.zeros_like(dearer_by)
+        cells = (self.gainer[applies], self.worse[applies])
+        dearer_by[cells] = self.prices[self.better[applies]] - self.prices[self.worse[applies]]
+        gained[cells] = self.gained[applies]
+        is_in_unit = self.unit_of == np.arange(len(self.units))[:, None]
+        more_costs = is_in_unit @ dearer_by[:, chosen]
+        more_points = is_in_unit @ gained[:, chosen]
         return np.hstack([costs, costs + more_costs]), np.hstack([points, points + more_points])
+
+    def _mark(self, chosen: Sequence[int]) -> Bools:
+        is_chosen = np.zeros(len(self.prices), bool)
+        is_chosen[list(chosen)] = True
+        return is_chosen
 
 
 def _departures(taste: Taste, gains: Sequence[Gain], number_of: Mapping[str, int]) -> list[tuple[int, int, int]]:
