@@ -15,7 +15,7 @@ from plans.adoption.adopting import Overrides, adopt_plan
 from plans.adoption.forms import find_colleague
 from plans.adoption.in_force import plan_in_force
 from plans.adoption.objections import list_objections
-from plans.drawing.options import Option, list_options
+from plans.drawing.options import Option, list_options, price_option
 from plans.drawing.plan import GroupPlan, NoPlan, Plan, draw_plan
 from plans.drawing.roster import Colleague
 from plans.drawing.sentences import WHY_NO_PLAN, write_advice, write_reasons
@@ -170,10 +170,13 @@ def _adopted_out(plan: Plan | None, viewer: Viewer) -> schemas.AdoptedOut | None
         if lists(viewer, seat.colleague):
             model = seat.model.name if seat.model else None
             people.append(schemas.AdoptedSeatOut(**_who(seat.colleague, viewer), model=model, basis=seat.reason))
+    priced = price_option(plan, "Adopted", in_force.takers) if plan else None
     return schemas.AdoptedOut(
         adopted_at=in_force.adoption.adopted_at,
         votes=in_force.adoption.votes,
         models=[model.name for model, _ in in_force.takers],
         people=people,
+        monthly_cost=priced.cost if priced else None,
+        over_budget=bool(priced and priced.is_over_budget),
         objections=list_objections(in_force, plan),
     )

@@ -49,6 +49,8 @@ class AdoptedOut(Schema):
     votes: int = Field(description="How many the plan covered then.")
     models: list[str]
     people: list[AdoptedSeatOut]
+    monthly_cost: float | None = Field(description="At today's prices. Null if unknown.")
+    over_budget: bool
     objections: list[str] = Field(description="What speaks against it now, as sentences.")
 
 

@@ -1,5 +1,6 @@
 """Recording a plan, with the admin's own changes to it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -55,9 +56,18 @@ def adopt_plan(plan: Plan, overrides: Overrides, *, by: Person) -> Adoption:
 def _for_groups(plan: Plan, overrides: Overrides) -> Iterator[Seating]:
     """Always with one for everyone else, which those who join later and have no group of the plan's follow."""
     advice = {None: plan.teams_model} | {group.id: group.model for group in plan.groups}
+    given = {None: _for_newcomers(plan, overrides), **overrides.groups}
     for group_id, advised in advice.items():
-        model = overrides.groups.get(group_id, advised)
+        model = given.get(group_id, advised)
         yield Seating(group_number=group_id, model=model, advised=advised, is_override=model != advised)
+
+
+def _for_newcomers(plan: Plan, overrides: Overrides) -> Contestant:
+    """The team's model, unless the admin has taken it from every group: then nobody would have bought it."""
+    people: Counter[Contestant] = Counter()
+    for group in plan.groups:
+        people[overrides.groups.get(group.id, group.model)] += group.people
+    return plan.teams_model if plan.teams_model in people else people.most_common(1)[0][0]
 
 
 def _for_people(plan: Plan, overrides: Overrides) -> Iterator[Seating]:

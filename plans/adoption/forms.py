@@ -46,6 +46,7 @@ class GroupsForm(forms.Form):
             seating = in_force.for_group(group.id) if in_force else None
             if seating and seating.is_override:
                 self.initial[name] = seating.model_id
+        self.initial["drops_exceptions"] = bool(in_force and in_force.drops_exceptions)
         if not any(seat.basis is SeatBasis.EXCEPTION for seat in plan.seats):
             del self.fields["drops_exceptions"]
 

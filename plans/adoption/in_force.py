@@ -80,6 +80,18 @@ class PlanInForce:
         seatings = [*self._by_group.values(), *self._by_colleague.values()]
         return any(seating.is_override or seating.model_id != seating.advised_id for seating in seatings)
 
+    @property
+    def drops_exceptions(self) -> bool:
+        exceptions = [seating for seating in self._by_colleague.values() if not seating.is_override]
+        return any(seating.advised_id and not seating.model_id for seating in exceptions)
+
+    @property
+    def has_lost_group(self) -> bool:
+        """Whether a group with a model of its own has been deleted, which changes its people's model."""
+        teams_model = self.for_group(None).model_id
+        apart = {number for number, seating in self._by_group.items() if seating.model_id != teams_model}
+        return not apart <= self.membership.names.keys()
+
     @cached_property
     def _withheld(self) -> set[int]:
         return withheld_voters(self.study)

@@ -38,16 +38,21 @@ def list_options(plan: Plan) -> list[Option]:
 
 
 def _option(plan: Plan, name: str, allocation: Allocation) -> Option:
-    budget = plan.terms.budget
     takers = plan.takers_of(allocation)
-    cost = plan.cost_of(takers)
     today = plan.number(plan.todays_model)
     is_todays = [model for model, _ in takers] == [plan.todays_model]
+    preferred = None if today is None or is_todays else preferred_to(plan.allocator, allocation, today)
+    return price_option(plan, name, takers, preferred)
+
+
+def price_option(plan: Plan, name: str, takers: list[tuple[Contestant, int]], preferred: Share | None = None) -> Option:
+    budget = plan.terms.budget
+    cost = plan.cost_of(takers) if takers else None
     return Option(
         name=name,
         takers=takers,
         cost=cost,
         saving=None if cost is None or plan.todays_cost is None else round(plan.todays_cost - cost, 2),
-        preferred=None if today is None or is_todays else preferred_to(plan.allocator, allocation, today),
+        preferred=preferred,
         is_over_budget=cost is not None and budget is not None and cost > budget,
     )

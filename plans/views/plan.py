@@ -9,6 +9,7 @@ from plans.access import get_study_to_plan, lists
 from plans.adoption.adopting import fingerprint
 from plans.adoption.in_force import PlanInForce, plan_in_force
 from plans.adoption.objections import list_objections
+from plans.drawing.options import Option, price_option
 from plans.drawing.plan import NoPlan, Plan, SeatBasis, draw_plan
 from plans.drawing.sentences import WHY_NO_PLAN, list_names
 from plans.views.summary import GroupRow, Summary, summarise
@@ -20,7 +21,8 @@ from voting.visibility import Viewer
 
 MOST_NAMES = 500
 PRINTED_ROWS = 8  # With more groups, print gives a row to each model instead, and so stays one page.
-PRINT_SIZES = ((500, ""), (1500, "small-print"))  # By the most characters in the parts that hold models' names.
+ROW_CHARACTERS = 40  # What a group's row counts as.
+PRINT_SIZES = ((600, ""), (1500, "small-print"))  # By the most characters in the parts that hold models' names.
 
 
 def show_plan(request: Request, slug: str) -> HttpResponse:
@@ -36,16 +38,20 @@ def _about(plan: Plan | NoPlan, viewer: Viewer) -> Context:
     if isinstance(plan, NoPlan):
         return context | {"why_no_plan": WHY_NO_PLAN[plan]}
     summary = summarise(plan, viewer)
+    adopted = price_option(plan, "Adopted", in_force.takers) if in_force else None
+    is_adopted = in_force is not None and _is_followed(plan, in_force)
+    options = [*summary.options, adopted] if adopted and not is_adopted else summary.options
     return {
         **context,
         **_about_people(plan, viewer),
         "plan": plan,
         "summary": summary,
         "by_model": _groups_by_model(summary.rows) if len(summary.rows) > PRINTED_ROWS else None,
-        "print_size": _print_size(summary),
+        "print_size": _print_size(summary, options),
         "fingerprint": fingerprint(plan),
-        "is_adopted": in_force is not None and _is_followed(plan, in_force),
-        "adopted_cost": plan.cost_of(in_force.takers) if in_force else None,
+        "options": options,
+        "adopted": adopted,
+        "is_adopted": is_adopted,
         "head_start": head_start_in_words(plan.results),
     }
 
@@ -68,10 +74,11 @@ def _about_people(plan: Plan, viewer: Viewer) -> Context:
     }
 
 
-def _print_size(summary: Summary) -> str:
+def _print_size(summary: Summary, options: list[Option]) -> str:
     """Long names and many models get smaller print, so that the plan stays on one page."""
-    in_options = sum(len(model.name) for option in summary.options for model, _ in option.takers)
+    in_options = sum(len(model.name) for option in options for model, _ in option.takers)
     characters = in_options + len(summary.advice) + sum(map(len, [*summary.reasons, *summary.gaps]))
+    characters += ROW_CHARACTERS * min(len(summary.rows), PRINTED_ROWS)
     return next((size for most, size in PRINT_SIZES if characters <= most), "smallest-print")
 
 

@@ -71,7 +71,7 @@ def test_printing_keeps_every_folded_list_and_folds_it_again(manager):
             assert folded_lines(page) == folded
 
 
-@pytest.mark.parametrize(("groups", "letters"), [(7, 14), (12, 60), (7, 200)])
+@pytest.mark.parametrize(("groups", "letters"), [(7, 14), (8, 30), (12, 60), (7, 200)])
 def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, groups, letters):
     models = [(f"{letter}-laboratories/large-instruct-2026-preview+" * 5)[:letters] for letter in "abcde"]
     study = make_study(models=models)
@@ -89,7 +89,7 @@ def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, gro
     api = Api(admin)
     api.client.patch("/api/v1/studies/demo/plan/terms", terms, content_type="application/json")
     run_jobs()
-    plan = api.post("/studies/demo/plan/adopt").json()
+    plan = api.post("/studies/demo/plan/adopt", people={people[0].email: favourites[1]}).json()
     assert len(plan["models"]) >= 4
     assert len(plan["options"]) >= 3
     html = signed_in(admin).get("/studies/demo/plan/").text
@@ -98,5 +98,5 @@ def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, gro
         (sheet,) = PdfReader(io.BytesIO(open_page(browser, html).pdf(prefer_css_page_size=True))).pages
     printed = squeeze(sheet.extract_text())
     assert "@" not in printed
-    for part in (plan["summary"], "The options", "Saving", "how it was measured", "whether those are right"):
+    for part in (plan["summary"], "The options", "Saving", "Adopted", "how it was measured", "whether those are right"):
         assert squeeze(part) in printed
