@@ -1,12 +1,14 @@
 """How a group's model compares with the best of the others, and how sure that is."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from plans.drawing.plan import GroupPlan, Plan
 from plans.wording import win_rate
 from rankings.stats.allocations import LARGE_POINTS
-from rankings.stats.decision import CLEAR_CHANCE
+from rankings.stats.tastes import Taste
+from rankings.stats.verdict import LEVEL_POINTS
 from studies.models import Contestant
 
 LIKELY_CHANCE = 0.7
@@ -27,6 +29,13 @@ class Comparison:
     certainty: Certainty
 
 
+def is_too_close(taste: Taste, model: int, others: Iterable[int]) -> bool:
+    """Whether it is level with one of the others, or too unsure to be ahead."""
+    return any(
+        taste.gap(model, other) < LEVEL_POINTS or taste.chance_better(model, other) < LIKELY_CHANCE for other in others
+    )
+
+
 def compare_with_rival(plan: Plan, group: GroupPlan) -> Comparison | None:
     """None if there is no other model to have."""
     given = plan.number(group.model)
@@ -36,13 +45,14 @@ def compare_with_rival(plan: Plan, group: GroupPlan) -> Comparison | None:
     if not others:
         return None
     rival = max(others, key=lambda number: taste.ratings[number])
-    chance = min(taste.chance_better(given, other) for other in others)
     if taste.clearly_prefers(rival, given) or taste.gap(rival, given) > LARGE_POINTS:
         certainty = Certainty.SECOND_CHOICE
     elif taste.gap(rival, given) > 0 and plan.allocator.prices[given] < plan.allocator.prices[rival]:
         certainty = Certainty.CHEAPER
-    elif plan.is_early or chance < LIKELY_CHANCE:
+    elif plan.is_early or is_too_close(taste, given, others):
         certainty = Certainty.CLOSE
+    elif all(taste.clearly_prefers(given, other) for other in others):
+        certainty = Certainty.CLEAR
     else:
-        certainty = Certainty.CLEAR if chance >= CLEAR_CHANCE else Certainty.LIKELY
+        certainty = Certainty.LIKELY
     return Comparison(plan.model(rival), round(win_rate(taste.gap(given, rival))), certainty)

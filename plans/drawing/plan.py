@@ -26,6 +26,7 @@ from voting.withholding import is_under_floor, withheld_voters
 
 class NoPlan(Enum):
     NO_VOTES = auto()  # No model in use has been compared with another.
+    PENDING = auto()  # There are votes, and no analysis yet or only an earlier release's.
     SPLIT = auto()  # Some models in use never met the rest.
     ALL_BAD = auto()
     NOBODY = auto()  # Nobody takes part.
@@ -59,6 +60,8 @@ class Seat:
 
 
 def draw_plan(results: Results) -> "Plan | NoPlan":
+    if not results.has_part(PLAN_BASIS) and results.team().votes:
+        return NoPlan.PENDING
     basis = results.team_part(PLAN_BASIS)
     if not basis or not basis.tastes:
         return NoPlan.NO_VOTES

@@ -11,7 +11,6 @@ from plans.drawing.plan import NoPlan, Plan, draw_plan
 from plans.money.pricing import write_money
 from plans.wording import NUMBERS, count_people
 from rankings.boards import Results
-from rankings.stats.allocations import Allocation
 from rankings.stats.verdict import count_votes
 from rankings.stored import PlanAdvice
 from rankings.wording import leader_in_use, still_in_use
@@ -28,6 +27,7 @@ HOW_SURE = {
 FOLLOWS_TEAM = "For {whom}, it goes by the whole team’s votes."
 WHY_NO_PLAN = {
     NoPlan.NO_VOTES: "There is no plan yet. It appears once people have compared two models that are still in use.",
+    NoPlan.PENDING: "The plan is being worked out from the votes. Look again in a moment.",
     NoPlan.SPLIT: (
         "There is no plan yet, because some models have never been compared with the rest. "
         "Ask for votes between them, or retire the models that you are not considering."
@@ -111,10 +111,23 @@ def _reasons_of_money(plan: Plan) -> Iterator[str]:
     if budget is not None and not choices.fits_budget:
         yield _write_unmet_budget(plan, budget)
     elif budget is not None and not choices.recommended.is_same_as(choices.without_budget):
-        instead = _list_models(plan, choices.without_budget)
-        yield f"The budget of {_money(plan, budget)} limits the choice. Without it, the advice would be {instead}."
+        yield _write_limit(plan, budget)
     elif not choices.recommended.is_same_as(choices.on_preference):
         yield _write_thrift(plan)
+
+
+def _write_limit(plan: Plan, budget: float) -> str:
+    """A model that has just won a round often has no price yet."""
+    takers = plan.takers_of(plan.choices.without_budget)
+    instead = _list_takers(takers)
+    amount = _money(plan, budget)
+    unpriced = [model for model, _ in takers if plan.price(model).monthly is None]
+    if unpriced:
+        return (
+            f"The budget of {amount} rules out {list_names(unpriced)}, whose monthly cost is not known yet. "
+            f"Without the budget, the advice would be {instead}."
+        )
+    return f"The budget of {amount} limits the choice. Without it, the advice would be {instead}."
 
 
 def _write_thrift(plan: Plan) -> str:
@@ -174,10 +187,6 @@ def _list_takers(takers: list[tuple[Contestant, int]]) -> str:
     if len(takers) == 1:
         return f"{takers[0][0]} for everyone"
     return list_names(f"{model} for {count_people(people)}" for model, people in takers)
-
-
-def _list_models(plan: Plan, allocation: Allocation) -> str:
-    return _list_takers(plan.takers_of(allocation))
 
 
 def _money(plan: Plan, amount: float) -> str:

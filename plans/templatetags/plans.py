@@ -7,6 +7,7 @@ from accounts.models import Person
 from plans.adoption.in_force import AdoptedSeat, plan_in_force
 from plans.decision.wording import count_points, signed
 from plans.drawing.plan import Seat, SeatBasis
+from plans.drawing.roster import count_unlinked
 from plans.instructions.advice import Advice, Outcome, advise, outcomes_of
 from plans.instructions.models import Trial
 from plans.money.pricing import terms_of, write_money
@@ -22,6 +23,7 @@ register.filter(count_points)
 register.filter(signed)
 register.filter(count_people)
 register.simple_tag(terms_of)
+register.simple_tag(count_unlinked)
 
 
 @register.filter

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from plans.drawing.certainty import is_too_close
+from plans.parts import PLAN_BASIS
 from rankings.boards import Context, Entry, Results
 from rankings.parts import GROUPS
 from rankings.predictions import Predictions
@@ -18,7 +20,8 @@ class GroupPick:
     group_id: int
     name: str
     model: Contestant | None  # The leader among those in use, if there is one.
-    is_clear: bool
+    is_clear: bool  # Even for one of its people, whose taste may be their own.
+    is_close: bool  # For the group as a whole, as the plan says it.
     preferred: int | None  # Times in 100, against the other models.
 
 
@@ -33,7 +36,7 @@ def pick_by_group(results: Results, viewer: Viewer) -> list[GroupPick]:
         if predictions.is_visible(int(key)):
             votes = sum(groups.votes[voter] for voter in fitted.voters)
             name = viewer.membership.name(int(key))
-            picks.append(_pick(int(key), name, results.entries(fitted.prediction), votes))
+            picks.append(_pick(results, int(key), name, results.entries(fitted.prediction), votes))
     return sorted(picks, key=lambda pick: natural_order(pick.name))
 
 
@@ -60,9 +63,21 @@ def _do_differ(picks: list[GroupPick], results: Results) -> bool:
     return len(leaders - {None}) > 1
 
 
-def _pick(group_id: int, name: str, ranking: list[Entry], votes: int) -> GroupPick:
+def _pick(results: Results, group_id: int, name: str, ranking: list[Entry], votes: int) -> GroupPick:
     in_use = still_in_use(ranking)
     leader = find_leader(in_use)
     if not leader:
-        return GroupPick(group_id, name, model=None, is_clear=False, preferred=None)
-    return GroupPick(group_id, name, leader.contestant, is_clear(in_use, votes), times_in_100(leader, ranking))
+        return GroupPick(group_id, name, model=None, is_clear=False, is_close=True, preferred=None)
+    model = leader.contestant
+    is_close = _is_close_in_plan(results, group_id, model, in_use)
+    return GroupPick(group_id, name, model, is_clear(in_use, votes), is_close, times_in_100(leader, ranking))
+
+
+def _is_close_in_plan(results: Results, group_id: int, leader: Contestant, in_use: list[Entry]) -> bool:
+    basis = results.team_part(PLAN_BASIS)
+    tastes = basis.tastes if basis else None
+    if not tastes or str(leader.pk) not in tastes.models:
+        return False
+    rivals = {str(entry.contestant.pk) for entry in in_use if entry.contestant != leader}
+    others = [number for number, model in enumerate(tastes.models) if model in rivals]
+    return is_too_close(tastes.groups[str(group_id)], tastes.models.index(str(leader.pk)), others)

@@ -120,3 +120,9 @@ def test_the_page_saves_everything_or_keeps_what_was_typed(study, admin):
     signed_in(admin).post("/studies/demo/setup/prices/", fields | {"rate": "0.8"})
     assert list(study.contestants.values_list("seat_price", flat=True)) == [19.5, 7, None]
     assert "The budget is £1,234 a month" in text_of(admin, "setup/")
+
+
+def test_a_favourite_that_lacks_only_a_price_is_not_said_to_cost_too_much(company):
+    company.give_terms(prices={A: {"seat_price": 10}}, budget=1000)
+    (reason,) = company.plan()["reasons"]
+    assert reason.startswith(f"The budget of $1,000 rules out {B}, whose monthly cost is not known yet.")

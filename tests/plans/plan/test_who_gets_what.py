@@ -1,12 +1,16 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import Bundle, VoteRow, Winner
+from rankings.models import Analysis
 from scenes.making import MODELS, Api, add_answers, make_person, run_jobs, signed_in, vote_for
 from studies.contestants import set_retired
 from tests.plans.plan.conftest import A, B, C, add_group, add_votes, by_group, seat_of
 from tests.rankings.scenes import text_of
+
+CLOSE = "Too close to call"
 
 
 def test_each_group_gets_its_model_and_non_voters_follow_it(company, manager):
@@ -86,13 +90,42 @@ def test_a_model_without_votes_is_named_as_left_out(company, manager):
     assert "Left out, as not compared enough with the rest: Newcomer." in text_of(manager, "plan/")
 
 
-def test_voters_from_a_file_count_once(company):
+def test_voters_from_a_file_count_once(company, admin):
+    assert "not linked" not in text_of(admin, "plan/")
     names = ["Outside voter", company.sales[-1].email.upper(), ""]
     rows = [VoteRow(A, B, Winner.MODEL_A, key=f"file-{name}", where="", voter=name) for name in names]
     store_bundle(company.study, Bundle(votes=rows), name="more")
     plan = company.plan()
     assert len(plan["people"]) == 21
     assert {"email": None, "name": "Outside voter", "group": "", "model": A, "basis": "votes"} in plan["people"]
+    for page in ("plan/", "people/"):
+        assert "the address of an account, but are not linked to it: 1." in text_of(admin, page)
+
+
+def test_an_analysis_from_before_plans_is_not_called_a_lack_of_votes(company):
+    analysis = Analysis.objects.get()
+    del analysis.parts["plan"]
+    analysis.recipe = "an earlier one"
+    analysis.save()
+    assert "being worked out" in company.api.get("/studies/demo/plan").json()["summary"]
+    assert company.plan()["models"] == [A, B]
+
+
+@pytest.mark.parametrize(
+    ("gap", "error", "certainty"), [(40, 20, "Clear"), (12, 5, "Likely"), (8, 3, CLOSE), (20, 60, CLOSE)]
+)
+def test_the_plan_and_the_teams_pages_call_the_same_choices_close(company, admin, gap, error, certainty):
+    analysis = Analysis.objects.get()
+    tastes = analysis.parts["plan"]["tastes"]
+    name_of = {str(model.pk): model.name for model in company.study.contestants.all()}
+    taste = tastes["groups"][str(company.sales[0].group_id)]
+    taste["ratings"] = [{A: gap, B: 0, C: -300}[name_of[model]] for model in tastes["models"]]
+    taste["errors"] = [[error] * 3] * 3
+    analysis.save()
+    company.give_terms(prices={A: {"seat_price": 1}, B: {"seat_price": 2}, C: {"seat_price": 2}})
+    assert f"Sales 12 people {A} {certainty}" in text_of(admin, "plan/")
+    for page in ("team/", "people/"):
+        assert (CLOSE in text_of(admin, page)) == (certainty == CLOSE)
 
 
 def test_no_votes_give_no_plan_and_a_few_give_a_guess(study, admin):
