@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from rankings.stats.table import Bools, Floats, Ints
-from rankings.stats.tastes import Gain, Taste
+from rankings.stats.tastes import Gain, Taste, clear_pairs
 
 # About five more wins in 100. A model that seems further behind is never called as good, however unsure the gap is.
 LARGE_POINTS = 35.0
@@ -87,6 +87,14 @@ class Allocator:
         points = self.people @ self.ratings[np.arange(len(by_unit)), by_unit] + gains.sum()
         cost = seats[seats > 0] @ self.prices[seats > 0]
         return Allocation(by_unit, by_voter, gains, seats, float(points / self.people.sum()), float(cost))
+
+    def clearly_beaten(self, allocation: Allocation) -> Bools:
+        """(voters, models): those to which each voter, or their whole unit, clearly prefers the model given."""
+        by_unit = np.array([clear_pairs(unit.taste) for unit in self.units])
+        beaten: Bools = by_unit[self.unit_of, allocation.by_voter]
+        is_given = self.better == allocation.by_voter[self.gainer]
+        beaten[self.gainer[is_given], self.worse[is_given]] = True
+        return beaten
 
     def favourites(self, chosen: Sequence[int]) -> Ints:
         """Each unit's best."""

@@ -12,7 +12,7 @@ from rankings.stats.allocations import LARGE_POINTS, ROUNDING, Allocation, Alloc
 from rankings.stats.decision import WORTHWHILE_POINTS
 from rankings.stats.ranking import Z95
 from rankings.stats.scale import POINTS_PER_LOGIT
-from rankings.stats.table import Floats
+from rankings.stats.table import Bools, Floats
 
 SHORTLIST = 8  # Plans of several models are searched among this many.
 LARGEST_PLAN = 5
@@ -103,7 +103,8 @@ def _shortlist(allocator: Allocator, offered: Sequence[int]) -> list[int]:
 def _recommend(allocator: Allocator, candidates: Sequence[Allocation]) -> tuple[Allocation, Allocation]:
     """Of those that are as good as the best, the simplest, and the cheapest if that is known to cost less."""
     best = max(candidates, key=lambda each: each.points)
-    as_good = [each for each in candidates if not _beats(allocator, best, each)]
+    beaten = allocator.clearly_beaten(best)
+    as_good = [each for each in candidates if not _beats(allocator, best, each, beaten)]
     simplest = min(as_good, key=_simplicity)
     cheaper = [each for each in as_good if each.cost < simplest.cost - ROUNDING]
     cheaper = [each for each in cheaper if _follows_tastes(allocator, each)]
@@ -131,12 +132,15 @@ def _thrift(allocation: Allocation) -> tuple[float, int, float]:
     return round(allocation.cost, 6), *_simplicity(allocation)
 
 
-def _beats(allocator: Allocator, best: Allocation, other: Allocation) -> bool:
+def _beats(allocator: Allocator, best: Allocation, other: Allocation, beaten: Bools) -> bool:
     """Whether `best` gains the average person, one group or one person enough to be worth more models or money."""
     gain = best.points - other.points
     if gain > LARGE_POINTS:
         return True
-    unsure = 0.0
+    # Among many models, one comes first for someone by chance. It must beat all that `other` could give them.
+    is_had = other.seats > 0
+    could_do_without = ~is_had[best.by_voter] & ~beaten[:, is_had].all(axis=1)
+    unsure = (best.voter_gains - other.voter_gains)[could_do_without].clip(0).sum()
     for unit, model, instead in zip(allocator.units, best.by_unit, other.by_unit, strict=True):
         gap = unit.taste.gap(model, instead)
         if not unit.taste.clearly_prefers(model, instead):
@@ -147,4 +151,5 @@ def _beats(allocator: Allocator, best: Allocation, other: Allocation) -> bool:
         return True
     gainers = allocator.gainer
     is_at_stake = (best.by_voter[gainers] == allocator.better) & (other.by_voter[gainers] == allocator.worse)
+    is_at_stake &= ~could_do_without[gainers]
     return bool((allocator.gained[is_at_stake] > STRONG_POINTS).any())

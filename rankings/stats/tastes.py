@@ -80,8 +80,8 @@ def find_own_gains(fit: PooledFit, tastes: Tastes) -> dict[str, list[Gain]]:
     """For each voter who counts for the team. What both their group and the team clearly prefer is left out."""
     table = fit.table
     columns = np.array([table.models.index(model) for model in tastes.models])
-    clear_for_team = _clear_pairs(tastes.team)
-    shared_with = {group: clear_for_team & _clear_pairs(taste) for group, taste in tastes.groups.items()}
+    clear_for_team = clear_pairs(tastes.team)
+    shared_with = {group: clear_for_team & clear_pairs(taste) for group, taste in tastes.groups.items()}
     found = {}
     for voters, belief in fit.people(fit.votes_by_voter > 0):
         ratings, errors = _in_points(_restrict(belief, columns))
@@ -130,6 +130,6 @@ def _in_points(belief: Belief) -> tuple[Floats, Floats]:
     return POINTS_PER_LOGIT * belief.mean, POINTS_PER_LOGIT * np.sqrt(variances.clip(0))
 
 
-def _clear_pairs(taste: Taste) -> Bools:
+def clear_pairs(taste: Taste) -> Bools:
     ratings = np.array(taste.ratings)
     return is_clear_gain(ratings[:, None] - ratings, np.array(taste.errors))

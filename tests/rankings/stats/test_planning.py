@@ -48,6 +48,14 @@ def test_one_person_brings_in_a_model_only_for_a_strong_preference(points, expec
     assert seats([unit(100, [100, 0, 0], gains={"odd": [Gain("b", "a", points)]})]) == expected
 
 
+def test_a_further_model_must_clearly_beat_all_of_the_plans_for_someone():
+    def seats_if(gains):
+        return seats([unit(10, [100, 0, 0], gains={"odd": gains}), unit(10, [0, 200, 0])])
+
+    assert seats_if([Gain("c", "a", 200)]) == [10, 10, 0]
+    assert seats_if([Gain("c", "a", 200), Gain("c", "b", 200)]) == [9, 10, 1]
+
+
 def test_the_cheaper_model_wins_unless_it_is_clearly_or_much_worse():
     prices = [30, 10, 99]
     assert seats([unit(50, [10, 0, -200])], prices) == [0, 50, 0]
