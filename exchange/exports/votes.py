@@ -7,7 +7,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from exchange.exports.tables import Row, Table, Turns, pages, prompt_cells, replies_of, voter_name
 from exchange.readers.records import Winner
-from rankings.stats.topic_numbers import is_numbered
 from studies.models import Prompt, Reply, Study
 from voting.cover import CROWD
 from voting.membership import Membership
@@ -110,8 +109,7 @@ def _text_cells(vote: Vote, visible: VisibleParts) -> Row:
 def _found_topic(prompt: Prompt) -> str | None:
     """Where Palate placed a prompt that has no label. It is kept out of `topic`, which an import takes for a label."""
     placement = None if prompt.topic else getattr(prompt, "placement", None)
-    name = placement.topic.name if placement and placement.topic else None
-    return None if name and is_numbered(name) else name
+    return placement.topic.name if placement and placement.topic else None
 
 
 def _answer_cells(vote: Vote, replies: dict[int, list[Reply]]) -> Row:

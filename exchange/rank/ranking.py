@@ -54,7 +54,8 @@ def run(
     """The command's output. Warnings go to standard error, and a file that cannot be ranked raises ReadError."""
     _check_elo_k(elo_k)
     files = read_all(path, predict=predict, verdicts=verdicts, encoding=encoding)
-    labels = set(files.votes.topic)  # The analysis puts the topics that it finds in their place.
+    # Taken now, since the analysis puts the topics that it finds in their place.
+    labels = set(files.votes.topic) - files.votes.found_topics
     analysis = _analyse(files, elo_k, lambda warning: print(warning, file=sys.stderr))
     if not as_json:
         return rank_text.render(analysis.summary, analysis.people(), count_picks(analysis.table), labels)

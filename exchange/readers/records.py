@@ -113,6 +113,7 @@ class VoteLog:
     usual_style_gap: list[str | None] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     excluded: set[str] = field(default_factory=set)  # Voters who are left out of the team's result.
+    found_topics: set[str] = field(default_factory=set)  # Those that a study found, where no label was given.
     group_of: dict[str, str] = field(default_factory=dict)  # By voter.
     verdicts: "VoteLog | None" = None  # Those that gave a head start in the study that exported the file.
     name: str = ""  # The file's.

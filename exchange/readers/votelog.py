@@ -88,6 +88,7 @@ def _read_file(path: Path, options: Options, need_winner: bool) -> tuple[VoteLog
                 getattr(log, name).extend(columns.pop(name))
             for name in _MARKS:
                 marks[name] += columns.pop(name)
+            log.found_topics.update(columns["found_topics"])
             log.warnings += table.warnings
     if first_problem and not log:
         raise ReadError(first_problem)
@@ -118,7 +119,7 @@ def _without_judges(log: VoteLog, by_judge: list[bool], gives_head_start: list[b
 
 
 def _select(log: VoteLog, wanted: list[bool], warnings: list[Notice]) -> VoteLog:
-    selected = VoteLog(name=log.name, warnings=warnings)
+    selected = VoteLog(name=log.name, warnings=warnings, found_topics=log.found_topics)
     for name in _FIELDS:
         setattr(selected, name, list(compress(getattr(log, name), wanted)))
     return selected
@@ -159,6 +160,7 @@ class _Collector:
         # Palate's own exports say enough to rank their votes exactly as its pages do.
         self.is_own_export = reader.is_own_export
         self.found_topic = columns_called(reader.table.columns, "found_topic") if self.is_own_export else []
+        self.found_names: set[str] = set()
         texts += self.found_topic
         of_voter = self._indexes(Role.VOTER, Role.SOURCE, Role.EXCLUDED, Role.HEAD_START, Role.DIMENSION)
         self.parts = {
@@ -175,7 +177,7 @@ class _Collector:
             except BadValue:
                 self._add(list(self._readable_rows(batch)))
         self.reader.table.raise_problems()
-        return self.columns
+        return self.columns | {"found_topics": list(self.found_names)}
 
     def _add(self, batch: list[Row]) -> None:
         rows = [cells for _, cells in batch]
@@ -261,6 +263,7 @@ class _Collector:
         topic = prompt.topic
         if self.found_topic and not topic:
             topic = to_name(cells[self.found_topic[0]], "topic")
+            self.found_names.add(topic)
         return prompt_key, prompt_id, turn, self.share(topic), text, *answers
 
     def _answer(self, replies: tuple[str, ...]) -> str:

@@ -209,6 +209,12 @@ def test_no_output_contradicts_another(agreed_outputs, case):
     agreed_outputs(case)
 
 
+def test_topics_that_have_only_a_number_rank_alike_from_an_export_and_are_not_printed(agreed_outputs):
+    outputs = agreed_outputs(Case(beats(A, B, 12, prompt=0) + beats(B, A, 7, prompt=1), topics="found"))
+    assert len(outputs.ranked["topics"]) == 2
+    assert "Topic " not in outputs.ranked_text
+
+
 def test_models_that_never_met_have_no_best_and_no_recommendation(agreed_outputs):
     outputs = agreed_outputs(Case(beats(A, B, 20, prompt=0) + beats(C, D, 20, prompt=1)))
     assert "Some models have never been compared with the rest, so the team has no leader." in outputs.head_to_head
