@@ -16,7 +16,7 @@ class GroupOut(Schema):
     model: str
     people: int = Field(description="Its headcount, exceptions included.")
     exceptions: int = Field(description="Among the people who are listed for you.")
-    follows_team: bool = Field(description="True if it has too few voters for a ranking of its own.")
+    follows_team: bool = Field(description="True if it has no ranking of its own.")
 
 
 class SeatOut(Schema):
