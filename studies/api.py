@@ -22,19 +22,13 @@ from studies.deadlines import DeadlineField
 from studies.head_start import head_start_name
 from studies.live.endpoints import add_live_model
 from studies.models import Contestant, Study
-from studies.schemas import NO_NUL, Pages
+from studies.schemas import NO_NUL, Pages, without_defaults
 from studies.totals import study_totals
 
 router = Router(tags=["Studies"])
 
 _DRAFT = "Only admins see a draft."
 _DEADLINE = "ISO 8601, or null. Without an offset it is in PALATE_TIME_ZONE, and a date alone means 23:59 that day."
-
-
-def _without_defaults(schema: dict[str, Any]) -> None:
-    """Or a generated client would send them, and so reset every setting."""
-    for field in schema["properties"].values():
-        field.pop("default", None)
 
 
 class StudyIn(Schema):
@@ -72,7 +66,7 @@ class StudyChanges(Schema):
     daily_limit: StrictInt = Field(100, description="Own-task messages for each person in a day.")
     head_start: str | None = Field(None, max_length=200, pattern=NO_NUL, description="A judge's name, or null.")
 
-    model_config = {"extra": "forbid", "json_schema_extra": _without_defaults}
+    model_config = {"extra": "forbid", "json_schema_extra": without_defaults}
 
 
 class StudyOut(Schema):
