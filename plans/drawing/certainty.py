@@ -19,6 +19,7 @@ class Certainty(StrEnum):
     LIKELY = "Likely"
     CLOSE = "Too close to call"
     CHEAPER = "About as good, and cheaper"
+    FEWER = "About as good, with fewer models"
     SECOND_CHOICE = "Not its first choice"
 
 
@@ -49,6 +50,8 @@ def compare_with_rival(plan: Plan, group: GroupPlan) -> Comparison | None:
         certainty = Certainty.SECOND_CHOICE
     elif taste.gap(rival, given) > 0 and plan.allocator.prices[given] < plan.allocator.prices[rival]:
         certainty = Certainty.CHEAPER
+    elif taste.gap(rival, given) > LEVEL_POINTS and not (plan.is_early or plan.choices.recommended.seats[rival]):
+        certainty = Certainty.FEWER
     elif plan.is_early or is_too_close(taste, given, others):
         certainty = Certainty.CLOSE
     elif all(taste.clearly_prefers(given, other) for other in others):

@@ -22,6 +22,7 @@ HOW_SURE = {
     Certainty.LIKELY: "For {whom}, the model given is likely the best, and more votes would make sure.",
     Certainty.CLOSE: "For {whom}, the choice is too close to call.",
     Certainty.CHEAPER: "For {whom}, the model given is cheaper than the favourite, and not clearly worse.",
+    Certainty.FEWER: "For {whom}, the favourite is not far enough ahead to be worth a further model.",
     Certainty.SECOND_CHOICE: "For {whom}, another model would probably be liked better.",
 }
 FOLLOWS_TEAM = "For {whom}, it goes by the whole team’s votes."

@@ -13,6 +13,16 @@ from tests.rankings.scenes import text_of
 CLOSE = "Too close to call"
 
 
+def give_sales_a_taste(company, ratings, error):
+    analysis = Analysis.objects.get()
+    tastes = analysis.parts["plan"]["tastes"]
+    name_of = {str(model.pk): model.name for model in company.study.contestants.all()}
+    taste = tastes["groups"][str(company.sales[0].group_id)]
+    taste["ratings"] = [ratings[name_of[model]] for model in tastes["models"]]
+    taste["errors"] = [[error] * 3] * 3
+    analysis.save()
+
+
 def test_each_group_gets_its_model_and_non_voters_follow_it(company, manager):
     plan = company.plan()
     assert (plan["votes"], plan["models"], plan["monthly_cost"]) == (180, [A, B], None)
@@ -115,17 +125,18 @@ def test_an_analysis_from_before_plans_is_not_called_a_lack_of_votes(company):
     ("gap", "error", "certainty"), [(40, 20, "Clear"), (12, 5, "Likely"), (8, 3, CLOSE), (20, 60, CLOSE)]
 )
 def test_the_plan_and_the_teams_pages_call_the_same_choices_close(company, admin, gap, error, certainty):
-    analysis = Analysis.objects.get()
-    tastes = analysis.parts["plan"]["tastes"]
-    name_of = {str(model.pk): model.name for model in company.study.contestants.all()}
-    taste = tastes["groups"][str(company.sales[0].group_id)]
-    taste["ratings"] = [{A: gap, B: 0, C: -300}[name_of[model]] for model in tastes["models"]]
-    taste["errors"] = [[error] * 3] * 3
-    analysis.save()
+    give_sales_a_taste(company, {A: gap, B: 0, C: -300}, error)
     company.give_terms(prices={A: {"seat_price": 1}, B: {"seat_price": 2}, C: {"seat_price": 2}})
     assert f"Sales 12 people {A} {certainty}" in text_of(admin, "plan/")
     for page in ("team/", "people/"):
         assert (CLOSE in text_of(admin, page)) == (certainty == CLOSE)
+
+
+def test_the_plan_says_why_a_group_does_without_its_leader(company, admin):
+    give_sales_a_taste(company, {A: -300, B: 0, C: 20}, error=60)
+    page = text_of(admin, "plan/")
+    assert f"Sales 12 people {B} About as good, with fewer models Preferred 47 times in 100 to {C}" in page
+    assert "For 12 people, the favourite is not far enough ahead to be worth a further model." in page
 
 
 def test_no_votes_give_no_plan_and_a_few_give_a_guess(study, admin):
