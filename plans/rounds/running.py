@@ -180,8 +180,7 @@ def _finish_step(round_: Round) -> None:
 
 
 def _go_on_voting(round_: Round) -> None:
-    if round_.matchups.exists():  # Else their models went with an import that was undone.
-        ask_newcomers(round_)
+    ask_newcomers(round_)
     if not votes_owed(round_.study):
         _end_voting(round_)
 

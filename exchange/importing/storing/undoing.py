@@ -16,7 +16,7 @@ from studies.models import Answer, Batch, Study
 from studies.revisions import mark_votes_removed, update_dealable_prompts
 from voting.linked_votes import recount_linked_votes
 from voting.membership import release_groups
-from voting.models import Ballot, Vote, Voter
+from voting.models import Ballot, Round, Vote, Voter
 from voting.models.votes import VoteQuerySet
 
 
@@ -45,6 +45,12 @@ def _judge_of(batch: Batch) -> Voter | None:
     return resting.voter if resting else None
 
 
+def _round_using(batch: Batch) -> Round | None:
+    """One under way, which would lose its new model or forget which model people have."""
+    with_its_models = Q(challenger__batch=batch) | Q(matchups__present__batch=batch)
+    return batch.study.rounds.under_way().filter(with_its_models).first()
+
+
 def obstacle(batch: Batch) -> str:
     """Why the import cannot be undone; empty if it can."""
     if not any(batch.added.values()):
@@ -59,6 +65,8 @@ def obstacle(batch: Batch) -> str:
         return f"Undo “{builder}” first, which builds on it."
     if batch.contestants.exclude(endpoint=None).exists():
         return "One of its models has become a live model."
+    if round_ := _round_using(batch):
+        return f"End or cancel the round with {round_.challenger} first, which uses one of its models."
     return ""
 
 

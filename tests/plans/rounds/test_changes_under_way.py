@@ -1,0 +1,49 @@
+"""What an admin changes elsewhere in the study while a round runs."""
+
+import pytest
+
+from jobs.running import run_job
+from plans.rounds.running import cancel_round
+from plans.rounds.starting import start_round
+from scenes.making import Api, add_answers, add_live_models
+from scenes.providers.fake import Behaviour, FakeProvider
+from tests.plans.rounds.company import NEW, open_round, voted_study
+from tests.plans.rounds.test_running import add_head_start
+
+
+@pytest.fixture
+def study(admin):
+    return voted_study(admin)
+
+
+@pytest.fixture
+def provider():
+    with FakeProvider({NEW: Behaviour("A fresh answer.")}) as provider:
+        yield provider
+
+
+def patch(admin, path, **body):
+    return Api(admin).client.patch(f"/api/v1/studies/demo{path}", body, content_type="application/json")
+
+
+def answered_round(study, provider):
+    """Its answers are written, and its judge comes next."""
+    (challenger,) = add_live_models(study, provider)
+    add_head_start(study, provider, Behaviour())
+    round_ = start_round(challenger, by=None)
+    run_job(round_.job_id)
+    return round_
+
+
+@pytest.mark.parametrize("name", ["Incumbent", NEW])
+def test_the_import_of_one_of_its_models_is_undone_only_once_it_is_over(admin, study, name):
+    add_answers(study, range(8), ["Incumbent"])
+    patch(admin, "/plan/terms", todays_model="Incumbent")
+    round_ = open_round(study)
+    client = Api(admin).client
+    address = f"/api/v1/studies/demo/imports/{study.contestants.get(name=name).batch_id}"
+    refused = client.delete(address)
+    assert refused.status_code == 422
+    assert f"End or cancel the round with {NEW} first" in refused.json()["detail"]
+    cancel_round(round_, by=admin)
+    assert client.delete(address).status_code == 204
