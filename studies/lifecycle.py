@@ -83,10 +83,18 @@ def open_draft(study: Study, *, by: Person | None) -> None:
 
 
 def can_return_to_draft(study: Study) -> bool:
-    """Not once it would hide someone's own votes or tasks from them."""
+    return not _draft_obstacle(study)
+
+
+def _draft_obstacle(study: Study) -> str:
+    """A draft would hide people's own votes and tasks from them, and the ballots that a round asks of them."""
     others = (Role.MEMBER, Role.MANAGER)
     has_votes = study.votes.filter(voter__person__role__in=others).exists()
-    return not has_votes and not study.prompts.filter(author__role__in=others).exists()
+    if has_votes or study.prompts.filter(author__role__in=others).exists():
+        return "People have taken part, so this study cannot become a draft again. Close it instead."
+    if study.rounds.under_way().exists():
+        return "A round is under way, and nobody could vote in it if the study were a draft. End or cancel it first."
+    return ""
 
 
 @transaction.atomic
@@ -94,8 +102,8 @@ def return_to_draft(study: Study, *, by: Person | None) -> None:
     _take_and_catch_up(study)
     if study.is_draft:
         return
-    if not can_return_to_draft(study):
-        raise ValidationError("People have taken part, so this study cannot become a draft again. Close it instead.")
+    if obstacle := _draft_obstacle(study):
+        raise ValidationError(obstacle)
     study.is_draft = True
     study.save(update_fields=["is_draft"])
     audit.record("study made a draft", by=by, detail=study.slug)

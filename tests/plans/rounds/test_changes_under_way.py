@@ -5,7 +5,7 @@ import pytest
 from jobs.running import run_job
 from plans.rounds.running import cancel_round
 from plans.rounds.starting import start_round
-from scenes.making import Api, add_answers, add_live_models
+from scenes.making import Api, add_answers, add_live_models, signed_in
 from scenes.providers.fake import Behaviour, FakeProvider
 from tests.plans.rounds.company import NEW, open_round, voted_study
 from tests.plans.rounds.test_running import add_head_start
@@ -47,3 +47,11 @@ def test_the_import_of_one_of_its_models_is_undone_only_once_it_is_over(admin, s
     assert f"End or cancel the round with {NEW} first" in refused.json()["detail"]
     cancel_round(round_, by=admin)
     assert client.delete(address).status_code == 204
+
+
+def test_the_study_cannot_become_a_draft(admin, study):
+    round_ = open_round(study)
+    assert "Make it a draft again" not in signed_in(admin).get("/studies/demo/setup/").text
+    assert "A round is under way" in patch(admin, "", is_draft=True).json()["detail"]
+    cancel_round(round_, by=admin)
+    assert patch(admin, "", is_draft=True).status_code == 200
