@@ -13,7 +13,7 @@ from voting.models import Round
 
 @sweep(every_seconds=2)
 def advance_rounds() -> None:
-    for round_ in Round.objects.under_way().filter(problem="").select_related("study", "challenger"):
+    for round_ in Round.objects.under_way().select_related("study", "challenger"):
         advance(round_)
 
 

@@ -108,16 +108,25 @@ def changing(round_: Round) -> Iterator[None]:
 
 
 def _is_due(round_: Round) -> bool:
-    if round_.is_over or round_.problem:
+    if round_.is_over:
+        return False
+    if _has_lost_challenger(round_):
+        return True
+    if round_.problem:
         return False
     if round_.state == State.VOTING:
-        return bool(round_.challenger.retired_at) or newcomers(round_).exists() or not votes_owed(round_.study)
+        return newcomers(round_).exists() or not votes_owed(round_.study)
     return not awaited_job(round_)
+
+
+def _has_lost_challenger(round_: Round) -> bool:
+    """Once the voting is over, the verdicts are reached all the same."""
+    return bool(round_.challenger.retired_at) and round_.state != State.DECIDING
 
 
 def _step(round_: Round) -> None:
     job = _own_job(round_)
-    if round_.challenger.retired_at and round_.state != State.DECIDING:
+    if _has_lost_challenger(round_):
         _stop(round_)
     elif round_.state == State.VOTING:
         _go_on_voting(round_)

@@ -7,8 +7,11 @@ from plans.rounds.running import cancel_round
 from plans.rounds.starting import start_round
 from scenes.making import Api, add_answers, add_live_models, signed_in
 from scenes.providers.fake import Behaviour, FakeProvider
-from tests.plans.rounds.company import NEW, open_round, voted_study
-from tests.plans.rounds.test_running import add_head_start
+from studies.live.versions import edit_live_model
+from studies.models import Study
+from tests.plans.rounds.company import NEW, open_round, settle, voted_study
+from tests.plans.rounds.test_running import add_head_start, with_threads
+from voting.models import Round
 
 
 @pytest.fixture
@@ -55,3 +58,12 @@ def test_the_study_cannot_become_a_draft(admin, study):
     assert "A round is under way" in patch(admin, "", is_draft=True).json()["detail"]
     cancel_round(round_, by=admin)
     assert patch(admin, "", is_draft=True).status_code == 200
+
+
+@with_threads
+def test_a_new_version_of_its_model_cancels_a_round_that_waits_for_an_admin(admin, study, provider):
+    round_ = answered_round(study, provider)
+    Study.objects.update(spend_cap=0)
+    assert settle(round_).problem
+    edit_live_model(round_.challenger, NEW, by=admin, system_prompt="Be brief.")
+    assert settle(round_).state == Round.State.CANCELLED
