@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs import broker
@@ -51,7 +52,15 @@ def latest_job(kind: Kind, subject: object) -> Job | None:
 
 def cancel(kind: Kind, subject: object) -> None:
     """Drop the waiting job, and ask the running one to stop, which it notices within about a second."""
-    jobs = Job.objects.filter(key=job_key(kind, subject))
+    _stop(Job.objects.filter(key=job_key(kind, subject)))
+
+
+def cancel_job(job: Job) -> None:
+    """This one alone, and nothing if it is over."""
+    _stop(Job.objects.filter(pk=job.pk))
+
+
+def _stop(jobs: QuerySet[Job]) -> None:
     jobs.filter(state=Job.State.QUEUED).update(
         state=Job.State.CANCELLED, stop_requested=True, finished_at=timezone.now()
     )

@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts import audit
 from accounts.models import Person
 from jobs.models import Job
-from jobs.queueing import cancel, enqueue
+from jobs.queueing import cancel, cancel_job, enqueue
 from jobs.refusals import Refusal
 from judges.judging import runs as judging
 from judges.judging.planning import plan_verdicts
@@ -85,12 +85,13 @@ def stop_with_study(round_: Round) -> None:
 
 def awaited_job(round_: Round) -> Job | None:
     """The running job that the round waits for. It may be one that an admin had started before."""
+    job = _own_job(round_)
+    if job and job.is_active:  # Even if its judge no longer gives the head start.
+        return job
     if round_.state == State.ANSWERING:
         job = answering.latest_run(round_.study)
     elif round_.state == State.JUDGING and (judge := head_start_judge(round_.study)):
         job = judging.latest_run(judge)
-    else:
-        job = _own_job(round_)
     return job if job and job.is_active else None
 
 
@@ -211,12 +212,8 @@ def _end_voting(round_: Round) -> None:
 def _cancel(round_: Round) -> None:
     if round_.state == State.VOTING:
         _end_voting(round_)
-    job = awaited_job(round_)
-    if job and job.pk == round_.job_id:
-        if round_.state == State.ANSWERING:
-            answering.cancel_run(round_.study)
-        elif round_.state == State.JUDGING and (judge := head_start_judge(round_.study)):
-            judging.cancel_run(judge)
+    if job := _own_job(round_):
+        cancel_job(job)
     round_.state = State.CANCELLED
     round_.problem = ""
     round_.ended_at = timezone.now()

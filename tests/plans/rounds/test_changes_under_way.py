@@ -3,10 +3,12 @@
 import pytest
 
 from jobs.running import run_job
-from plans.rounds.running import cancel_round
+from judges.editing import add_judge
+from plans.rounds.running import advance, cancel_round
 from plans.rounds.starting import start_round
 from scenes.making import Api, add_answers, add_live_models, signed_in
 from scenes.providers.fake import Behaviour, FakeProvider
+from studies.head_start import set_head_start
 from studies.live.versions import edit_live_model
 from studies.models import Study
 from tests.plans.rounds.company import NEW, open_round, settle, voted_study
@@ -67,3 +69,24 @@ def test_a_new_version_of_its_model_cancels_a_round_that_waits_for_an_admin(admi
     assert settle(round_).problem
     edit_live_model(round_.challenger, NEW, by=admin, system_prompt="Be brief.")
     assert settle(round_).state == Round.State.CANCELLED
+
+
+@with_threads
+def test_another_head_start_does_not_stop_it(study, provider):
+    round_ = answered_round(study, provider)
+    advance(round_)
+    endpoint = round_.challenger.endpoint
+    other = add_judge(study, "Other", "reward", by=None, endpoint=endpoint, model_id="scorer", route="pooling")
+    set_head_start(study, other.voter_id, by=None)
+    settle(round_)
+    assert (round_.state, round_.problem) == (Round.State.VOTING, "")
+
+
+@with_threads
+def test_cancelling_it_stops_a_judge_that_no_longer_gives_the_head_start(study, provider):
+    round_ = answered_round(study, provider)
+    advance(round_)
+    set_head_start(study, None, by=None)
+    cancel_round(round_, by=None)
+    settle(round_)
+    assert provider.requests_for("scorer") == []
