@@ -4,15 +4,16 @@ import pytest
 
 from jobs.running import run_job
 from judges.editing import add_judge
-from plans.rounds.running import advance, cancel_round
+from plans.rounds.running import advance, cancel_round, end_round
 from plans.rounds.starting import start_round
-from scenes.making import Api, add_answers, add_live_models, signed_in
+from scenes.making import Api, add_answers, add_live_models, make_person, signed_in, vote_for
 from scenes.providers.fake import Behaviour, FakeProvider
+from studies.contestants import set_retired
 from studies.head_start import set_head_start
 from studies.live.versions import edit_live_model
 from studies.models import Study
-from tests.plans.rounds.company import NEW, open_round, settle, voted_study
-from tests.plans.rounds.test_running import add_head_start, with_threads
+from tests.plans.rounds.company import FOR_NEW, NEW, open_round, settle, voted_study
+from tests.plans.rounds.test_running import add_head_start, page_of, with_threads
 from voting.models import Round
 
 
@@ -90,3 +91,16 @@ def test_cancelling_it_stops_a_judge_that_no_longer_gives_the_head_start(study, 
     cancel_round(round_, by=None)
     settle(round_)
     assert provider.requests_for("scorer") == []
+
+
+def test_a_switch_to_a_retired_model_says_why_the_plan_leaves_it_out(admin, study):
+    voters = [make_person(f"voter{number}") for number in range(4)]
+    round_ = open_round(study)
+    for person in voters:
+        vote_for(person, study, FOR_NEW, times=5)
+    end_round(round_, by=admin)
+    note = f"{NEW} is retired, so the plan gives it to nobody."
+    assert note not in page_of(settle(round_), admin)
+    set_retired(round_.challenger, True)
+    assert note in page_of(round_, admin)
+    assert note in signed_in(admin).get("/studies/demo/plan/").text
