@@ -13,8 +13,17 @@ def present_models(study: Study) -> dict[int, Contestant]:
 
     Empty if none of these is known.
     """
-    if in_force := plan_in_force(study):
-        return {seat.colleague.person.pk: seat.model for seat in in_force.seats if seat.colleague.person and seat.model}
+    in_force = plan_in_force(study)
+    if not in_force:
+        return _without_adoption(study)
+    seats = {seat.colleague.person.pk: seat.model for seat in in_force.seats if seat.colleague.person}
+    adopted = {person_id: model for person_id, model in seats.items() if model}
+    if len(adopted) == len(seats):
+        return adopted
+    return _without_adoption(study) | adopted  # The others' model went with an import that was undone.
+
+
+def _without_adoption(study: Study) -> dict[int, Contestant]:
     if todays_model := terms_of(study).todays_model:
         return dict.fromkeys(people_in(study).values_list("pk", flat=True), todays_model)
     plan = draw_plan(Results(study))

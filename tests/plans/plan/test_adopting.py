@@ -5,8 +5,9 @@ import pytest
 
 from accounts.models import AuditEvent
 from accounts.people import change_group
+from exchange.importing.storing.undoing import undo_import
 from plans.adoption.present import present_models
-from scenes.making import Api, make_person, run_jobs, signed_in
+from scenes.making import Api, add_answers, make_person, run_jobs, signed_in
 from studies.contestants import set_retired
 from studies.lifecycle import delete_study
 from studies.models import Study
@@ -147,6 +148,20 @@ def test_the_present_model_is_the_adopted_one_else_todays_else_the_advised(compa
     assert present() == C
     company.adopt(groups={"Legal": A})
     assert present() == A
+
+
+def test_whoever_lost_their_adopted_model_with_its_import_has_todays_else_the_advised(company, admin):
+    def present():
+        run_jobs()
+        models = present_models(company.study)
+        return models[company.sales[0].pk].name, models[company.legal[0].pk].name
+
+    add_answers(company.study, range(4), ["Passing"])
+    company.adopt(groups={"Sales": B, "Legal": "Passing"})
+    undo_import(company.study.contestants.get(name="Passing").batch, by=admin)
+    assert present() == (B, B)
+    company.give_terms(todays_model=C)
+    assert present() == (B, C)
 
 
 def test_a_study_with_an_adopted_plan_can_be_deleted(company, admin):
