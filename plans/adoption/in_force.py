@@ -39,11 +39,14 @@ class PlanInForce:
         self.membership = Membership(study)
         self._by_group: dict[int | None, Seating] = {}
         self._by_colleague: dict[tuple[int | None, int | None], Seating] = {}
-        for seating in adoption.seatings.select_related("model"):
+        for seating in adoption.seatings.select_related("model", "voter__linked_to").order_by("pk"):
             if seating.person_id or seating.voter_id:
                 self._by_colleague[seating.person_id, seating.voter_id] = seating
             else:
                 self._by_group[seating.group_number] = seating
+            # An imported voter who has been linked since brings their model to an account without one of its own.
+            if seating.voter and seating.voter.linked_to:
+                self._by_colleague.setdefault((seating.voter.linked_to.person_id, None), seating)
 
     def for_group(self, group_id: int | None) -> Seating:
         return self._by_group.get(group_id) or self._by_group[None]

@@ -5,6 +5,7 @@ import pytest
 
 from accounts.models import AuditEvent
 from accounts.people import change_group
+from exchange.importing.linking import link_voter
 from exchange.importing.storing.undoing import undo_import
 from plans.adoption.present import present_models
 from scenes.making import Api, add_answers, make_person, run_jobs, signed_in
@@ -162,6 +163,17 @@ def test_whoever_lost_their_adopted_model_with_its_import_has_todays_else_the_ad
     assert present() == (B, B)
     company.give_terms(todays_model=C)
     assert present() == (B, C)
+
+
+def test_an_imported_voters_own_model_goes_to_the_account_that_they_are_linked_to(company, admin):
+    person = company.legal[0]
+    voter = company.study.voters.get(linked_to__person=person)
+    link_voter(voter, None, by=admin)
+    company.adopt(people={voter.name: C})
+    link_voter(voter, person, by=admin)
+    assert seat_of(person, company.plan()["adopted"]) == (C, "override")
+    assert recommendation(person)[2] == C
+    assert f"Your model is {C}" in text_of(person, "me/")
 
 
 def test_a_study_with_an_adopted_plan_can_be_deleted(company, admin):
