@@ -154,6 +154,34 @@ def _replace_rows(*, source: str, target: str) -> None:
             _copy_table(model, source=source, target=target)
         for statement in database.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
+        # Deleted rows' ids stay used: an adopted plan keeps those of groups, and a round those of a job and a vote.
+        for model in models:
+            last_id = _last_id(model, source)
+            if last_id > _last_id(model, target):
+                _set_last_id(model, target, last_id)
+
+
+def _last_id(model: type[Model], alias: str) -> int:
+    """The highest that its table has handed out. 0 if there is none, or if the table does not count its rows."""
+    if not model._meta.auto_field:
+        return 0
+    with connections[alias].cursor() as cursor:
+        if connections[alias].vendor == "sqlite":
+            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
+        else:
+            column = [model._meta.db_table, model._meta.auto_field.column]
+            cursor.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", column)
+        return cursor.fetchone()[0] or 0
+
+
+def _set_last_id(model: type[Model], alias: str, last_id: int) -> None:
+    table = model._meta.db_table
+    with connections[alias].cursor() as cursor:
+        if connections[alias].vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table, last_id])
+        else:
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, model._meta.pk.column, last_id])
 
 
 def _copy_table(model: type[Model], *, source: str, target: str) -> None:

@@ -27,6 +27,12 @@ models = [model for model in apps.get_models(include_auto_created=True) if model
 reply = complete(target_of(Contestant.objects.get(name="Live").live_model), Conversation.from_question("Hello?"))
 print(json.dumps({"rows": {model._meta.label: model.objects.count() for model in models}, "call": reply.outcome}))
 """
+ADD_AND_DELETE_GROUP = """
+from accounts.models import Group
+group = Group.objects.create(name="Passing")
+print(group.pk)
+group.delete()
+"""
 
 
 def shell(palate, script):
@@ -61,6 +67,16 @@ def test_a_running_embedded_installation_moves_to_another_and_back_whole(palate,
             old.request("POST", f"/api/v1/ballots/{ballot['id']}/vote", token=token, body={"choice": "left"})[0] == 409
         )
         assert json.loads(shell(old, SURVEY))["call"] == "complete"
+
+
+def test_a_restore_never_hands_out_the_id_of_a_deleted_row_again(palate, tmp_path):
+    """An adopted plan keeps a deleted group's id, and would give its model to the next group that is made."""
+    with installation_under_test(tmp_path / "old", embedded=True) as old:
+        first = int(shell(old, ADD_AND_DELETE_GROUP))
+        palate.run("restore", old.run("backup", tmp_path / "there").stdout.strip())
+        second = int(shell(palate, ADD_AND_DELETE_GROUP))
+        old.run("restore", palate.run("backup", tmp_path / "back").stdout.strip())
+        assert first < second < int(shell(old, ADD_AND_DELETE_GROUP))
 
 
 @pytest.fixture(scope="module")
