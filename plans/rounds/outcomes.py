@@ -128,6 +128,7 @@ class Outcome:
         if verdict.preferred is None or verdict.sure is None:
             return ShownVerdict(*about, call, basis)
         step = ROUGH_STEP if self.is_rough else 1
-        preferred = step * round(100 * verdict.preferred / step)
+        rounded = step * round(100 * verdict.preferred / step)
+        preferred = min(max(rounded, step), 100 - step)  # Never 0 or 100, as on every other page.
         sure = step * math.floor(min(100 * verdict.sure, MOST_SURE) / step)
         return ShownVerdict(*about, call, basis, preferred, sure)

@@ -65,6 +65,13 @@ def test_figures_are_rough_where_subtracting_them_would_show_one_voter(admin):
     assert {group[figure] % 5 for group in groups.values() for figure in ("preferred", "sure")} == {0}
 
 
+@pytest.mark.parametrize(("share", "shown"), [(0.999, 99), (0.001, 1)])
+def test_no_model_is_said_to_win_every_time(admin, share, shown):
+    round_ = play_round(admin)
+    round_.verdicts.update(preferred=share)
+    assert groups_of(round_, admin)["Legal"]["preferred"] == shown
+
+
 @pytest.mark.parametrize(("role", "sees_round", "may_start"), [("admin", 1, 1), ("manager", 1, 0), ("member", 0, 0)])
 def test_the_plans_card_shows_managers_the_round_and_admins_the_button(request, admin, role, sees_round, may_start):
     reader = request.getfixturevalue(role)
