@@ -93,7 +93,9 @@ def write_reasons(plan: Plan) -> list[str]:
         return list(_reasons_in_dead_heat(plan, on_preference[0]))
     if not leader or leader in on_preference or leader in dict(plan.takers):
         return reasons
-    if len(on_preference) > 1:
+    if leader in plan.left_out:  # Rankings are refreshed sooner than the analysis behind the plan.
+        reasons.append(f"{leader} has just taken the lead in the team’s ranking, and the plan has yet to weigh it.")
+    elif len(on_preference) > 1:
         reasons.append(f"{leader} leads the team’s ranking, which is an average, but people do better with their own.")
     else:
         reasons.append(f"{leader} leads among those who voted, but the plan counts everyone in each group.")

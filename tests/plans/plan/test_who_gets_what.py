@@ -139,6 +139,16 @@ def test_the_plan_says_why_a_group_does_without_its_leader(company, admin):
     assert "For 12 people, the favourite is not far enough ahead to be worth a further model." in page
 
 
+def test_a_new_leader_is_not_argued_against_before_the_plan_has_weighed_it(company, admin):
+    add_answers(company.study, range(4), ["Fresh"])
+    for person in company.sales[:6] + company.legal[:4]:
+        add_votes(company.study, person, ["Fresh", A, B], count=24)
+    earlier_parts = Analysis.objects.get().parts
+    assert company.plan()["models"] == ["Fresh"]
+    Analysis.objects.update(parts=earlier_parts)
+    assert "Fresh has just taken the lead in the team’s ranking" in text_of(admin, "plan/")
+
+
 def test_no_votes_give_no_plan_and_a_few_give_a_guess(study, admin):
     run_jobs()
     plan = Api(admin).get("/studies/demo/plan").json()
