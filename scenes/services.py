@@ -1,6 +1,7 @@
 """PostgreSQL and Redis on loopback, for tests and benchmarks."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -9,14 +10,21 @@ import sys
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
 
+# Below the ports that the system hands out, which any new connection could take before a server has started.
+PORTS = range(12_000, 32_000)
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    for _ in range(100):
+        port = secrets.choice(PORTS)  # Processes that seed `random` alike would choose alike.
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("found no free port on loopback")
 
 
 def wait_until(condition, *, seconds=60, what="the condition"):
