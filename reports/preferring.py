@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from rankings.boards import Board, Entry
+from rankings.stats.scale import wins_in_100
 from rankings.stats.verdict import LEAST_VOTES, find_leader
 from rankings.wording import still_in_use
 from studies.models import Contestant
-
-POINTS_FOR_TENFOLD_ODDS = 400
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,8 @@ def times_in_100(entry: Entry, rivals: Sequence[Entry]) -> int | None:
 
 def times_preferred(rating: float, rivals: Sequence[float]) -> int:
     """In 100, and never 0 or 100, since votes make nothing certain."""
-    chances = [1 / (1 + 10 ** ((rival - rating) / POINTS_FOR_TENFOLD_ODDS)) for rival in rivals]
-    return min(99, max(1, round(100 * fmean(chances))))
+    wins = [wins_in_100(rating - rival) for rival in rivals]
+    return min(99, max(1, round(fmean(wins))))
 
 
 def find_lead(board: Board) -> Lead | None:

@@ -7,9 +7,10 @@ from plans.decision.options import Option, SetOption, list_options, list_sets
 from plans.decision.tradeoffs import MEASURES, Tradeoff, tradeoff
 from plans.decision.wording import Advice, advise_as_planned
 from plans.parts import DECISION, Given, Loss
-from plans.wording import count_people, win_rate
+from plans.wording import count_people
 from rankings.boards import Results
 from rankings.stats.figures import Outcome
+from rankings.stats.scale import wins_in_100
 from rankings.stored import PlanAdvice
 from studies.models import Contestant
 from voting.visibility import Viewer, natural_order
@@ -74,7 +75,7 @@ class DecisionReport:
 
     @property
     def margin_wins(self) -> int:
-        return round(win_rate(self.margin))
+        return round(wins_in_100(self.margin))
 
     @property
     def knows_costs(self) -> bool:

@@ -8,9 +8,10 @@ from django.utils.text import get_text_list
 
 from plans.decision.obstacles import Obstacle, find_obstacle
 from plans.parts import ModelFinding, TeamDecision
-from plans.wording import NUMBERS, count_people, win_rate
+from plans.wording import NUMBERS, count_people
 from rankings.boards import Board, Entry
 from rankings.stats.figures import Estimate
+from rankings.stats.scale import wins_in_100
 from rankings.stats.verdict import PROBABLY, chance, count_votes
 from rankings.stored import PlanAdvice
 from rankings.wording import still_in_use
@@ -133,7 +134,7 @@ def gain_in_words(size: int, gain: Estimate | None) -> str:
     """What the last model of a set of this size adds. A set of one has no gain."""
     if not gain:
         return ""
-    wins = round(win_rate(gain.value) - 50)
+    wins = round(wins_in_100(gain.value) - 50)
     worth = f"about {wins} more win{pluralize(wins)}" if wins > 0 else "less than one more win"
     return (
         f"A {ORDINALS[size - 1]} model gains the average person {count_points(gain.value)} "

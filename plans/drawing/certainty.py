@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from plans.drawing.plan import GroupPlan, Plan
-from plans.wording import win_rate
 from rankings.stats.allocations import LARGE_POINTS
+from rankings.stats.scale import wins_in_100
 from rankings.stats.tastes import Taste
 from rankings.stats.verdict import LEVEL_POINTS
 from studies.models import Contestant
@@ -58,4 +58,4 @@ def compare_with_rival(plan: Plan, group: GroupPlan) -> Comparison | None:
         certainty = Certainty.CLEAR
     else:
         certainty = Certainty.LIKELY
-    return Comparison(plan.model(rival), round(win_rate(taste.gap(given, rival))), certainty)
+    return Comparison(plan.model(rival), round(wins_in_100(taste.gap(given, rival))), certainty)

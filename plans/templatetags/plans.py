@@ -11,8 +11,9 @@ from plans.drawing.roster import count_unlinked
 from plans.instructions.advice import Advice, Outcome, advise, outcomes_of
 from plans.instructions.models import Trial
 from plans.money.pricing import terms_of, write_money
-from plans.wording import count_people, win_rate
+from plans.wording import count_people
 from rankings.boards import Results
+from rankings.stats import scale
 from studies.access import people_in
 from studies.models import Study
 from voting.models import Ballot, Voter
@@ -40,7 +41,7 @@ def saving(amount: float | None, currency: str) -> str:
 
 @register.filter
 def wins_in_100(points: float) -> int:
-    return round(win_rate(points))
+    return round(scale.wins_in_100(points))
 
 
 @register.filter

@@ -11,8 +11,8 @@ import numpy as np
 from rankings.stats.allocations import LARGE_POINTS, ROUNDING, Allocation, Allocator
 from rankings.stats.decision import WORTHWHILE_POINTS
 from rankings.stats.ranking import Z95
-from rankings.stats.scale import POINTS_PER_LOGIT
-from rankings.stats.table import Bools, Floats
+from rankings.stats.scale import wins_in_100
+from rankings.stats.table import Bools
 
 SHORTLIST = 8  # Plans of several models are searched among this many.
 LARGEST_PLAN = 5
@@ -70,13 +70,10 @@ def preferred_to(allocator: Allocator, given: Allocation, model: int) -> Share:
         by_unit = gaps + shift * errors
         as_their_unit = by_unit[allocator.unit_of]
         as_they_are = np.where(given.by_voter == model, 0, as_their_unit + given.voter_gains)
-        wins = allocator.people @ _wins(by_unit) + (_wins(as_they_are) - _wins(as_their_unit)).sum()
+        from_exceptions = wins_in_100(as_they_are) - wins_in_100(as_their_unit)
+        wins = allocator.people @ wins_in_100(by_unit) + from_exceptions.sum()
         shares.append(float(wins / allocator.people.sum()))
     return Share(*shares)
-
-
-def _wins(points: Floats) -> Floats:
-    return 100 / (1 + np.exp(-points / POINTS_PER_LOGIT))
 
 
 def _mixtures(allocator: Allocator, offered: Sequence[int], budget: float | None) -> Iterator[Allocation]:
