@@ -91,3 +91,6 @@ class Api:
 
     def post(self, path, **body):
         return self.client.post(f"/api/v1{path}", body, content_type="application/json")
+
+    def patch(self, path, **body):
+        return self.client.patch(f"/api/v1{path}", body, content_type="application/json")

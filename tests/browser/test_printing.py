@@ -87,7 +87,7 @@ def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, gro
     prices = {model: {"seat_price": 10 * place} for place, model in enumerate(models, 1)}
     terms = {"prices": prices, "todays_model": models[4], "budget": 110 * groups, "currency": "CHF", "rate": 0.99}
     api = Api(admin)
-    api.client.patch("/api/v1/studies/demo/plan/terms", terms, content_type="application/json")
+    api.patch("/studies/demo/plan/terms", **terms)
     run_jobs()
     plan = api.post("/studies/demo/plan/adopt", people={people[0].email: favourites[1]}).json()
     assert len(plan["models"]) >= 4

@@ -27,8 +27,7 @@ def revision(study):
 
 
 def name_judge(admin, study, name):
-    body = {"head_start": name}
-    return Api(admin).client.patch(f"/api/v1/studies/{study.slug}", body, content_type="application/json")
+    return Api(admin).patch(f"/studies/{study.slug}", head_start=name)
 
 
 def test_a_script_names_one_judge_at_a_time_and_each_change_recomputes(admin, study, judge):

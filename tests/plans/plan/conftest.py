@@ -46,7 +46,7 @@ class Company:
         return self.api.get("/studies/demo/plan").json()
 
     def patch(self, path, **body):
-        return self.api.client.patch(f"/api/v1/studies/demo{path}", body, content_type="application/json")
+        return self.api.patch(f"/studies/demo{path}", **body)
 
     def give_terms(self, **terms):
         reply = self.patch("/plan/terms", **terms)

@@ -105,7 +105,7 @@ def test_what_is_paid_today_can_be_given_as_an_amount(company):
 def test_bad_terms_are_refused_by_name_and_change_nothing(study, admin, change, cause):
     api = Api(admin)
     before = api.get("/studies/demo/plan/terms").json()
-    reply = api.client.patch("/api/v1/studies/demo/plan/terms", change, content_type="application/json")
+    reply = api.patch("/studies/demo/plan/terms", **change)
     assert (reply.status_code, cause in reply.json()["detail"]) == (422, True)
     assert api.get("/studies/demo/plan/terms").json() == before
 

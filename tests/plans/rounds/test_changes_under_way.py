@@ -28,10 +28,6 @@ def provider():
         yield provider
 
 
-def patch(admin, path, **body):
-    return Api(admin).client.patch(f"/api/v1/studies/demo{path}", body, content_type="application/json")
-
-
 def answered_round(study, provider):
     """Its answers are written, and its judge comes next."""
     (challenger,) = add_live_models(study, provider)
@@ -44,7 +40,7 @@ def answered_round(study, provider):
 @pytest.mark.parametrize("name", ["Incumbent", NEW])
 def test_the_import_of_one_of_its_models_is_undone_only_once_it_is_over(admin, study, name):
     add_answers(study, range(8), ["Incumbent"])
-    patch(admin, "/plan/terms", todays_model="Incumbent")
+    Api(admin).patch("/studies/demo/plan/terms", todays_model="Incumbent")
     round_ = open_round(study)
     client = Api(admin).client
     address = f"/api/v1/studies/demo/imports/{study.contestants.get(name=name).batch_id}"
@@ -58,9 +54,9 @@ def test_the_import_of_one_of_its_models_is_undone_only_once_it_is_over(admin, s
 def test_the_study_cannot_become_a_draft(admin, study):
     round_ = open_round(study)
     assert "Make it a draft again" not in signed_in(admin).get("/studies/demo/setup/").text
-    assert "A round is under way" in patch(admin, "", is_draft=True).json()["detail"]
+    assert "A round is under way" in Api(admin).patch("/studies/demo", is_draft=True).json()["detail"]
     cancel_round(round_, by=admin)
-    assert patch(admin, "", is_draft=True).status_code == 200
+    assert Api(admin).patch("/studies/demo", is_draft=True).status_code == 200
 
 
 @with_threads

@@ -15,7 +15,7 @@ SETUP = "/studies/demo/setup/"
 
 
 def patch(person, **body):
-    return Api(person).client.patch("/api/v1/studies/demo", body, content_type="application/json")
+    return Api(person).patch("/studies/demo", **body)
 
 
 def test_the_page_offers_a_draft_and_scripts_get_an_open_study(admin):
