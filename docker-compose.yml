@@ -40,6 +40,18 @@ services:
       <<: *checks
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
 
+  # Chat tools' way to each person's model. Have the proxy send /v1/ here, and set PALATE_GATEWAY_URL.
+  gateway:
+    <<: *app
+    command: palate gateway --host 0.0.0.0 --port 8100
+    cpu_shares: 512 # A voter's next pair comes first.
+    stop_grace_period: 30s # Answers under way may finish.
+    ports:
+      - "${PALATE_GATEWAY_BIND:-127.0.0.1:8100}:8100"
+    healthcheck:
+      <<: *checks
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8100/healthz')"]
+
   # A worker for each queue, so that rankings, own tasks and bulk runs never wait for each other.
   ranker:
     <<: *app
