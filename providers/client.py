@@ -9,12 +9,12 @@ from typing import Any
 import httpx2
 
 from providers import transport
-from providers.calls import RESERVED_FIELDS, CallError, Completion, Fault, Target
+from providers.calls import RESERVED_FIELDS, CallError, Completion, Fault, Outcome, Target
 from providers.conversations import Conversation
+from providers.cut_prompts import find_cut
 from providers.presets import preset_named
 from providers.replies import IncomingReply
 
-DEADLINE_S = 300.0
 # How long to wait for the token counts once the answer has finished.
 USAGE_GRACE_S = 3.0
 
@@ -28,16 +28,18 @@ def complete(
     *,
     on_text: Callable[[str], None] | None = None,
     should_stop: Callable[[], bool] | None = None,
-    deadline_s: float = DEADLINE_S,
+    deadline_s: float | None = None,
     attempts: int = transport.ATTEMPTS,
+    leaves_pauses: bool = False,
 ) -> Completion:
     """Stream one reply. A provider's fault is reported in the result, never raised. Safe to call from many threads.
 
     Both callbacks run on the caller's thread, at most 20 times a second; `should_stop` runs even while the server is
     silent. `on_text` gets the whole visible text whenever that changes. The text only grows, except when a `</think>`
-    shows that it was reasoning: see `Target.unopened_reasoning`. `deadline_s` covers the whole call with its retries.
+    shows that it was reasoning: see `Target.unopened_reasoning`. `deadline_s` can shorten the target's deadline.
+    `leaves_pauses` is for a caller with other work to do while a server wants a rest: see `Completion.is_put_off`.
     """
-    started = time.monotonic()
+    deadline_s = target.time_allowed(deadline_s)
     quotes_tags = any("think>" in text for text in conversation.texts)
     reply = IncomingReply(target, prompt_quotes_tags=quotes_tags)
     shown = ""
@@ -63,15 +65,23 @@ def complete(
         poll()
         # Once a model has written anything, the call is billed and may have been shown, so it is not made again.
         call = transport.with_retries(
-            lambda: _ask(conversation, reply), deadline_s, attempts, may_repeat=lambda: not reply.size
+            lambda: _ask(conversation, reply),
+            deadline_s,
+            attempts,
+            may_repeat=lambda: not reply.size,
+            leaves_pauses=leaves_pauses,
         )
         transport.run(call, deadline_s, poll)
     except CallError as raised:
         error = raised
     except transport.Stopped:
         stopped = True
-    latency_ms = round((time.monotonic() - started) * 1000)
-    completion = reply.completion(latency_ms, error, stopped=stopped)
+    completion = reply.completion(error, stopped=stopped)
+    if leaves_pauses and error and error.asks_for_a_pause and not reply.size:
+        completion = completion.with_error(error, is_put_off=True)
+    has_finished = not completion.fault and completion.outcome is not Outcome.CANCELLED
+    if has_finished and (cut := find_cut(target, conversation, reply.tokens_read, reply.cached_tokens)):
+        completion = completion.with_error(cut)
     show(completion.text)
     return completion
 
@@ -90,6 +100,8 @@ def _request_body(target: Target, conversation: Conversation) -> dict[str, Any]:
     for name, value in fields.items():
         if value is not None and name not in RESERVED_FIELDS:
             body[name] = value
+    if conversation.tools:
+        body["tools"] = list(conversation.tools)
     return body
 
 
@@ -99,8 +111,7 @@ async def _ask(conversation: Conversation, reply: IncomingReply) -> None:
     try:
         await _receive(body, reply)
     except CallError as error:
-        rejects_option = error.fault is Fault.REJECTED and "stream_options" in error.detail
-        if not rejects_option or reply.size:
+        if not error.rejects_stream_options or reply.size:
             raise
         body.pop("stream_options", None)
         await _receive(body, reply)
@@ -108,6 +119,7 @@ async def _ask(conversation: Conversation, reply: IncomingReply) -> None:
 
 
 async def _receive(body: dict[str, Any], reply: IncomingReply) -> None:
+    reply.asked_at = time.monotonic()
     try:
         async with transport.request(reply.target, "chat/completions", body) as response:
             if "json" in response.headers.get("content-type", "").lower():

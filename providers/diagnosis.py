@@ -37,7 +37,7 @@ def list_models(target: Target, *, deadline_s: float = LIST_DEADLINE_S) -> list[
         native = {"x-api-key": target.api_key, "anthropic-version": "2023-06-01", **target.headers}
         url = transport.parse_base_url(target.base_url).copy_set_param("limit", 1000)
         target = replace(target, base_url=str(url), api_key="", headers=native)
-    listing = transport.run(transport.fetch_json(target, "models"), deadline_s)
+    listing = transport.run(transport.fetch_json(target, "models"), target.time_allowed(deadline_s))
     entries = listing.get("data", listing) if isinstance(listing, dict) else listing
     # Ollama lists null until a model is pulled.
     if not isinstance(entries, list | None):
@@ -111,7 +111,7 @@ def _explain(target: Target, fault: Fault, error: str) -> Diagnosis:
     hint = ""
     if fault in (Fault.WRONG_PATH, Fault.WEB_PAGE, Fault.UNREADABLE):
         hint = _suggest_url(target)
-    elif fault is Fault.UNKNOWN_MODEL:
+    elif fault in (Fault.UNKNOWN_MODEL, Fault.MODEL_UNAVAILABLE):
         hint = _suggest_models(target)
     elif fault is Fault.WRONG_KEY and not target.api_key.strip():
         hint = "No key was given."
@@ -145,7 +145,8 @@ def _suggest_models(target: Target) -> str:
         names = list_models(target)
     except CallError:
         return ""
-    nearest = difflib.get_close_matches(target.model, names, n=5, cutoff=0)
+    others = [name for name in names if name != target.model]
+    nearest = difflib.get_close_matches(target.model, others, n=5, cutoff=0)
     if not nearest:
         return ""
     listed = faults.quote(", ".join(nearest), target)

@@ -1,5 +1,6 @@
 """What differs between providers of the OpenAI chat API."""
 
+import re
 from dataclasses import dataclass
 
 
@@ -13,6 +14,7 @@ class Preset:
     key_variable: str = ""
     auth_header: str = "Authorization"
     token_cap_parameter: str = "max_tokens"
+    concurrency: int = 4  # Calls at once, until an admin says otherwise.
 
     def auth_headers(self, api_key: str) -> dict[str, str]:
         if not api_key:
@@ -43,7 +45,7 @@ PRESETS = {
     "anthropic": Preset(
         label="Anthropic",
         base_url="https://api.anthropic.com/v1/",
-        hint="Temperature runs from 0 to 1. Settings that Anthropic does not support are ignored without an error.",
+        hint="Set temperature (0 to 1) or top p, not both: recent models reject the two together.",
         needs_key=True,
         key_variable="ANTHROPIC_API_KEY",
     ),
@@ -64,13 +66,16 @@ PRESETS = {
     "ollama": Preset(
         label="Ollama",
         base_url="http://localhost:11434/v1",
-        hint="Fetch the model with “ollama pull” first. A local server needs no key.",
+        hint="Fetch the model with “ollama pull” first, and raise OLLAMA_CONTEXT_LENGTH for long prompts. "
+        "A local server needs no key.",
         key_variable="OLLAMA_API_KEY",
+        concurrency=1,  # It queues the rest, and their wait would count as the model's time.
     ),
     "vllm": Preset(
         label="vLLM",
-        base_url="http://localhost:8000/v1",
-        hint="Start a reasoning model with --reasoning-parser. A key is needed only with --api-key.",
+        base_url="http://localhost:8001/v1",
+        hint="Start it with --port 8001, as Palate has port 8000, and a reasoning model with --reasoning-parser. "
+        "A key is needed only with --api-key.",
         key_variable="VLLM_API_KEY",
     ),
     "llamacpp": Preset(
@@ -99,6 +104,11 @@ SCORING_ROUTES = {
     "predict": "Text Embeddings Inference /predict",
     "rerank": "Text Embeddings Inference or llama.cpp /rerank",
 }
+
+
+def is_ollama(preset: str, base_url: str) -> bool:
+    """An unnamed server on Ollama's port is taken for it."""
+    return preset == "ollama" or (preset == "custom" and bool(re.search(r":11434(/|$)", base_url)))
 
 
 def preset_named(name: str) -> Preset:

@@ -1,10 +1,13 @@
 """Gather a chat reply from its chunks, trusting no field to be present or of the right type."""
 
+import time
 from typing import Any
 
 from providers import faults
 from providers.calls import CallError, Completion, Fault, Outcome, Target
+from providers.incoming_calls import IncomingCalls
 from providers.reasoning import Split, split_reasoning
+from providers.usage import Usage, read_usage
 
 # Answer and reasoning together: about 100,000 tokens.
 MAX_REPLY_CHARS = 400_000
@@ -25,11 +28,16 @@ class IncomingReply:
         self.content: list[str] = []
         self.reasoning: list[str] = []
         self.refusal: list[str] = []
+        self.calls = IncomingCalls()
         self.size = 0
         self.finish_reason = ""
         self.served_model = ""
         self.input_tokens: int | None = None
         self.output_tokens: int | None = None
+        self.cached_tokens = 0
+        self.tokens_read: int | None = None  # Also those that a server leaves out of `input_tokens`.
+        self.asked_at = time.monotonic()  # Set again for each attempt.
+        self.finished_at: float | None = None
 
     @property
     def oversized(self) -> bool:
@@ -41,22 +49,19 @@ class IncomingReply:
             raise CallError(Fault.UNREADABLE)
         if model := _string(chunk.get("model")):
             self.served_model = model
-        self._add_usage(_object(chunk.get("usage")))
+        if usage := read_usage(chunk.get("usage")):
+            self._add_usage(usage)
         choices = chunk.get("choices")
         if isinstance(choices, list) and choices:
             self._add_choice(_object(choices[0]))
+        if self.finish_reason and self.finished_at is None:
+            self.finished_at = time.monotonic()
 
-    def _add_usage(self, usage: dict[str, Any]) -> None:
-        input_tokens = token_count(usage.get("prompt_tokens"))
-        # Servers that do not count send zeros, and no prompt is zero tokens long.
-        if not input_tokens:
-            return
-        self.input_tokens = input_tokens
-        self.output_tokens = token_count(usage.get("completion_tokens"))
-        total = token_count(usage.get("total_tokens"))
-        # Gemini bills thinking but leaves it out of completion_tokens.
-        if self.output_tokens is not None and total:
-            self.output_tokens = max(self.output_tokens, total - input_tokens)
+    def _add_usage(self, usage: Usage) -> None:
+        self.input_tokens = usage.input_tokens
+        self.output_tokens = usage.output_tokens
+        self.cached_tokens = usage.cached_tokens
+        self.tokens_read = usage.tokens_read
 
     def _add_choice(self, choice: dict[str, Any]) -> None:
         reason = _string(choice.get("finish_reason")).partition(":")[0].lower()
@@ -75,6 +80,7 @@ class IncomingReply:
         if isinstance(content, list):
             for part in content:
                 self._append(self.reasoning, _text_of(_object(part).get("thinking")))
+        self.size += self.calls.add(delta, room=MAX_REPLY_CHARS - self.size)
         self.finish_reason = _OVERSIZED if self.size > MAX_REPLY_CHARS else reason
 
     def _append(self, pieces: list[str], piece: str) -> None:
@@ -95,7 +101,7 @@ class IncomingReply:
             quoted=self.prompt_quotes_tags,
         )
 
-    def completion(self, latency_ms: int, error: CallError | None = None, *, stopped: bool = False) -> Completion:
+    def completion(self, error: CallError | None = None, *, stopped: bool = False) -> Completion:
         if self.finish_reason:
             # The answer is whole and paid for, whatever ended the wait for its token counts.
             stopped = False
@@ -104,8 +110,11 @@ class IncomingReply:
         split = self.split(finished=not was_cut_short)
         sent_apart = faults.storable("".join(self.reasoning)).strip()
         reasoning = "\n\n".join(filter(None, [sent_apart, split.reasoning]))
-        outcome, explanation = (Outcome.CANCELLED, "") if stopped else self._classify(split.text, reasoning, error)
-        return Completion(
+        tool_calls = self.calls.finished()
+        has_answer = bool(split.text or tool_calls)
+        outcome, explanation = (Outcome.CANCELLED, "") if stopped else self._classify(has_answer, reasoning)
+        ended_at = self.finished_at or time.monotonic()
+        completion = Completion(
             outcome=outcome,
             text=split.text,
             reasoning=reasoning,
@@ -114,26 +123,23 @@ class IncomingReply:
             served_model=faults.storable(self.served_model)[:MAX_MODEL_NAME_CHARS],
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
-            latency_ms=latency_ms,
-            out_of_money=error is not None and error.fault is Fault.NO_CREDIT,
-            fault=error.fault if error else None,
-            retry_after_s=error.retry_after_s if error else None,
+            cached_tokens=self.cached_tokens,
+            latency_ms=round((ended_at - self.asked_at) * 1000),
             unopened_reasoning=split.unopened,
+            tool_calls=tool_calls,
         )
+        return completion.with_error(error) if error else completion
 
-    def _classify(self, text: str, reasoning: str, error: CallError | None) -> tuple[Outcome, str]:
-        if error:
-            outcome = Outcome.FILTERED if error.fault is Fault.CONTENT_FILTER else Outcome.FAILED
-            return outcome, str(error)
+    def _classify(self, has_answer: bool, reasoning: str) -> tuple[Outcome, str]:
         refusal = faults.quote("".join(self.refusal), self.target)
         if refusal:
             return Outcome.REFUSED, f"The model refused: “{refusal}”"
         if self.finish_reason == "refusal":
             return Outcome.REFUSED, "The model refused."
         if self.finish_reason not in _CAPPED:
-            return (Outcome.COMPLETE, "") if text else (Outcome.EMPTY, "The model finished without an answer.")
+            return (Outcome.COMPLETE, "") if has_answer else (Outcome.EMPTY, "The model finished without an answer.")
         limit = f"the limit of {MAX_REPLY_CHARS:,} characters" if self.oversized else "the token cap"
-        if text:
+        if has_answer:
             return Outcome.TRUNCATED, f"The answer reached {limit}."
         if reasoning:
             return Outcome.EMPTY, f"Reasoning used up {limit} before any answer."
@@ -146,10 +152,6 @@ def _string(value: Any) -> str:
 
 def _object(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
-
-
-def token_count(value: Any) -> int | None:
-    return value if type(value) is int and 0 <= value < 2**31 else None
 
 
 def _text_of(content: Any) -> str:

@@ -8,27 +8,42 @@ from providers import transport
 from providers.calls import CallError, Completion, Fault, Outcome, Target
 from providers.conversations import Conversation
 from providers.presets import SCORING_ROUTES
-from providers.replies import token_count
-
-DEADLINE_S = 60.0
+from providers.usage import token_count
 
 
 def score(
-    target: Target, conversation: Conversation, answer: str, *, route: str, deadline_s: float = DEADLINE_S
+    target: Target,
+    conversation: Conversation,
+    answer: str,
+    *,
+    route: str,
+    deadline_s: float | None = None,
+    leaves_pauses: bool = False,
 ) -> Completion:
-    """Score `answer` as the next reply; a higher `value` is better. A fault gives no value, and is never raised."""
+    """Score `answer` as the next reply; a higher `value` is better. A fault gives no value, and is never raised.
+
+    `deadline_s` and `leaves_pauses` are as in `complete`.
+    """
     if route not in SCORING_ROUTES:
         raise ValueError(f"Unknown scoring route {route!r}; choose from {', '.join(SCORING_ROUTES)}.")
-    started = time.monotonic()
+    deadline_s = target.time_allowed(deadline_s)
     body = {**_request_body(target, conversation, answer, route), **target.extra_body}
-    try:
+    asked_at = time.monotonic()
+
+    async def attempt() -> Any:
+        nonlocal asked_at
+        asked_at = time.monotonic()
         root = replace(target, base_url=_server_root(target.base_url))
-        call = transport.with_retries(lambda: transport.fetch_json(root, route, body), deadline_s)
+        return await transport.fetch_json(root, route, body)
+
+    try:
+        call = transport.with_retries(attempt, deadline_s, leaves_pauses=leaves_pauses)
         reply = transport.run(call, deadline_s)
         result = Completion(Outcome.COMPLETE, value=_read_value(reply, route), input_tokens=_read_tokens(reply))
     except CallError as error:
-        result = Completion(Outcome.FAILED, error=_explain(error, route), fault=error.fault)
-    latency_ms = round((time.monotonic() - started) * 1000)
+        failure = Completion(Outcome.FAILED).with_error(error, is_put_off=leaves_pauses and error.asks_for_a_pause)
+        result = replace(failure, error=_explain(error, route))
+    latency_ms = round((time.monotonic() - asked_at) * 1000)
     return replace(result, output_tokens=0, latency_ms=latency_ms)
 
 
@@ -53,7 +68,7 @@ def _transcript(conversation: Conversation) -> str:
     messages = conversation.messages
     if len(messages) == 1:
         return messages[0].text
-    return "\n\n".join(f"{message.role.title()}: {message.text}" for message in messages)
+    return "\n\n".join(f"{message.role.title()}: {message.spelled_out}" for message in messages)
 
 
 def _read_value(reply: Any, route: str) -> float:

@@ -13,7 +13,7 @@ import re
 import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, TypeVar
 
@@ -31,7 +31,6 @@ CONNECT_TIMEOUT_S = 10
 POLL_S = 0.05
 # A streamed token takes some 300 bytes on the wire, so this is about 200,000 of them.
 MAX_RESPONSE_BYTES = 64 * 2**20
-_PASSING_FAULTS = {Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.CUT_OFF}
 # Without compression, the size limit bounds memory too.
 _USUAL_HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "Palate"}
 
@@ -61,15 +60,21 @@ async def _limit_size(response: httpx2.Response) -> None:
     response.stream = _LimitedStream(response.stream)
 
 
+def new_client(*, kept_connections: int = 0) -> httpx2.AsyncClient:
+    return httpx2.AsyncClient(
+        follow_redirects=False,
+        timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT_S),
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=kept_connections),
+        event_hooks={"response": [_limit_size]},
+    )
+
+
 class _ProcessClient:
     def __init__(self) -> None:
-        self.http = httpx2.AsyncClient(
-            follow_redirects=False,
-            timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT_S),
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
-            event_hooks={"response": [_limit_size]},
-        )
+        # A server may close a kept connection just as a request goes out, and only a second, perhaps billed,
+        # request could tell that from a failure. A handshake is short beside a model's answer.
+        self.http = new_client(kept_connections=0)
         self.loop = asyncio.new_event_loop()
         threading.Thread(target=self.loop.run_forever, name="model-calls", daemon=True).start()
 
@@ -108,8 +113,13 @@ async def with_retries(
     deadline_s: float,
     attempts: int = ATTEMPTS,
     may_repeat: Callable[[], bool] = lambda: True,
+    *,
+    leaves_pauses: bool = False,
 ) -> T:
-    """The only retry layer: for faults that pass, and only while the wait fits into the deadline."""
+    """The only retry layer: for faults that pass, and only while the wait fits into the deadline.
+
+    With `leaves_pauses`, a wait that the server names is left to the caller.
+    """
     give_up_at = time.monotonic() + deadline_s
     for number in range(attempts - 1):
         try:
@@ -118,16 +128,26 @@ async def with_retries(
             backoff = FIRST_BACKOFF_S * 2**number * random.uniform(1, 1.5)
             wait = max(error.retry_after_s or 0, backoff)
             fits_deadline = time.monotonic() + wait < give_up_at
-            if not (error.fault in _PASSING_FAULTS and may_repeat() and fits_deadline):
+            is_left = leaves_pauses and error.retry_after_s is not None
+            if is_left or not (error.fault.is_passing and may_repeat() and fits_deadline):
                 raise
         await asyncio.sleep(wait)
     return await attempt()
 
 
+def request(
+    target: Target, path: str, body: dict[str, Any] | None = None
+) -> AbstractAsyncContextManager[httpx2.Response]:
+    """POST `body`, or GET without one, through this process's shared client."""
+    return exchange(_process_client().http, target, path, None if body is None else _encode(body))
+
+
 @asynccontextmanager
-async def request(target: Target, path: str, body: dict[str, Any] | None = None) -> AsyncIterator[httpx2.Response]:
-    """POST `body`, or GET without one, and yield the unread response. Every fault becomes a CallError."""
-    response = await _send(target, path, body)
+async def exchange(
+    http: httpx2.AsyncClient, target: Target, path: str, content: bytes | None
+) -> AsyncIterator[httpx2.Response]:
+    """POST the JSON in `content`, or GET without any, and yield the unread response. Every fault is a CallError."""
+    response = await _send(http, target, path, content)
     try:
         if not response.is_success:
             await response.aread()
@@ -141,15 +161,14 @@ async def request(target: Target, path: str, body: dict[str, Any] | None = None)
         await response.aclose()
 
 
-async def _send(target: Target, path: str, body: dict[str, Any] | None) -> httpx2.Response:
-    http = _process_client().http
+async def _send(http: httpx2.AsyncClient, target: Target, path: str, content: bytes | None) -> httpx2.Response:
     url = _url_for(target, path)
     headers = _USUAL_HEADERS | _own_headers(target)
-    if body is None:
+    if content is None:
         outgoing = http.build_request("GET", url, headers=headers)
     else:
         headers.setdefault("Content-Type", "application/json")
-        outgoing = http.build_request("POST", url, headers=headers, content=_encode(body))
+        outgoing = http.build_request("POST", url, headers=headers, content=content)
     try:
         return await http.send(outgoing, stream=True)
     except Exception as error:  # Resolvers, proxies and TLS raise more kinds than httpx2 translates.

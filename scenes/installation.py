@@ -14,7 +14,25 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 
+import httpx2
+
 from scenes.services import Redis, create_database, free_port, wait_until
+
+# In the order in which one kind of work leads to the next, so that none slips between two questions.
+SETTLE = """
+import time
+from django.utils import timezone
+from jobs.models import Job
+from rankings.jobs import sort_new_prompts, unanalysed_studies
+from rankings.topics.placements import unsorted_prompts
+pending = [unsorted_prompts(), Job.objects.filter(state__in=Job.ACTIVE), unanalysed_studies()]
+while any(work.exists() for work in pending):
+    assert not Job.objects.filter(state=Job.State.FAILED, queue="rankings").exists(), "A ranking job failed."
+    sort_new_prompts()  # The sweeper would take up to ten seconds, and a job would rest after its last run.
+    now = timezone.now()
+    Job.objects.filter(state=Job.State.QUEUED, queue="rankings", run_after__gt=now).update(run_after=now)
+    time.sleep(0.2)
+"""
 
 
 class Installation:
@@ -89,6 +107,10 @@ class Installation:
         assert self.processes["web"].poll() is None, self.log
         return self.request("GET", "/healthz")[0] == 200
 
+    def settle(self):
+        """Wait until the jobs have nothing left to do. Until then figures move, as the analysis refits a quick fit."""
+        self.run("shell", "--no-imports", "--command", SETTLE)
+
     def stop(self):
         for process in self.processes.values():
             process.terminate()
@@ -122,6 +144,12 @@ class Installation:
         status, reply = self.request(method, f"/api/v1{path}", token=token, body=body)
         assert status < 300, (status, reply)
         return reply
+
+    def fetch(self, method, path, token, **options):
+        """An API route's whole response, for multipart forms and for files."""
+        headers = self.headers | {"Authorization": f"Bearer {token}"}
+        url = f"{self.url}/api/v1{path}"
+        return httpx2.request(method, url, headers=headers, timeout=150, trust_env=False, **options)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""PostgreSQL and Redis on loopback, for tests and benchmarks."""
+"""PostgreSQL, PgBouncer and Redis on loopback, for tests and benchmarks."""
 
 import os
 import secrets
@@ -8,21 +8,28 @@ import socket
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 import uuid
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 
 # Below the ports that the system hands out, which any new connection could take before a server has started.
 PORTS = range(12_000, 32_000)
+_claims = []
 
 
 def free_port():
+    """A server may start on it much later, so its UDP twin stays bound, which keeps every other caller off it."""
     for _ in range(100):
         port = secrets.choice(PORTS)  # Processes that seed `random` alike would choose alike.
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)), ExitStack() as on_failure:
+            claim = on_failure.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            claim.bind(("127.0.0.1", port))
+            _claims.append(on_failure.pop_all())
             return port
     raise OSError("found no free port on loopback")
 
@@ -104,3 +111,37 @@ class Redis(Service):
         command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         wait_until(lambda: socket.create_connection(("127.0.0.1", self.port)).close() is None, what="Redis")
+
+
+class PgBouncer(Service):
+    """Pools one database by transaction. It takes its sessions in turn, so that nobody keeps one by luck."""
+
+    def __init__(self, program, database_url):
+        super().__init__()
+        self.program = program
+        server = urlsplit(database_url)
+        self.url = f"postgres://palate@127.0.0.1:{self.port}/palate"
+        settings = f"""
+            [databases]
+            palate = host=127.0.0.1 port={server.port} dbname={server.path[1:]} user=palate
+            [pgbouncer]
+            listen_addr = 127.0.0.1
+            listen_port = {self.port}
+            unix_socket_dir =
+            auth_type = any
+            pool_mode = transaction
+            server_round_robin = 1
+        """
+        (self.folder / "pgbouncer.ini").write_text(textwrap.dedent(settings))
+        self.run_as = {}
+        if os.geteuid() == 0:  # It refuses to run as root.
+            shutil.chown(self.folder, "nobody")
+            self.run_as["user"] = "nobody"
+
+    def start(self):
+        self.process = subprocess.Popen([self.program, "--quiet", "pgbouncer.ini"], cwd=self.folder, **self.run_as)
+        wait_until(lambda: psycopg.connect(self.url).close() is None, what="PgBouncer")
+
+    def stop(self):
+        self.process.kill()  # From version 1.23 on, a gentler signal waits for every client to leave.
+        self.process.wait(30)

@@ -16,6 +16,7 @@ from typing import Any
 
 from exchange.readers import Bundle, Options, ReadError, Source, read_files, read_vote_log
 from scenes.files.building import archive, chat, ods, ods_cell, ods_row, unpacked, xlsx
+from scenes.files.traces import OPENAI_TOOLS, TRACES
 
 TEXTS = [
     b"voter,model_a,model_b,winner,time,turn\nu,p,q,tie,2025-01-31,1\nv,q,p,left,13/01/2025,2\n",
@@ -35,6 +36,10 @@ RECORDS = [
     {"prompt": "a", "answer_a": "b", "answer_b": "c", "reasons": ["r"], "comment": "c", "source": "judge"} | PAIR,
     {"conversation_a": chat("a", "b"), "conversation_b": chat("a", [{"type": "text", "text": "c"}])} | PAIR,
     {"messages": chat("a", "b")},
+    *({"messages": messages, "tools": OPENAI_TOOLS, "reference": ["r"]} for messages in TRACES.values()),
+    {"conversation_a": TRACES["openai"], "conversation_b": TRACES["anthropic"]} | PAIR,
+    {"prompt": "a", "context": TRACES["openai"], "model": "m", "answer": TRACES["sharegpt"][1:]},
+    {"prompt": "a", "files": [{"name": "n", "turn": 1, "text": "t"}], "answer": "b", "tool_calls": [{"name": "f"}]},
     {"question_id": 1, "model_id": "m", "choices": [{"turns": [{"content": "a"}]}]},
     {"question_id": 1, "model_1": "p", "model_2": "q", "g1_winner": "tie", "g2_winner": "tie", "judge": ["j"]},
     {"uid": "a", "model": "q", "baseline": "p", "judge": "j", "games": [{"score": "A>B"}, {"score": "A=B"}]},
@@ -155,13 +160,15 @@ def check_fit_to_store(bundle: Bundle) -> None:
     assert bundle.prompts or bundle.answers or bundle.votes or bundle.warnings, "Nothing was read, and nothing said."
     texts = []
     for prompt in bundle.prompts:
-        assert any(prompt.turns), prompt
-        texts += [prompt.prompt_id, prompt.topic, *prompt.turns]
+        assert any(prompt.turns) or prompt.files, prompt
+        texts += [prompt.prompt_id, prompt.topic, prompt.reference, prompt.tools, *prompt.turns]
+        texts += [file.name + (file.text or "") for file in prompt.files]
     for answer in bundle.answers:
         assert answer.model, answer
         assert answer.prompt.prompt_id or answer.prompt in bundle.prompts, answer
         assert not answer.prompt.turns or len(answer.replies) <= len(answer.prompt.turns), answer
         texts += [answer.model, *answer.replies]
+        texts += [call.spelled_out for calls in answer.tool_calls for call in calls]
     for vote in bundle.votes:
         assert vote.model_a.casefold() != vote.model_b.casefold(), vote
         texts += [vote.voter, vote.model_a, vote.model_b, vote.comment, *(vote.answer_a or ()), *(vote.answer_b or ())]

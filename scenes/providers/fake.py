@@ -31,6 +31,10 @@ class Behaviour:
     times: int | None = None
     retry_after: str | None = None
     served_model: str | None = None
+    # As Ollama does, it reads at most this many tokens of a prompt, and tells nobody.
+    context: int | None = None
+    # Fields that replace or join the token counts.
+    usage: dict = field(default_factory=dict)
     # In place of a named quirk: a stream's events, or (status, body, headers).
     events: list | None = None
     response: tuple | None = None
@@ -62,16 +66,18 @@ class Request:
 class FakeProvider:
     """Serves `models`, a dict from name to Behaviour that may be changed while it runs."""
 
-    def __init__(self, models=None, *, api_key="", tls=None):
+    def __init__(self, models=None, *, api_key="", tls=None, port=0):
         self.models = {"fake": Behaviour()} if models is None else models
         self.api_key = api_key
         self.lists_models = True
+        # As when a server closes a connection unannounced, just as the next request arrives on it.
+        self.drops_used_connections = False
         self.requests = []
         self.active = 0
         self.peak_concurrency = 0
         self.lock = threading.Lock()
         self.closing = threading.Event()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.provider = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
@@ -101,6 +107,7 @@ class _Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    was_used = False
 
     def log_message(self, *arguments):
         pass
@@ -111,9 +118,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.provider = provider = self.server.provider
-        if provider.closing.is_set():
+        if provider.closing.is_set() or (self.was_used and provider.drops_used_connections):
             raise ConnectionAbortedError
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        self.was_used = True
+        length = int(self.headers.get("Content-Length", 0))
+        sent = self.rfile.read(length)
+        if len(sent) < length:  # The client died after the headers, so it has asked nothing.
+            raise ConnectionAbortedError
+        body = json.loads(sent or "{}")
         self.seen = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         with provider.lock:
             self.earlier = len(provider.requests_for(self.seen.model))
@@ -178,9 +190,11 @@ class _Handler(BaseHTTPRequestHandler):
         text = behaviour.text(messages) if callable(behaviour.text) else behaviour.text
         model = behaviour.served_model or self.seen.model
         # One token a word.
+        sent = sum(len(str(message["content"]).split()) for message in messages)
         usage = {
-            "prompt_tokens": sum(len(str(message["content"]).split()) for message in messages),
+            "prompt_tokens": min(sent, behaviour.context or sent),
             "completion_tokens": len(text.split()),
+            **behaviour.usage,
         }
         if quirk == "ignores_stream" or not body.get("stream"):
             choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}

@@ -4,7 +4,6 @@ with llama_server("smollm-135m") as target:
     complete(target, messages)
 """
 
-import socket
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ import pytest
 
 from providers.calls import Target
 from scenes import needs
+from scenes.services import free_port
 
 CHAT_MODELS = {
     "smollm-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -27,6 +27,10 @@ CHAT_MODELS = {
 SCORERS = {"minilm-scorer": "cross-encoder/ms-marco-MiniLM-L6-v2"}
 START_TIMEOUT_S = 120
 CONTEXT_PER_SLOT = 4096
+TOOLS_TEMPLATE = Path(__file__).with_name("tools.jinja")
+# So small a model chats on instead of calling a tool, even one that is required. With these fields it opens a
+# call (token 13 in that template), is held to the tool's schema by the server's grammar, and ends its turn (token 2).
+FORCED_TOOL_CALL = {"tool_choice": "required", "logit_bias": {"13": 50, "2": 100}}
 
 
 def gguf_file(name):
@@ -44,13 +48,13 @@ def gguf_file(name):
 
 
 @contextmanager
-def llama_server(name="smollm-135m", *, slots=2, threads=1, api_key=""):
+def llama_server(name="smollm-135m", *, slots=2, threads=1, api_key="", options=()):
     """Serve one model on a free loopback port, and yield its Target."""
     command = [needs.program("llama-server"), "--model", gguf_file(name), "--alias", name]
     command += ["--threads", threads, "--parallel", slots, "--cache-ram", 0]
     command += ["--reranking"] if name in SCORERS else ["--ctx-size", CONTEXT_PER_SLOT * slots]
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    command += options
+    port = free_port()
     command += ["--host", "127.0.0.1", "--port", port, *(["--api-key", api_key] if api_key else [])]
     with (
         tempfile.TemporaryFile() as log,
@@ -76,16 +80,23 @@ def _becomes_ready(process, port):
     return False
 
 
-def _served(name):
+def _served(name, **how):
     if not needs.RUN_ALL:
         pytest.skip("real models run only when PALATE_TEST_ALL is set")
-    with llama_server(name) as target:
+    with llama_server(name, **how) as target:
         yield target
 
 
 @pytest.fixture(scope="session")
 def smollm_135m():
     yield from _served("smollm-135m")
+
+
+@pytest.fixture(scope="module")
+def smollm_with_tools():
+    """The same call gets the same answer. A prompt found in the cache is summed in another order, so there is none."""
+    options = ["--jinja", "--chat-template-file", TOOLS_TEMPLATE, "--no-cache-prompt"]
+    yield from _served("smollm-135m", slots=1, options=options)
 
 
 @pytest.fixture(scope="session")

@@ -77,6 +77,26 @@ def error(status, message, code=None, **headers):
     return status, {"error": {"message": message, "code": code}}, headers
 
 
+def gemini_quota(delay, quota_id="GenerateRequestsPerMinutePerProjectPerModel-FreeTier"):
+    """The wait is in the body alone."""
+    details = [
+        {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": quota_id}]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay},
+    ]
+    message = "You exceeded your current quota, please check your plan and billing details."
+    return 429, [{"error": {"code": 429, "message": message, "status": "RESOURCE_EXHAUSTED", "details": details}}], {}
+
+
+def openrouter_error(status, message, **metadata):
+    return status, {"error": {"code": status, "message": message, "metadata": metadata}}, {}
+
+
+_ANTHROPIC_SPEND_CAP = {
+    "type": "rate_limit_error",
+    "message": "You have reached your API usage limits: your organization has crossed its monthly API usage threshold.",
+    "details": {"error_code": "enforced_spend_limit_reached"},
+}
+
 # Status, body and headers of the replies that are not streams.
 RESPONSES = {
     "server_error": error(500, ERROR),
@@ -87,6 +107,21 @@ RESPONSES = {
     "payment_required": error(402, "Add more credits."),
     "low_balance": error(400, "Your credit balance is too low to access the API."),
     "budget_exceeded": error(400, "Budget has been exceeded! Current cost: 10.1, Max budget: 10"),
+    "gemini_minute_quota": gemini_quota("44s"),
+    "gemini_daily_quota": gemini_quota("44s", "GenerateRequestsPerDayPerProjectPerModel-FreeTier"),
+    "anthropic_spend_cap": (429, {"type": "error", "error": _ANTHROPIC_SPEND_CAP}, {}),
+    "openrouter_in_flight": openrouter_error(
+        402,
+        "Too many in-flight requests for the available credits.",
+        reason="in_flight_budget_exhausted",
+        limit_source="openrouter_in_flight_budget",
+    ),
+    "openrouter_budget": openrouter_error(403, "Budget limit exceeded (monthly limit). Contact your org admin."),
+    "no_endpoints": openrouter_error(404, "No endpoints found for maker/retired."),
+    "responses_only": error(404, "This model is only supported in v1/responses and not in v1/chat/completions."),
+    "temperature_with_top_p": error(
+        400, "`temperature` and `top_p` cannot both be specified for this model. Please use only one."
+    ),
     "prompt_filtered": error(400, "The response was filtered.", "content_filter"),
     "too_long": error(400, "This model's maximum context length is 4096 tokens."),
     "error_under_200": error(200, ERROR),
@@ -96,3 +131,13 @@ RESPONSES = {
     "plain_text": (200, "The server is running", {"Content-Type": "text/plain"}),
     "redirect": (307, "", {"Location": "/elsewhere/chat/completions"}),
 }
+
+
+def tool_call(name, arguments, *, call_id="toolu_01Maker", index=0):
+    """The events of one call, whose arguments arrive a few characters at a time."""
+    opening = {"index": index, "id": call_id, "type": "function", "function": {"name": name, "arguments": ""}}
+    pieces = [{"index": index, "function": {"arguments": piece}} for piece in re.findall(r"(?s).{1,5}", arguments)]
+    return [delta(tool_calls=[piece]) for piece in (opening, *pieces)]
+
+
+CALLS_END = [delta("tool_calls"), USAGE, DONE]

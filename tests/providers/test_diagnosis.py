@@ -13,6 +13,7 @@ from providers.calls import CallError, Fault, Target
 from providers.diagnosis import Diagnosis, check_connection, list_models
 from scenes.providers import quirks
 from scenes.providers.fake import Behaviour, FakeProvider
+from tests.providers.deadlines import deadline_for
 
 
 @pytest.fixture
@@ -126,9 +127,9 @@ def test_an_unknown_model_gets_the_nearest_names(provider):
         (Behaviour(response=quirks.error(400, "'temperature' is not supported with this model.")), Fault.REJECTED),
     ],
 )
-def test_each_fault_is_named_after_a_single_attempt(provider, behaviour, fault):
+def test_each_fault_is_named_after_a_single_attempt(provider, behaviour, fault, monkeypatch):
     provider.models["fake"] = behaviour
-    diagnosis = check_connection(provider.target(), deadline_s=1)
+    diagnosis = check_connection(provider.target(), deadline_s=deadline_for(provider, "fake", monkeypatch))
     assert (diagnosis.ok, diagnosis.fault, len(provider.requests_for("fake"))) == (False, fault, 1)
     assert diagnosis.message.startswith(fault.advice)
 
@@ -143,9 +144,9 @@ def test_each_fault_is_named_after_a_single_attempt(provider, behaviour, fault):
         (Behaviour(quirk="unopened_think"), "held back"),
     ],
 )
-def test_a_working_model_can_come_with_a_warning(provider, behaviour, warning):
+def test_a_working_model_can_come_with_a_warning(provider, behaviour, warning, monkeypatch):
     provider.models["fake"] = behaviour
-    diagnosis = check_connection(provider.target(), deadline_s=1.5)
+    diagnosis = check_connection(provider.target(), deadline_s=deadline_for(provider, "fake", monkeypatch))
     assert diagnosis.ok
     assert warning in " ".join(diagnosis.warnings)
     assert diagnosis.unopened_reasoning == (behaviour.quirk == "unopened_think")
@@ -182,3 +183,10 @@ def test_a_server_with_no_list_says_so_but_still_passes_the_check(provider):
     with pytest.raises(CallError, match="no such API"):
         list_models(provider.target())
     assert check_connection(provider.target()).ok
+
+
+def test_a_server_that_closes_used_connections_unannounced_fails_no_call(provider):
+    provider.drops_used_connections = True
+    assert list_models(provider.target()) == ["fake"]
+    assert check_connection(provider.target()).ok
+    assert list_models(provider.target()) == ["fake"]

@@ -1,11 +1,11 @@
 import pytest
 
-from providers import client
 from providers.calls import Fault, Outcome
 from providers.client import complete
 from providers.conversations import Conversation
 from scenes.providers import quirks
 from scenes.providers.fake import OTHER_QUIRKS, Behaviour, FakeProvider
+from tests.providers.deadlines import deadline_for
 
 ANSWER = "Paris is the capital."
 QUESTION = Conversation.from_question("What is the capital of France?")
@@ -48,6 +48,14 @@ EXPECTED = {
     "payment_required": (Outcome.FAILED, Fault.NO_CREDIT, "", 1),
     "low_balance": (Outcome.FAILED, Fault.NO_CREDIT, "", 1),
     "budget_exceeded": (Outcome.FAILED, Fault.NO_CREDIT, "", 1),
+    "gemini_minute_quota": (Outcome.FAILED, Fault.RATE_LIMITED, "", 1),  # Its wait passes the deadline.
+    "gemini_daily_quota": (Outcome.FAILED, Fault.QUOTA_SPENT, "", 1),
+    "anthropic_spend_cap": (Outcome.FAILED, Fault.NO_CREDIT, "", 1),
+    "openrouter_in_flight": (Outcome.FAILED, Fault.RATE_LIMITED, "", 3),
+    "openrouter_budget": (Outcome.FAILED, Fault.NO_CREDIT, "", 1),
+    "no_endpoints": (Outcome.FAILED, Fault.MODEL_UNAVAILABLE, "", 1),
+    "responses_only": (Outcome.FAILED, Fault.MODEL_UNAVAILABLE, "", 1),
+    "temperature_with_top_p": (Outcome.FAILED, Fault.REJECTED, "", 1),
     "bad_request": (Outcome.FAILED, Fault.REJECTED, "", 1),
     "too_long": (Outcome.FAILED, Fault.TOO_LONG, "", 1),
     "html": (Outcome.FAILED, Fault.WEB_PAGE, "", 1),
@@ -59,12 +67,11 @@ EXPECTED = {
 
 @pytest.mark.parametrize("quirk", sorted({*quirks.STREAMS, *quirks.RESPONSES, *OTHER_QUIRKS}))
 def test_each_quirk_ends_in_the_right_outcome_and_shows_only_the_answer(quirk, monkeypatch):
-    monkeypatch.setattr(client, "USAGE_GRACE_S", 0.3)
     outcome, fault, text, requests = EXPECTED[quirk]
     shown = []
     with FakeProvider({quirk: Behaviour(ANSWER, quirk=quirk)}) as provider:
         target = provider.target(quirk, unopened_reasoning=quirk.startswith("unopened"))
-        result = complete(target, QUESTION, on_text=shown.append, deadline_s=1 if fault is Fault.TIMEOUT else 20)
+        result = complete(target, QUESTION, on_text=shown.append, deadline_s=deadline_for(provider, quirk, monkeypatch))
 
     assert (result.outcome, result.fault, result.text, len(provider.requests)) == (outcome, fault, text, requests)
     assert all(text.startswith(part) for part in shown)

@@ -46,6 +46,13 @@ def test_a_prompt_beyond_a_real_context_is_called_too_long(smollm_135m):
     assert complete(smollm_135m, Conversation.from_question("word " * 6000)).fault is Fault.TOO_LONG
 
 
+def test_a_long_prompt_is_not_taken_for_cut_when_a_real_server_has_it_in_its_cache(smollm_135m):
+    long = Conversation.from_question("The report shows steady growth. " * 90)
+    first, second = (complete(capped(smollm_135m, 1), long) for _ in range(2))
+    assert (first.fault, second.fault) == (None, None)
+    assert second.input_tokens == first.input_tokens
+
+
 def test_a_real_server_passes_the_check_and_lists_its_model(smollm_135m):
     assert check_connection(capped(smollm_135m, 30)).ok
     assert list_models(smollm_135m) == ["smollm-135m"]

@@ -28,12 +28,20 @@ def ask(behaviour, **options):
 def test_text_grows_and_both_callbacks_run_on_the_callers_thread():
     shown = []
     threads = set()
+    was_shown = threading.Semaphore(0)
 
     def on_text(text):
         shown.append(text)
         threads.add(threading.current_thread())
+        was_shown.release()
 
-    behaviour = Behaviour("one two three", token_delay=0.15)
+    def word_by_word():
+        for word in quirks.tokens("one two three"):
+            yield word
+            was_shown.acquire(timeout=30)
+        yield from END
+
+    behaviour = Behaviour(events=word_by_word())
     ask(behaviour, on_text=on_text, should_stop=lambda: threads.add(threading.current_thread()))
     assert len(shown) > 1
     assert shown == sorted(set(shown))
@@ -192,7 +200,7 @@ def test_a_chunk_of_any_shape_ends_in_a_completion_that_can_be_stored(chunk):
         reply.add(chunk)
     except CallError as raised:
         error = raised
-    result = reply.completion(0, error)
+    result = reply.completion(error)
     assert isinstance(result.served_model, str)
     assert all(count is None or 0 <= count < 2**31 for count in (result.input_tokens, result.output_tokens))
 
