@@ -8,7 +8,6 @@ from celery import current_app
 from django.conf import settings
 from django.utils import timezone
 from filelock import FileLock
-from kombu.transport import get_transport_cls
 
 from jobs.models import Job
 from jobs.registry import Queue
@@ -34,8 +33,6 @@ def declare_queues() -> None:
     """Create the embedded broker's tables and queues, which processes would otherwise race to do."""
     if not is_embedded():
         return
-    # As a transport option, this would be passed on to SQLAlchemy and crash the worker.
-    get_transport_cls("sqla").polling_interval = 0.1  # type: ignore[union-attr]
     with FileLock(settings.DATA_DIR / "broker.lock"), current_app.connection_for_write() as connection:
         with closing(sqlite3.connect(settings.BROKER_FILE, timeout=20)) as database:
             database.execute("PRAGMA journal_mode=WAL")

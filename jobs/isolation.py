@@ -18,24 +18,33 @@ from django.utils.module_loading import import_string
 from pydantic import TypeAdapter
 
 from jobs.connections import release_connection
+from jobs.lifeline import exit_when_stdin_closes
 
 T = TypeVar("T")
 
 NICENESS = 3  # On top of the worker's own. Much more, and a busy machine would starve it for minutes.
+CHILDREN = 2  # Of each sort, in one worker. Each takes 150 MB or more.
+
+_background_places = threading.Semaphore(CHILDREN)
+_awaited_places = threading.Semaphore(CHILDREN)
 
 
 def in_worker() -> bool:
     return bool(current_task)
 
 
-def compute(function: Callable[..., T], *arguments: Any, heavy: bool = True) -> T:
-    """Call a module's function. Its arguments must be fit for JSON, and its result comes back as the annotated type."""
+def compute(function: Callable[..., T], *arguments: Any, heavy: bool = True, awaited: bool = False) -> T:
+    """Call a module's function. Its arguments must be fit for JSON, and its result comes back as the annotated type.
+
+    Work that a person has asked for is `awaited`, and does not queue behind work that nobody watches.
+    """
     if not (heavy and in_worker()):
         return function(*arguments)
     release_connection()
     path = f"{function.__module__}.{function.__name__}"
     command = [sys.executable, "-P", "-m", __name__, path, json.dumps(arguments)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+    places = _awaited_places if awaited else _background_places
+    with places, subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         assert child.stdout
         output = child.stdout.read()
         if child.wait():
@@ -47,15 +56,10 @@ def _result_adapter(function: Callable[..., Any]) -> TypeAdapter[Any]:
     return TypeAdapter(get_type_hints(function)["return"])
 
 
-def _end_with_parent() -> None:
-    os.read(0, 1)  # Returns when the parent's end of the pipe closes.
-    os._exit(1)
-
-
 def _main(path: str, arguments: str) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    exit_when_stdin_closes(1)
     django.setup()
     function = import_string(path)
     result = function(*json.loads(arguments))

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from django.db import DatabaseError, IntegrityError, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -95,6 +95,8 @@ class LeaseRenewer:
 
     def check(self, *, renew: bool) -> None:
         runs = self._runs.copy()
+        if not runs:
+            return
         held = Job.objects.filter(state=Job.State.RUNNING, lease__in=runs)
         if renew:
             held.update(lease_until=timezone.now() + LEASE)
@@ -111,7 +113,7 @@ class LeaseRenewer:
                 if renew:
                     beat(queues)
                     next_renewal = time.monotonic() + RENEW_EVERY_SECONDS
-            except DatabaseError as error:
+            except Exception as error:  # If this thread ended, every job of the worker would lapse.
                 logger.warning("Leases could not be renewed (%s).", type(error).__name__)
             recycle_connection()
             time.sleep(0.5)

@@ -60,6 +60,11 @@ def cancel_job(job: Job) -> None:
     _stop(Job.objects.filter(pk=job.pk))
 
 
+def cancel_jobs_given(**arguments: int) -> None:
+    """Those of any kind that were queued with these arguments."""
+    _stop(Job.objects.filter(**{f"arguments__{name}": value for name, value in arguments.items()}))
+
+
 def _stop(jobs: QuerySet[Job]) -> None:
     jobs.filter(state=Job.State.QUEUED).update(
         state=Job.State.CANCELLED, stop_requested=True, finished_at=timezone.now()

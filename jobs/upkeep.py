@@ -1,18 +1,23 @@
 """Sweeps that bring back whatever a crash or a broker lost."""
 
 from datetime import timedelta
+from itertools import chain
 
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from jobs import broker
+from jobs.deleting import deletions
 from jobs.models import Heartbeat, Job
 from jobs.registry import sweep
+from jobs.scrubbing import scrub_log
+from jobs.turns import write_in_turns
 
 MAX_ATTEMPTS = 5
 RESEND_AFTER = timedelta(seconds=10)
 KEEP_FINISHED = timedelta(days=7)
+PRUNED_A_SWEEP = 20_000  # The other sweeps wait meanwhile.
 
 
 @sweep(every_seconds=2)
@@ -47,9 +52,11 @@ def send_waiting_jobs() -> None:
 @sweep(every_seconds=60)
 def prune_jobs() -> None:
     now = timezone.now()
-    Job.objects.filter(finished_at__lt=now - KEEP_FINISHED).delete()
+    old = Job.objects.filter(finished_at__lt=now - KEEP_FINISHED)
     # Nobody comes back to look at a job that went well and had nothing to say, and rankings make thousands.
     silent = Job.objects.filter(state=Job.State.DONE, total=0, result__isnull=True)
-    silent.filter(finished_at__lt=now - timedelta(minutes=10)).delete()
+    silent = silent.filter(finished_at__lt=now - timedelta(minutes=10))
+    write_in_turns(lambda: chain(deletions(old), deletions(silent)), until=lambda rows: rows >= PRUNED_A_SWEEP)
     Heartbeat.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
     broker.prune_delivered()
+    scrub_log()
