@@ -4,6 +4,11 @@ from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
 from django.http import HttpRequest
 
+from accounts.jobs import MAIL_RESET
+from accounts.links import site_address
+from accounts.models import Person
+from jobs.queueing import enqueue
+
 
 class AccountAdapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
@@ -21,5 +26,5 @@ class AccountAdapter(DefaultAccountAdapter):
         if not message_template.endswith(("logged_in.txt", "logged_out.txt")):  # The page itself shows as much.
             super().add_message(request, level, message_template, *args, **kw)
 
-    def format_email_subject(self, subject: str) -> str:
-        return f"Palate: {subject}"
+    def send_password_reset_mail(self, user: Person, email: str, context: dict[str, Any]) -> None:
+        enqueue(MAIL_RESET, user.pk, person_id=user.pk, site=site_address(context["request"]))

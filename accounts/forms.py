@@ -52,16 +52,22 @@ class InviteForm(forms.Form):
             del self.fields["send_mail"]
 
     def clean_emails(self) -> list[str]:
-        emails = []
-        entries = self.cleaned_data["emails"].replace(";", "\n").splitlines()
-        for entry in filter(str.strip, entries):
-            emails += [clean_email(address) for address in _addresses_in(entry)]
+        emails = [clean_email(address) for address in addresses_in(self.cleaned_data["emails"])]
         if len(emails) > MAX_INVITATIONS:
             raise forms.ValidationError(f"Invite at most {MAX_INVITATIONS} people at a time.")
         return list(dict.fromkeys(emails))
 
 
-def _addresses_in(entry: str) -> list[str]:
+def addresses_in(text: str) -> list[str]:
+    """As typed or pasted, and not yet checked."""
+    addresses = []
+    entries = text.replace(";", "\n").splitlines()
+    for entry in filter(str.strip, entries):
+        addresses += _addresses_in_entry(entry)
+    return addresses
+
+
+def _addresses_in_entry(entry: str) -> list[str]:
     """An entry that holds none comes back whole, so that the error can quote it."""
     parts = entry.split(",")
     if "<" in entry:  # A mail program's "Name <address>" needs its parser.

@@ -5,6 +5,8 @@ from accounts.repeats.copies import forget_old_forms
 from jobs.registry import Queue, register_kind, sweep
 
 MAIL_INVITATIONS = register_kind("mail.invitations", handler="accounts.mail.send_invitations", queue=Queue.BULK)
+# Someone is waiting for it, so it must not queue behind an import.
+MAIL_RESET = register_kind("mail.reset", handler="accounts.password_resets.send_reset", queue=Queue.LIVE)
 
 
 @sweep(every_seconds=6 * 3600)

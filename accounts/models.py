@@ -123,8 +123,14 @@ class PendingJoin(models.Model):
 
 
 class ApiToken(models.Model):
+    class Scope(models.TextChoices):
+        FULL = "full"  # The API and the gateway.
+        GATEWAY = "gateway"
+        SERVICE = "service"  # The gateway alone, for a shared chat server that names each person. An admin's.
+
     person = models.ForeignKey(Person, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=80)
+    scope = models.CharField(max_length=10, choices=Scope, default=Scope.FULL, db_default=Scope.FULL)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
     last_used_at = models.DateTimeField(null=True)

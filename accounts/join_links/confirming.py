@@ -14,7 +14,7 @@ from django.utils import timezone
 from accounts.join_links.joining import check_admits, take_link
 from accounts.join_links.links import path_of
 from accounts.links import issue_link, site_address
-from accounts.mail import letter, mail_server
+from accounts.mail import letter, send_one
 from accounts.models import JoinLink, PendingJoin, Person
 from jobs.leases import Run
 from jobs.queueing import enqueue
@@ -58,8 +58,7 @@ def send_confirmation(run: Run, pending_id: int) -> None:
     pending = PendingJoin.objects.select_related("link__group").filter(pk=pending_id).first()
     message = _letter_for(pending) if pending else None
     if message:
-        with mail_server() as server:
-            server.send_messages([message])
+        send_one(message)
 
 
 def _letter_for(pending: PendingJoin) -> EmailMessage | None:

@@ -1,6 +1,5 @@
 """A person's own way in, and their account."""
 
-import logging
 from collections.abc import Callable
 
 from allauth.account import views as allauth
@@ -21,8 +20,7 @@ from accounts.access import Request
 from accounts.forms import JoinForm, ProfileForm
 from accounts.mail import opt_out_signer
 from accounts.models import Person
-
-logger = logging.getLogger(__name__)
+from accounts.single_sign_on.failures import cause_of, failure_page
 
 
 @login_not_required
@@ -65,9 +63,8 @@ def _through_provider(request: HttpRequest, view: Callable[..., HttpResponse]) -
         return redirect("account_login")
     try:
         return view(request, provider_id="sso")
-    except OSError as error:  # Those of `requests`, when the provider is down or its address is wrong.
-        logger.error("Single sign-on failed (%s). Check PALATE_OIDC_URL and the provider.", type(error).__name__)
-        return render(request, "socialaccount/authentication_error.html", status=502)
+    except (OSError, KeyError) as error:  # The provider is down, or what answers at its address lacks a field.
+        return failure_page(request, cause_of(error), status=502)
 
 
 @login_not_required

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, Max
 from django.http import HttpResponse
@@ -15,6 +16,7 @@ from django.views.decorators.http import require_POST
 
 from accounts import audit, groups, leavers
 from accounts.access import Request, admin_only
+from accounts.finding import MOST_SEARCH_CHARACTERS, people_matching
 from accounts.forms import GroupForm, InviteForm, PersonForm
 from accounts.jobs import MAIL_INVITATIONS
 from accounts.links import issue_link
@@ -23,11 +25,20 @@ from accounts.people import change_group, change_role, invite_person, limit_mana
 from accounts.repeats import done_while, was_sent_before
 from jobs.queueing import enqueue
 
+PEOPLE_A_PAGE = 50
+FEW_PEOPLE = 10  # So few need no search box.
+
 
 @admin_only
 def people(request: Request) -> HttpResponse:
+    search = request.GET.get("search", "").strip()[:MOST_SEARCH_CHARACTERS]
+    matching = people_matching(search).select_related("group").order_by("-is_active", "email")
+    page = Paginator(matching, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
     context = {
-        "people": Person.objects.select_related("group").order_by("-is_active", "email"),
+        "page": page,
+        "search": search,
+        "longest_search": MOST_SEARCH_CHARACTERS,
+        "offers_search": bool(search) or page.paginator.count > FEW_PEOPLE,
         "groups": Group.objects.annotate(size=Count("people")).order_by("name"),
     }
     return render(request, "accounts/people.html", context)

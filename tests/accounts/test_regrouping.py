@@ -28,7 +28,7 @@ def test_the_command_makes_a_group_once_and_moves_someone_only_when_told(db):
     ("email", "group"), [("ann", "Legal"), *(("ann@example.org", name) for name in ("", "x" * 81, "a\udcffb"))]
 )
 def test_a_refused_command_adds_neither_person_nor_group(db, email, group):
-    with pytest.raises(CommandError, match=r"group's name|email address"):
+    with pytest.raises(CommandError, match=r"group's name|email address|'group' is not UTF-8"):
         adduser(email, "--group", group)
     assert not Group.objects.exists()
     assert not Person.objects.exists()

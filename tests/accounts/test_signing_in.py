@@ -12,7 +12,7 @@ from accounts.links import first_admin_link, issue_link
 from accounts.models import OneTimeLink, Person
 from accounts.people import set_active
 from accounts.single_sign_on import SingleSignOnAdapter
-from scenes.making import Api, make_person, signed_in
+from scenes.making import Api, make_person, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -81,6 +81,7 @@ def test_without_mail_the_reset_page_says_whom_to_ask(client):
 def test_with_mail_a_person_resets_their_own_password(client, member, settings, mailoutbox):
     settings.MAIL_ENABLED = True
     client.post("/accounts/password/reset/", {"email": member.email})
+    run_jobs()
     form_url = client.get(re.search(r"http://\S+", mailoutbox[0].body)[0]).url
     client.post(form_url, {"password1": PASSWORD, "password2": PASSWORD})
     assert sign_in(member.email, PASSWORD).url == "/"
