@@ -56,17 +56,17 @@ def get_study(person: Person, slug: str) -> Study:
     study = Study.objects.filter(slug=slug).first() if "\0" not in slug else None
     if not study or not (person.reads_reports or takes_part(person, study)):
         raise Http404(_NO_SUCH_STUDY)
-    _hide_draft(person, study)
+    _hide_unlisted(person, study)
     return study
 
 
-def _hide_draft(person: Person, study: Study) -> None:
-    if study.is_draft and not person.is_admin:
+def _hide_unlisted(person: Person, study: Study) -> None:
+    if study.deleted_at or (study.is_draft and not person.is_admin):
         raise Http404(_NO_SUCH_STUDY)
 
 
 def require_part(person: Person, study: Study) -> None:
-    _hide_draft(person, study)
+    _hide_unlisted(person, study)
     if not takes_part(person, study):
         raise PermissionDenied("You do not take part in this study. An admin can add you.")
 

@@ -3,14 +3,22 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
+from providers.tools import ToolCall
 from studies.models import USABLE_STATUSES, Answer, Reply, Status
-from studies.style import measure_style
+from studies.style import Style, length_of_calls, measure_style
 
 
-def set_text(reply: Reply, text: str) -> None:
+def set_text(reply: Reply, text: str, tool_calls: Sequence[ToolCall] = ()) -> None:
     reply.text = text
-    for feature, value in measure_style(text)._asdict().items():
+    reply.tool_calls = [call.to_stored() for call in tool_calls] or None
+    for feature, value in style_of(text, tool_calls)._asdict().items():
         setattr(reply, feature, value)
+
+
+def style_of(text: str, tool_calls: Sequence[ToolCall] = ()) -> Style:
+    """Tool calls add to a reply's length, and to nothing else."""
+    style = measure_style(text)
+    return style._replace(length=style.length + length_of_calls(tool_calls))
 
 
 def summarise(answer: Answer, replies: Sequence[Reply]) -> None:

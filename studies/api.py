@@ -22,6 +22,7 @@ from studies.deadlines import DeadlineField
 from studies.head_start import head_start_name
 from studies.live.endpoints import add_live_model
 from studies.models import Contestant, Study
+from studies.reasons import labels_in
 from studies.schemas import NO_NUL, Pages, without_defaults
 from studies.totals import study_totals
 
@@ -65,6 +66,7 @@ class StudyChanges(Schema):
     spend_cap: StrictFloat | None = Field(None, description="US dollars, or null for no cap.")
     daily_limit: StrictInt = Field(100, description="Own-task messages for each person in a day.")
     head_start: str | None = Field(None, max_length=200, pattern=NO_NUL, description="A judge's name, or null.")
+    reasons: list[str] = Field([], max_length=500, description="What voters can tick. Empty for the usual ones.")
 
     model_config = {"extra": "forbid", "json_schema_extra": without_defaults}
 
@@ -84,6 +86,11 @@ class StudyOut(Schema):
     created_at: datetime
     closed_at: datetime | None
     who_sees: str = Field(description="What to tell a person before their first vote.")
+    reasons: list[str] = Field(description="What a voter can tick. Send any of them with a vote.")
+
+    @staticmethod
+    def resolve_reasons(study: Study) -> list[str]:
+        return labels_in(study)
 
     @staticmethod
     def resolve_who_sees(study: Study) -> str:
@@ -135,6 +142,8 @@ class ModelIn(Schema):
     extra_body: dict[str, Any] = {}
     input_price: float | None = Field(None, ge=0, allow_inf_nan=False, description="US dollars for a million tokens.")
     output_price: float | None = Field(None, ge=0, allow_inf_nan=False)
+    cached_input_price: float | None = Field(None, ge=0, allow_inf_nan=False, description="By default the input price.")
+    accepts_images: bool = False
 
 
 class ModelOut(Schema):
@@ -142,6 +151,7 @@ class ModelOut(Schema):
     name: str
     is_live: bool
     model_id: str
+    accepts_images: bool
     retired_at: datetime | None
 
     @staticmethod

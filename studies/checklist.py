@@ -11,7 +11,7 @@ from studies.models import Study
 
 @dataclass(frozen=True)
 class Checklist:
-    prompts: int  # Not counting private tasks.
+    prompts: int  # In use.
     dealable: int  # Of those, how many have answers from two models.
     models: int  # In use.
     live_models: int
@@ -42,8 +42,8 @@ class Checklist:
 
 
 def check_setup(study: Study) -> Checklist:
-    shared = study.prompts.filter(is_private=False)
-    counts = shared.aggregate(total=Count("pk"), dealable=Count("pk", filter=Q(is_dealable=True)))
+    in_use = study.prompts.in_play()
+    counts = in_use.aggregate(total=Count("pk"), dealable=Count("pk", filter=Q(is_dealable=True)))
     live_models = study.contestants.live().count()
     people = people_in(study)
     return Checklist(

@@ -5,11 +5,26 @@ from django import forms
 from django.db import transaction
 
 from accounts import audit
+from accounts.finding import PeopleByAddressField, chooses_by_address
 from accounts.models import Group, Person
 from studies import personal_reports
 from studies.deadlines import DeadlineField
 from studies.lifecycle import add_study, set_deadline
 from studies.models import Study
+from studies.reasons import MAX_CHARACTERS, MOST_REASONS, clean_list, labels_in
+
+
+class ReasonsField(forms.Field):
+    """One on each line of a page, or a list from the API."""
+
+    widget = forms.Textarea({"rows": 7, "dir": "auto"})
+
+    def prepare_value(self, value: str | list[str] | None) -> str | None:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: str | list[str] | None) -> list[str]:
+        lines = value.splitlines() if isinstance(value, str) else value
+        return clean_list(lines or [])
 
 
 class StudyForm(forms.ModelForm):
@@ -51,6 +66,12 @@ class StudyForm(forms.ModelForm):
         max_value=100_000,
         help_text="Each message is answered by two models. Enter 0 to switch own tasks off.",
     )
+    reasons = ReasonsField(
+        label="Reasons that voters can tick",
+        required=False,
+        help_text=f"One on each line: up to {MOST_REASONS}, of {MAX_CHARACTERS} characters each. "
+        "Empty the box for the usual ones. Earlier votes keep the reasons that they were given.",
+    )
 
     field_order = ["name", "description", "target_votes", "deadline"]
 
@@ -68,6 +89,7 @@ class StudyForm(forms.ModelForm):
             "people",
             "spend_cap",
             "daily_limit",
+            "reasons",
             "is_draft",
         ]
         labels = {
@@ -92,12 +114,17 @@ class StudyForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["people"].queryset = Person.objects.filter(is_active=True)  # type: ignore[attr-defined]
+        active = Person.objects.filter(is_active=True)
+        self.fields["people"].queryset = active  # type: ignore[attr-defined]
+        if chooses_by_address(self, active):
+            self.fields["people"] = PeopleByAddressField(label=self.Meta.labels["people"])
         if not self.instance.pk:  # A new study has no live models to limit yet.
             del self.fields["spend_cap"]
             del self.fields["daily_limit"]
-        else:  # Opening has rules and a button of its own.
-            del self.fields["is_draft"]
+            del self.fields["reasons"]
+        else:
+            del self.fields["is_draft"]  # Opening has rules and a button of its own.
+            self.initial["reasons"] = labels_in(self.instance)
         self.fields["deadline"].initial = self.instance.deadline
         if self.is_bound and "deadline" not in self.data:  # A script that knows of no deadline leaves it alone.
             del self.fields["deadline"]

@@ -14,14 +14,12 @@ from django.utils.text import slugify
 
 from accounts import audit
 from accounts.models import Person, Role
-from studies.answering.runs import cancel_run
 from studies.deadlines import check_to_come, in_words
+from studies.deletion import clear_or_queue, withdraw
 from studies.live.endpoints import follow_moved_endpoints
 from studies.locks import take_study
 from studies.models import Study
 from studies.revisions import mark_changed
-
-DELETE_ATTEMPTS = 5
 
 # Both are sent inside the transaction, with `study`.
 study_closed = Signal()
@@ -167,12 +165,8 @@ def reopen_study(study: Study, *, by: Person | None) -> None:
 
 
 def delete_study(study: Study, *, by: Person | None) -> None:
-    for _ in range(DELETE_ATTEMPTS):
-        # Rare writers, such as an admin who adds a model, do not wait for the study's lock.
-        with suppress(IntegrityError), transaction.atomic():
-            take_study(study)
-            audit.record("study deleted", by=by, detail=study.slug)
-            cancel_run(study)
-            Study.objects.filter(pk=study.pk).delete()
-            return
-    raise ValidationError("The study kept changing, so nothing was removed. Close it, and try again.")
+    with transaction.atomic():
+        take_study(study)
+        audit.record("study deleted", by=by, detail=study.slug)
+        withdraw(study)
+    clear_or_queue(study.pk)

@@ -2,7 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from providers.tools import ToolCall
 
 PROMPT_STYLE_FEATURES = ("length", "question", "politeness", "code", "lists", "paragraphs", "first person", "figures")
 
@@ -45,6 +48,10 @@ def measure_style(text: str) -> Style:
         bold=len(_BOLD.findall(prose)) if "**" in prose or "__" in prose else 0,
         code=blocks,
     )
+
+
+def length_of_calls(calls: Iterable[ToolCall]) -> int:
+    return sum(measure_length(call.spelled_out) for call in calls)
 
 
 def measure_prompt_style(text: str) -> tuple[float, ...]:

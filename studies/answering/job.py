@@ -38,7 +38,7 @@ def _answer(run: Run, study: Study, prompt_id: int, contestant_id: int) -> Compl
     if not answer:
         return None
     try:
-        return write_answer(answer, should_stop=run.should_stop)
+        return write_answer(answer, should_stop=run.should_stop, leaves_pauses=True)
     finally:
         if answer.usable_turns:
             update_dealable_prompts(study.pk, [prompt_id])
@@ -50,7 +50,7 @@ def _answer_to_write(study: Study, prompt_id: int, contestant_id: int) -> Answer
     # Read again, as either may have been changed or removed since the plan was made.
     prompt = answerable_prompts(study).filter(pk=prompt_id).first()
     contestant = Contestant.objects.select_related("endpoint").filter(pk=contestant_id, retired_at=None).first()
-    if not (prompt and contestant):
+    if not (prompt and contestant and prompt.suits(contestant)):
         return None
     check_current_budget(study.pk)  # So that the cap leaves no pending answer behind.
     answer, _ = Answer.objects.get_or_create(prompt=prompt, contestant=contestant)

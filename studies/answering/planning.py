@@ -11,6 +11,7 @@ from studies.models import USABLE_STATUSES, Answer, Contestant, Prompt, Status, 
 FAILURES = (Status.FAILED, Status.EMPTY, Status.FILTERED)
 # For a model that has not answered yet.
 USUAL_REPLY_TOKENS = 500
+PICTURE_TOKENS = 1200  # Providers charge from a few hundred to a few thousand.
 
 
 @dataclass
@@ -30,8 +31,9 @@ class Share:
     def add(self, prompt: Prompt, turns_done: int) -> None:
         self.prompt_ids.append(prompt.pk)
         chars = len(self.contestant.system_prompt) + prompt.conversation(turns=0).characters
-        for turn, question in enumerate(prompt.turns):
-            chars += len(question)
+        for turn, question in enumerate(prompt.questions(len(prompt.turns))):
+            pictures = sum(file.is_picture for file in prompt.files_of(turn + 1))
+            chars += len(question.text) + pictures * PICTURE_TOKENS * CHARS_PER_TOKEN
             if turn >= turns_done:
                 self.calls += 1
                 self.input_tokens += chars / CHARS_PER_TOKEN + turn * self.reply_tokens
@@ -68,7 +70,7 @@ class AnswerPlan:
 
 
 def answerable_prompts(study: Study) -> QuerySet[Prompt]:
-    return study.prompts.filter(is_private=False, erased_at=None).exclude(turns=[])
+    return study.prompts.in_play().exclude(turns=[])
 
 
 def plan_answers(
@@ -96,11 +98,11 @@ def plan_answers(
     for prompt_id, contestant_id, stored_status, usable_turns, batch_id in rows:
         stored[prompt_id, contestant_id] = (stored_status, usable_turns, batch_id)
     never_asked = (Status.PENDING, 0, None)
-    for prompt in prompts.only("turns", "context", "study").order_by("pk").iterator():
+    for prompt in prompts.defer("reference").order_by("pk").iterator():
         for share in shares:
             status, turns_done, batch = stored.get((prompt.pk, share.contestant.pk), never_asked)
             wanted = status in retry if status in FAILURES else missing
-            if wanted and batch is None and turns_done < len(prompt.turns):
+            if wanted and batch is None and turns_done < len(prompt.turns) and prompt.suits(share.contestant):
                 share.add(prompt, turns_done)
     return AnswerPlan([share for share in shares if share.calls])
 

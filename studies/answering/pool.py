@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from jobs.connections import recycle_connection, release_connection
 from jobs.leases import Run
 from jobs.running import JobError
-from providers.calls import Completion, Fault
+from providers.calls import Completion
+from studies.answering.holds import Holds
 from studies.live.budget import OverBudget
 from studies.live.slots import take_slot
 from studies.models import Endpoint, Study
@@ -19,12 +20,6 @@ REPORT_EVERY_S = 0.5
 SLOT_POLL_S = 0.1
 # How long a slot is used before other runs get their chance at it.
 TURN_S = 10.0
-FAILURES_IN_A_ROW = 20
-LONGEST_PAUSE_S = 300.0
-# After these, the next call would only fail in the same way.
-_ENDPOINT_FAULTS = {Fault.NO_CREDIT, Fault.WRONG_KEY, Fault.BAD_URL, Fault.WRONG_PATH, Fault.REDIRECT}
-_MODEL_FAULTS = {Fault.UNKNOWN_MODEL, Fault.BAD_HEADER}
-_PROMPT_FAULTS = {Fault.CONTENT_FILTER, Fault.TOO_LONG}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +29,7 @@ class Step:
     endpoint: Endpoint
     model_name: str  # As messages give it.
     # Makes the calls, stores their results, and returns how the last one ended. It must let OverBudget pass.
+    # If that call met a rate limit, the step is performed again after the wait.
     perform: Callable[[], Completion | None]
 
 
@@ -46,20 +42,26 @@ class _Pool:
     def __init__(self, run: Run, study: Study, steps: Iterable[Step]) -> None:
         self.run = run
         self.study = study
-        self.queues: dict[Endpoint, deque[Step]] = {}
-        for step in steps:
-            self.queues.setdefault(step.endpoint, deque()).append(step)
+        # For each model its own line, so that one can wait while the others go on. The numbers keep the order.
+        self.queues: dict[Endpoint, dict[str, deque[tuple[int, Step]]]] = {}
         self.done = run.job.done  # More than 0 after a crash.
-        self.total = self.done + sum(map(len, self.queues.values()))
-        self.halted: dict[Study | Endpoint | str, str] = {}  # Why all the work, an endpoint or a model has stopped.
-        self.failures: Counter[str] = Counter()
-        self.paused_until: dict[Endpoint, float] = {}
-        self.lock = threading.Lock()
+        self.total = self.done
+        for step in steps:
+            self._enqueue(step, self.total)
+            self.total += 1
+        self.holds = Holds()
+        self.halt: str | None = None  # Why all the work has stopped.
+        self.lock = threading.RLock()
+
+    def _enqueue(self, step: Step, number: int) -> None:
+        lines = self.queues.setdefault(step.endpoint, {})
+        lines.setdefault(step.model_name, deque()).append((number, step))
 
     def work(self) -> None:
         lanes = []  # An endpoint for each thread.
-        for endpoint, queue in self.queues.items():
-            lanes += [endpoint] * min(endpoint.concurrency, len(queue))
+        for endpoint, lines in self.queues.items():
+            steps = sum(map(len, lines.values()))
+            lanes += [endpoint] * min(endpoint.concurrency, steps)
         with ThreadPoolExecutor(len(lanes) or 1) as threads:
             futures = [threads.submit(self._work_on, endpoint) for endpoint in lanes]
             try:
@@ -67,29 +69,45 @@ class _Pool:
                 while wait(futures, REPORT_EVERY_S).not_done:
                     self._report()
             except BaseException:
-                self.halted[self.study] = ""
+                self.halt = ""
                 raise
         for future in futures:
             future.result()
-        self._report()
-        if self.halted and not self.run.should_stop():
-            raise JobError(self._reasons())
+        reasons = "\n".join(self._reasons())
+        self.run.report(self.done, self.total, reasons)
+        recycle_connection()
+        if reasons and not self.run.should_stop():
+            raise JobError(reasons)
 
-    def _reasons(self) -> str:
-        return "\n".join(self.halted.copy().values())
+    def _reasons(self) -> list[str]:
+        return list(filter(None, [*self.holds.stops.values(), self.halt]))
 
     def _report(self) -> None:
-        self.run.report(self.done, self.total, self._reasons())
+        with self.lock:
+            notices = self._reasons() + self.holds.describe_pauses()
+        self.run.report(self.done, self.total, "\n".join(notices))
         recycle_connection()
 
+    def _open_lines(self, endpoint: Endpoint) -> dict[str, deque[tuple[int, Step]]]:
+        """By model, the steps that are still to be done."""
+        if self.run.should_stop() or self.halt is not None:
+            return {}
+        with self.lock:
+            lines = self.queues[endpoint].items()
+            return {model: line for model, line in lines if line and not self.holds.is_stopped(endpoint, model)}
+
+    def _ready_lines(self, endpoint: Endpoint) -> list[deque[tuple[int, Step]]]:
+        with self.lock:
+            lines = self._open_lines(endpoint).items()
+            return [line for model, line in lines if not self.holds.is_paused(endpoint, model)]
+
     def _goes_on(self, endpoint: Endpoint) -> bool:
-        stopped = self.run.should_stop() or self.study in self.halted or endpoint in self.halted
-        return bool(self.queues[endpoint]) and not stopped
+        return bool(self._open_lines(endpoint))
 
     def _work_on(self, endpoint: Endpoint) -> None:
         try:
             while self._goes_on(endpoint):
-                slot = None if self._is_paused(endpoint) else take_slot(self.run, endpoint.pk)
+                slot = take_slot(self.run, endpoint.pk) if self._ready_lines(endpoint) else None
                 if not slot:
                     self._rest(endpoint, SLOT_POLL_S)
                     continue
@@ -99,9 +117,9 @@ class _Pool:
                     slot.delete()
                 self._rest(endpoint, 2 * SLOT_POLL_S)  # Longer than those who wait, so that one of them is next.
         except OverBudget as error:
-            self.halted[self.study] = str(error)
+            self.halt = str(error)
         except BaseException:
-            self.halted[self.study] = ""
+            self.halt = ""
             raise
         finally:
             release_connection()
@@ -111,36 +129,20 @@ class _Pool:
         if self._goes_on(endpoint):
             time.sleep(seconds)
 
-    def _is_paused(self, endpoint: Endpoint) -> bool:
-        return time.monotonic() < self.paused_until.get(endpoint, 0)
-
     def _take_turn(self, endpoint: Endpoint) -> None:
         ends_at = time.monotonic() + TURN_S
-        while time.monotonic() < ends_at and not self._is_paused(endpoint):
+        while time.monotonic() < ends_at:
             with self.lock:
-                if not self._goes_on(endpoint):
+                lines = self._ready_lines(endpoint)
+                if not lines:
                     return
-                step = self.queues[endpoint].popleft()
-            if step.model_name not in self.halted:
-                result = step.perform()
-                with self.lock:
-                    if not self.run.should_stop():
-                        self.done += 1
-                    if result:
-                        self._halt_or_pause(step, result)
-
-    def _halt_or_pause(self, step: Step, result: Completion) -> None:
-        if result.fault and result.fault not in _PROMPT_FAULTS:
-            self.failures[step.model_name] += 1
-        else:
-            self.failures[step.model_name] = 0
-        pause = result.retry_after_s or 0
-        if result.fault in _ENDPOINT_FAULTS or pause > LONGEST_PAUSE_S:
-            self.halted[step.endpoint] = f"Stopped calling {step.endpoint}. {result.error}"
-        elif result.fault in _MODEL_FAULTS:
-            self.halted[step.model_name] = f"Stopped asking {step.model_name}. {result.error}"
-        elif self.failures[step.model_name] >= FAILURES_IN_A_ROW:
-            reason = f"Stopped asking {step.model_name} after {FAILURES_IN_A_ROW} failures in a row. {result.error}"
-            self.halted[step.model_name] = reason
-        elif pause:
-            self.paused_until[step.endpoint] = time.monotonic() + pause
+                earliest = min(lines, key=lambda line: line[0][0])
+                number, step = earliest.popleft()
+            result = step.perform()
+            with self.lock:
+                is_repeated = result and self.holds.note(endpoint, step.model_name, result)
+                if is_repeated:
+                    # Last in its line, so that a request which the server always puts off holds up no other.
+                    self._enqueue(step, number)
+                elif not self.run.should_stop():
+                    self.done += 1

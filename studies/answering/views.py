@@ -38,6 +38,7 @@ def _preview(study: Study) -> dict[str, object]:
     return {
         "has_prompts": answerable_prompts(study).exists(),
         "has_live_model": study.contestants.live().exists(),
+        "unsuited": _unsuited(study),
         "can_vote": study.is_open and study.prompts.filter(is_dealable=True).exists(),
         "plan": plan,
         "start_label": f"Generate {counted(plan.answers, 'answer')}",
@@ -45,6 +46,13 @@ def _preview(study: Study) -> dict[str, object]:
         "faults": [(share, recent_faults(share.contestant)[:3]) for share in failures.shares],
         "spending": preview_spending(study, plan.cost),
     }
+
+
+def _unsuited(study: Study) -> dict[str, int] | None:
+    """How many prompts have pictures, and how many live models accept them, unless all do."""
+    prompts = answerable_prompts(study).filter(has_pictures=True).count()
+    accepts = list(study.contestants.live().values_list("accepts_images", flat=True))
+    return {"prompts": prompts, "models": sum(accepts)} if prompts and not all(accepts) else None
 
 
 @require_GET

@@ -1,6 +1,6 @@
 """Having a live contestant write the replies that its answer still lacks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -11,8 +11,9 @@ from providers.client import complete
 from providers.conversations import Conversation
 from studies.answers import set_text, summarise
 from studies.live.calling import CallResult, call_model
+from studies.live.ceilings import most_tokens
 from studies.locks import share_study
-from studies.models import USABLE_STATUSES, Answer, Call, Prompt, Reply, Status
+from studies.models import USABLE_STATUSES, Answer, Attachment, Call, Prompt, Reply, Status
 
 WORDLESS_REFUSAL = "[The model declined to answer.]"  # A refusal is dealt, and a blank pane would look like a fault.
 
@@ -22,30 +23,35 @@ def write_answer(
     *,
     should_stop: Callable[[], bool],
     on_text: Callable[[str], None] | None = None,
-    turns: Sequence[str] | None = None,
+    turns: int | None = None,
     is_budget_checked: bool = False,
+    leaves_pauses: bool = False,
 ) -> Completion | None:
-    """Reply to `turns`, by default all of the prompt's, until a reply fails. Returns how the last call ended.
+    """Reply to the prompt's first `turns`, by default all, until a reply fails. Returns how the last call ended.
 
     Usable replies are kept, so this is safe to run again. `on_text` gets the visible text of the reply under way.
-    The budget is as in `call_model`.
+    The budget is as in `call_model`, and `leaves_pauses` as in `complete`.
     """
     prompt = answer.prompt
     contestant = answer.contestant
     if turns is None:
-        turns = prompt.turns
+        turns = len(prompt.turns)
     replies = list(answer.replies.all()[: answer.usable_turns])
+    ask = partial(complete, should_stop=should_stop, on_text=on_text, leaves_pauses=leaves_pauses)
     completion = None
-    while len(replies) < len(turns) and all(reply.status in USABLE_STATUSES for reply in replies):
-        written = [reply.text for reply in replies]
-        conversation = Conversation.from_stored(prompt.context, turns[: len(written) + 1], written)
+    while len(replies) < turns and all(reply.status in USABLE_STATUSES for reply in replies):
+        conversation = _conversation_after(prompt, replies)
+        if not conversation:
+            return None
         result = call_model(
             contestant.live_model,
-            partial(complete, conversation=conversation, should_stop=should_stop, on_text=on_text),
+            partial(ask, conversation=conversation),
             study_id=contestant.study_id,
             purpose=Call.Purpose.OWN_TASK if prompt.is_private else Call.Purpose.PROMPT_SET,
             contestant_id=contestant.pk,
             is_budget_checked=is_budget_checked,
+            prompt_tokens=most_tokens(conversation),
+            should_stop=should_stop,
         )
         completion = result.completion
         contestant.unopened_reasoning |= completion.unopened_reasoning
@@ -57,9 +63,19 @@ def write_answer(
     return completion
 
 
+def _conversation_after(prompt: Prompt, replies: list[Reply]) -> Conversation | None:
+    """None if its files have been erased since the prompt was read: without them it is another question."""
+    try:
+        conversation = prompt.conversation(len(replies) + 1, [reply.message for reply in replies], with_pictures=True)
+    except Attachment.DoesNotExist:
+        return None
+    return None if prompt.has_files and not prompt.attachments else conversation
+
+
 def _build_reply(answer: Answer, turn: int, result: CallResult) -> Reply:
     completion = result.completion
     text = completion.text
+    tool_calls = completion.tool_calls
     error = completion.error
     if completion.outcome is Outcome.REFUSED and not text:
         text = completion.refusal or WORDLESS_REFUSAL
@@ -68,6 +84,7 @@ def _build_reply(answer: Answer, turn: int, result: CallResult) -> Reply:
             error = completion.fault.advice  # A server's words may quote the task.
     elif completion.outcome.value not in USABLE_STATUSES:
         text = ""  # Half an answer could pass for a whole one in an export.
+        tool_calls = ()
     reply = Reply(
         answer=answer,
         turn=turn,
@@ -80,7 +97,7 @@ def _build_reply(answer: Answer, turn: int, result: CallResult) -> Reply:
         latency_ms=completion.latency_ms,
         cost=result.cost,
     )
-    set_text(reply, text)
+    set_text(reply, text, tool_calls)
     return reply
 
 

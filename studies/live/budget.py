@@ -1,6 +1,6 @@
 """What a study's calls have cost, and whether it may make more."""
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 
 from jobs.refusals import Refusal
 from studies.models import Study
@@ -16,14 +16,24 @@ def spent(study: Study) -> float:
     return study.calls.aggregate(total=Sum("cost", default=0.0))["total"]
 
 
+def has_room(study: Study, *, reserved: float = 0.0) -> bool:
+    # Rounded, or ten calls of ten cents would leave room under a cap of a dollar.
+    return study.spend_cap is None or round(spent(study) + reserved, 9) < study.spend_cap
+
+
 def check_budget(study: Study) -> None:
-    if study.spend_cap is not None and spent(study) >= study.spend_cap:
+    if not has_room(study):
         raise OverBudget(f"{_AT_CAP} ${study.spend_cap:,.2f}. An admin can raise it.")
+
+
+def if_capped(study_id: int) -> QuerySet[Study]:
+    """The study as it is now, unless it has no spend cap."""
+    return Study.objects.filter(pk=study_id).exclude(spend_cap=None)
 
 
 def check_current_budget(study_id: int) -> None:
     """For long runs, in which an admin may change the cap."""
-    if capped := Study.objects.filter(pk=study_id).exclude(spend_cap=None).first():
+    if capped := if_capped(study_id).first():
         check_budget(capped)
 
 

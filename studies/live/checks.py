@@ -84,14 +84,17 @@ def check_live_model(model: LiveModel) -> None:
         raise ValidationError("A model id must have 1 to 200 characters.")
     if len(model.system_prompt) > MAX_SYSTEM_PROMPT_CHARS or "\0" in model.system_prompt:
         raise ValidationError(f"A system prompt must be text of at most {MAX_SYSTEM_PROMPT_CHARS:,} characters.")
+    _check_characters(model.system_prompt, "A system prompt")
     for name, (low, high) in SETTING_RANGES.items():
         _check_number(model.settings.get(name), name, low, high)
     _check_fields(model.settings, "Settings")
     _check_fields(model.extra_body, "Extra body fields")
-    for price in (model.input_price, model.output_price):
+    for price in (model.input_price, model.output_price, model.cached_input_price):
         _check_number(price, "A price", 0, MAX_PRICE)
     if (model.input_price is None) != (model.output_price is None):
         raise ValidationError("Give both the input and the output price, or neither. A price may be 0.")
+    if model.cached_input_price is not None and model.input_price is None:
+        raise ValidationError("A price for cached input needs the input and the output price too.")
 
 
 def _check_number(value: object, label: str, low: float, high: float) -> None:
@@ -108,6 +111,13 @@ def _check_fields(fields: object, label: str) -> None:
         raise ValidationError(f'{label} must be a JSON object, such as {{"seed": 1}}.')
     if len(text) > MAX_JSON_CHARS:
         raise ValidationError(f"{label} can have at most {MAX_JSON_CHARS:,} characters.")
+    _check_characters(json.dumps(fields, ensure_ascii=False), label)
     for name in RESERVED_FIELDS:
         if name in fields:
             raise ValidationError(f"Palate sets the field '{name}' itself.")
+
+
+def _check_characters(text: str, label: str) -> None:
+    """JSON can spell half of a surrogate pair, which neither PostgreSQL nor a page can hold."""
+    if re.search(r"[\ud800-\udfff]", text):
+        raise ValidationError(f"{label} must not hold half of a surrogate pair, such as \\ud800.")

@@ -38,7 +38,7 @@ def try_connection(model: LiveModel, *, by: Person) -> Findings:
         warnings=diagnosis.warnings,
         unopened_reasoning=diagnosis.unopened_reasoning,
     )
-    if diagnosis.ok or diagnosis.fault is Fault.UNKNOWN_MODEL:
+    if diagnosis.ok or diagnosis.fault in (Fault.UNKNOWN_MODEL, Fault.MODEL_UNAVAILABLE):
         with suppress(CallError):
             findings.models = list_models(target)
     elif diagnosis.fault is Fault.WRONG_PATH and not target.model:

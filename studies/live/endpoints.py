@@ -12,7 +12,7 @@ from django.db.models import ProtectedError
 
 from accounts import audit
 from accounts.models import Person
-from providers.presets import PRESETS
+from providers.presets import PRESETS, is_ollama
 from studies.contestants import add_contestant, set_retired
 from studies.live.checks import MAX_CONCURRENCY, check_base_url, check_headers, check_key, check_live_model
 from studies.live.keys import KeyUnavailable, decrypt, encrypt, encrypt_headers
@@ -35,7 +35,8 @@ def add_live_model(
 ) -> Contestant:
     """Makes no call. With no `preset`, the URL decides. Raises ValidationError, and then stores nothing.
 
-    The other fields are `system_prompt`, `settings`, `extra_body`, `headers`, `input_price` and `output_price`.
+    The other fields are `system_prompt`, `settings`, `extra_body`, `headers`, `input_price`, `output_price`,
+    `cached_input_price` and `accepts_images`.
     """
     draft = draft_endpoint(base_url, key=key, key_env=key_env, preset=preset, by=by)
     endpoint = keep_endpoint(draft, by=by)
@@ -72,7 +73,13 @@ def draft_endpoint(base_url: str, *, key: str, key_env: str, preset: str, by: Pe
     preset = preset or _preset_for(base_url)
     if preset not in PRESETS:
         raise ValidationError(f"There is no preset '{preset[:40]}'. The presets are {', '.join(PRESETS)}.")
-    return Endpoint(preset=preset, base_url=base_url, encrypted_key=encrypt(key), key_env=key_env)
+    return Endpoint(
+        preset=preset,
+        base_url=base_url,
+        encrypted_key=encrypt(key),
+        key_env=key_env,
+        concurrency=PRESETS["ollama" if is_ollama(preset, base_url) else preset].concurrency,
+    )
 
 
 def _preset_for(base_url: str) -> str:

@@ -15,7 +15,8 @@ from studies.models import Endpoint, LiveModel
 
 # htmx keeps the element, with what was typed in it, when the form around it is drawn again.
 KEPT = {"hx-preserve": "true", "spellcheck": "false"}
-_STORED_AS_TYPED = ("model_id", "system_prompt", "input_price", "output_price", "unopened_reasoning")
+_PRICES = ("input_price", "output_price", "cached_input_price")
+_STORED_AS_TYPED = ("model_id", "system_prompt", *_PRICES, "unopened_reasoning", "accepts_images")
 
 
 class SecretLines(forms.Textarea):
@@ -60,8 +61,14 @@ class LiveModelForm(ConnectionForm):
         help_text="Test the connection to choose from a list, or type it.",
     )
     name = forms.CharField(required=False, max_length=200, help_text="How it appears in rankings.")
+    accepts_images = forms.BooleanField(
+        label="It accepts pictures",
+        required=False,
+        help_text="Tasks and prompts with a picture go only to models that have this ticked.",
+    )
     input_price = _price("Input price")
     output_price = _price("Output price")
+    cached_input_price = _price("Cached input price")
     system_prompt = forms.CharField(
         required=False, max_length=checks.MAX_SYSTEM_PROMPT_CHARS, widget=forms.Textarea({"rows": 3})
     )
@@ -172,6 +179,10 @@ class LiveModelForm(ConnectionForm):
             return unless_same(encrypt_headers(typed), self.saved.encrypted_headers if self.saved else "")
         holder = self._holder_at(endpoint)
         return holder.encrypted_headers if holder and not self.cleaned_data["no_headers"] else ""
+
+    @property
+    def shows_prices(self) -> bool:
+        return any(self[name].value() not in (None, "") for name in _PRICES)
 
     @property
     def shows_settings(self) -> bool:

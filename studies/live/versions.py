@@ -17,14 +17,21 @@ from studies.locks import share_study
 from studies.models import USABLE_STATUSES, Contestant, LiveModel, Status, name_key
 
 _SHAPING = ("model_id", "system_prompt", "settings", "extra_body")
-_PRICES = ("input_price", "output_price", "seat_price")
-INHERITED = (*_SHAPING, *_PRICES, "endpoint", "encrypted_headers", "unopened_reasoning", "owner")
+_PRICES = ("input_price", "output_price", "cached_input_price", "seat_price")
+INHERITED = (*_SHAPING, *_PRICES, "endpoint", "encrypted_headers", "unopened_reasoning", "accepts_images", "owner")
 
 
 def has_answers(contestant: Contestant) -> bool:
     """Failures do not count, so that a mistyped model id can simply be corrected. An answer under way does."""
     written = contestant.answers.filter(Q(usable_turns__gt=0) | Q(status=Status.PENDING))
-    return written.exists() or contestant.calls.filter(status__in=USABLE_STATUSES).exists()
+    return written.exists() or contestant.calls.filter(status__in=USABLE_STATUSES).exists() or _was_tested(contestant)
+
+
+def _was_tested(contestant: Contestant) -> bool:
+    """In a person's blind test, a copy of a steered model answers for it."""
+    alike = {field: getattr(contestant, field) for field in (*_SHAPING, "endpoint_id")}
+    copies = contestant.study.contestants.exclude(owner=None).filter(**alike)
+    return copies.filter(calls__status__in=USABLE_STATUSES).exists()
 
 
 @transaction.atomic

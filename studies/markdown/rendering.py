@@ -44,10 +44,10 @@ _PLUGINS = (
 
 def render_markdown(text: str) -> str:
     """Return HTML to put inside an element of class `prose`. Text past the limits is shown as plain text."""
-    return _render_cached(text) if len(text) <= _MAX_CACHED_CHARS else _render(text)
+    return _render_cached(text) if len(text) <= _MAX_CACHED_CHARS else render_uncached(text)
 
 
-def _render(text: str) -> str:
+def render_uncached(text: str) -> str:
     text = whole_characters(text)
     if len(text) > MAX_MARKDOWN_CHARS:
         return _as_plain_text(text)
@@ -58,7 +58,7 @@ def _render(text: str) -> str:
     return sanitise(html)
 
 
-_render_cached = lru_cache(maxsize=512)(_render)
+_render_cached = lru_cache(maxsize=512)(render_uncached)
 
 
 def _as_plain_text(text: str) -> str:

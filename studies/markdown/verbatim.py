@@ -18,13 +18,16 @@ class _Look(NamedTuple):
     is_code: bool
 
 
-def render_as_typed(text: str) -> str:
-    """Return HTML whose text is `text`, character for character. It may stand inside a paragraph."""
+def render_as_typed(text: str, *, open_fence: str = "") -> str:
+    """Return HTML whose text is `text`, character for character. It may stand inside a paragraph.
+
+    `open_fence` is for a text that begins inside a code block.
+    """
     text = whole_characters(text)
-    if not ("```" in text or "~~~" in text or has_right_to_left(text)):
+    if not (open_fence or "```" in text or "~~~" in text or has_right_to_left(text)):
         return _passage(text, _Look("ltr", is_code=False))
     passages = []
-    for look, lines in groupby(_lines(text), key=lambda line: line[0]):
+    for look, lines in groupby(_lines(text, open_fence), key=lambda line: line[0]):
         passage = "".join(line for _, line in lines)
         passages.append(_passage(passage, look))
     return "".join(passages)
@@ -35,19 +38,24 @@ def whole_characters(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _lines(text: str) -> Iterator[tuple[_Look, str]]:
+def fence_after(line: str, open_fence: str) -> str:
+    """The marks of the code block that is open after this line, if one is."""
+    fence = _FENCE.match(line)
+    if not fence:
+        return open_fence
+    if not open_fence:
+        return fence[1]
+    return "" if fence[1].startswith(open_fence) else open_fence
+
+
+def _lines(text: str, open_fence: str) -> Iterator[tuple[_Look, str]]:
     overall = direction_of(text)
     direction = overall
-    open_fence = ""
     for line in _LINE.findall(text):
-        fence = _FENCE.match(line)
-        if open_fence:
+        was_open = open_fence
+        open_fence = fence_after(line, open_fence)
+        if was_open or open_fence:
             yield _Look("ltr", is_code=True), line
-            if fence and fence[1].startswith(open_fence):
-                open_fence = ""
-        elif fence:
-            yield _Look("ltr", is_code=True), line
-            open_fence = fence[1]
         else:
             direction = _line_direction(line, overall) or direction
             yield _Look(direction, is_code=False), line

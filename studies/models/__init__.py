@@ -1,5 +1,6 @@
-from studies.models.calls import Call, Slot
+from studies.models.calls import Call, Reservation, Slot
 from studies.models.contestants import Contestant, Endpoint, LiveModel, name_key
+from studies.models.files import Attachment
 from studies.models.prompts import USABLE_STATUSES, Answer, Prompt, Reply, Status, Topic
 from studies.models.reminders import ReminderPlan
 from studies.models.study import Batch, Study
@@ -7,6 +8,7 @@ from studies.models.study import Batch, Study
 __all__ = [
     "USABLE_STATUSES",
     "Answer",
+    "Attachment",
     "Batch",
     "Call",
     "Contestant",
@@ -15,6 +17,7 @@ __all__ = [
     "Prompt",
     "ReminderPlan",
     "Reply",
+    "Reservation",
     "Slot",
     "Status",
     "Study",

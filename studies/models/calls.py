@@ -19,6 +19,8 @@ class Call(models.Model):
     purpose = models.CharField(max_length=10, choices=Purpose)
     status = models.CharField(max_length=10, choices=Status)
     fault = models.CharField(max_length=20, blank=True)  # A value of providers.calls.Fault.
+    concern = models.CharField(max_length=10, blank=True)  # Of providers.calls.Concern. Blank: the fault's usual one.
+    asked_model = models.CharField(max_length=200, blank=True, default="")  # Tells one judge's calls from another's.
     served_model = models.CharField(max_length=200, blank=True)
     input_tokens = models.PositiveIntegerField(null=True)
     output_tokens = models.PositiveIntegerField(null=True)
@@ -28,6 +30,18 @@ class Call(models.Model):
 
     def __str__(self) -> str:
         return f"Call {self.pk}: {self.status}"
+
+
+class Reservation(models.Model):
+    """Money set aside under a spend cap for a call under way. Its process renews it, or it lapses."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="reservations")
+    amount = models.FloatField(default=0.0)  # US dollars.
+    is_waiting = models.BooleanField(default=False)  # Holds no money, but keeps runs back for a person's task.
+    lapses_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Reservation {self.pk} in study {self.study_id}"
 
 
 class Slot(models.Model):

@@ -43,18 +43,26 @@ class LiveModel:
     input_price: float | None = None
     output_price: float | None = None
     unopened_reasoning: bool = False
+    accepts_images: bool = False
+    cached_input_price: float | None = None
 
-    def cost_of(self, input_tokens: float | None, output_tokens: float | None) -> float | None:
-        return _cost_of(self, input_tokens, output_tokens)
+    def cost_of(self, input_tokens: float | None, output_tokens: float | None, cached_tokens: int = 0) -> float | None:
+        """`cached_tokens` are among the input tokens."""
+        return _cost_of(self, input_tokens, output_tokens, cached_tokens)
 
 
-def _cost_of(model: "LiveModel | Contestant", input_tokens: float | None, output_tokens: float | None) -> float | None:
+def _cost_of(
+    model: "LiveModel | Contestant", input_tokens: float | None, output_tokens: float | None, cached_tokens: int = 0
+) -> float | None:
     """In US dollars; None where a price or the usage is unknown."""
     if input_tokens is None or output_tokens is None:
         return None
     if model.input_price is None or model.output_price is None:
         return None
-    return (input_tokens * model.input_price + output_tokens * model.output_price) / 1e6
+    for_input = input_tokens * model.input_price
+    if model.cached_input_price is not None:
+        for_input = (input_tokens - cached_tokens) * model.input_price + cached_tokens * model.cached_input_price
+    return (for_input + output_tokens * model.output_price) / 1e6
 
 
 class ContestantQuerySet(models.QuerySet["Contestant"]):
@@ -87,7 +95,9 @@ class Contestant(models.Model):
     # In US dollars for a million tokens.
     input_price = models.FloatField(null=True, blank=True)
     output_price = models.FloatField(null=True, blank=True)
+    cached_input_price = models.FloatField(null=True, blank=True)  # None: the input price.
     seat_price = models.FloatField(null=True, blank=True)  # US dollars for one person and month. The plan prefers it.
+    accepts_images = models.BooleanField(default=False)
     # It has been seen to reason first and send only the closing tag, so its text is held back until then.
     unopened_reasoning = models.BooleanField(default=False)
     previous_version = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
@@ -122,5 +132,7 @@ class Contestant(models.Model):
             encrypted_headers=self.encrypted_headers,
             input_price=self.input_price,
             output_price=self.output_price,
+            cached_input_price=self.cached_input_price,
             unopened_reasoning=self.unopened_reasoning,
+            accepts_images=self.accepts_images,
         )

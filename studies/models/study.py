@@ -1,8 +1,20 @@
+from datetime import timedelta
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Group, Person
+
+
+class StudyManager(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().filter(deleted_at=None)
+
+
+class DeletedStudyManager(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().exclude(deleted_at=None)
 
 
 class Study(models.Model):
@@ -33,14 +45,21 @@ class Study(models.Model):
     people = models.ManyToManyField(Person, blank=True, related_name="studies")
     spend_cap = models.FloatField(null=True, blank=True)  # US dollars, over all of its calls.
     daily_limit = models.PositiveIntegerField(default=100)  # Own-task messages for each person in 24 hours.
+    reasons = models.JSONField(
+        default=list
+    )  # Its own reasons for a vote; see studies.reasons. Empty for the usual ones.
     is_example = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(default=timezone.now)  # The latest opening; earlier votes have been revealed.
     closed_at = models.DateTimeField(null=True)
+    deleted_at = models.DateTimeField(null=True)  # Its rows are being cleared away; see studies.deletion.
     # Counters that move only through studies.revisions, so always save a study with `update_fields`.
     revision = models.PositiveBigIntegerField(default=0)  # Anything that could change a ranking.
     pairs_revision = models.PositiveBigIntegerField(default=0)  # Anything that could add a pair to deal.
     oldest_valid_revision = models.PositiveBigIntegerField(default=0)  # Results of earlier ones hold votes now gone.
+
+    objects = StudyManager()
+    deleted = DeletedStudyManager()
 
     class Meta:
         ordering = ["-created_at"]
@@ -67,6 +86,15 @@ class Study(models.Model):
         return self.is_open and not self.is_draft
 
 
+class BatchQuerySet(models.QuerySet["Batch"]):
+    def being_undone(self) -> "BatchQuerySet":
+        return self.exclude(undoing_at=None)
+
+    def left_half_undone(self) -> "BatchQuerySet":
+        """Whoever was removing their rows has been silent for longer than any write may wait."""
+        return self.filter(undoing_at__lt=timezone.now() - timedelta(minutes=1), study__deleted_at=None)
+
+
 class Batch(models.Model):
     """One import. Rows remember the batch that brought them, so that it can be listed and undone."""
 
@@ -75,6 +103,9 @@ class Batch(models.Model):
     added = models.JSONField(default=dict)  # How many prompts, answers, models and votes were new.
     created_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    undoing_at = models.DateTimeField(null=True)  # While it is being undone: when the last of its rows were removed.
+
+    objects = BatchQuerySet.as_manager()
 
     class Meta:
         ordering = ["-pk"]

@@ -34,7 +34,7 @@ def new_study(request: Request) -> HttpResponse:
 
 def setup(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_manage(request.user, slug)
-    usable = Q(answers__usable_turns__gt=0, answers__prompt__is_private=False)
+    usable = Q(answers__usable_turns__gt=0, answers__prompt__in=study.prompts.in_play())
     contestants = study.contestants.shared().annotate(answer_count=Count("answers", filter=usable))
     contestants = contestants.select_related("endpoint").order_by("position")
     health = health_by_contestant(study)
@@ -44,6 +44,7 @@ def setup(request: Request, slug: str) -> HttpResponse:
         "has_live_model": study.contestants.live().exists(),
         "job": latest_run(study),
         "spent": spent(study),
+        "has_prompts": study.prompts.shared().exists(),
         "checklist": check_setup(study),
     }
     return render(request, "studies/setup.html", context)

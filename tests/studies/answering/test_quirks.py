@@ -1,26 +1,21 @@
-from functools import partial
-
 import pytest
 
-from providers import client
-from providers.calls import Fault
 from scenes.providers import quirks
 from scenes.providers.fake import Behaviour
 from studies.answering import writing
 from studies.models import USABLE_STATUSES, Call, Contestant, Reply
+from tests.providers.deadlines import deadline_for
 from tests.providers.test_outcomes import ANSWER, EXPECTED, REASONED
 from tests.studies.answering.scenes import generate, prompt_set, serve
 
 
 @pytest.mark.django_db
 @pytest.mark.parametrize("quirk", sorted(EXPECTED))
-def test_each_quirk_is_stored_with_the_right_status_and_only_the_answer_as_text(quirk, provider, monkeypatch):
+def test_each_quirk_is_stored_with_the_right_status_and_only_the_answer_as_text(quirk, provider, monkeypatch, settings):
     outcome, fault, text, _ = EXPECTED[quirk]
     text = quirks.REFUSAL if quirk == "refusal" else text
-    monkeypatch.setattr(client, "USAGE_GRACE_S", 0.2)
-    if fault is Fault.TIMEOUT:
-        monkeypatch.setattr(writing, "complete", partial(client.complete, deadline_s=0.5))
     provider.models["fake"] = Behaviour(ANSWER, quirk=quirk)
+    settings.CALL_SECONDS = deadline_for(provider, "fake", monkeypatch)
     study = prompt_set(1)
     contestant = serve(study, provider, unopened_reasoning=quirk == "unopened_think_capped")
     answer = study.prompts.get().answers.create(contestant=contestant)

@@ -10,12 +10,13 @@ from jobs.running import run_job
 from scenes.making import signed_in
 from scenes.providers.fake import Behaviour, FakeProvider
 from scenes.services import wait_until
-from studies.answering import pool
+from studies.answering import holds, pool
 from studies.answering.planning import FAILURES, plan_answers
 from studies.answering.runs import cancel_run, start_run
 from studies.answering.writing import write_answer
 from studies.lifecycle import delete_study
 from studies.live.budget import OverBudget
+from studies.live.slots import take_slot
 from studies.models import Answer, Call, Prompt, Reply, Slot, Study
 from tests.studies.answering.scenes import generate, prompt_set, serve, statuses
 
@@ -89,7 +90,7 @@ def test_failures_are_asked_for_again_only_on_request(provider):
     ],
 )
 def test_a_lasting_fault_stops_one_endpoint_and_not_the_others(provider, monkeypatch, behaviour, fields, calls, words):
-    monkeypatch.setattr(pool, "FAILURES_IN_A_ROW", 3)
+    monkeypatch.setattr(holds, "FAILURES_IN_A_ROW", 3)
     study = prompt_set(5)
     with FakeProvider({"broken": behaviour}, api_key="sk-right") as broken:
         serve(study, broken, "broken", concurrency=1, **fields)
@@ -134,7 +135,18 @@ def test_the_page_reports_the_cap_as_it_stands_and_not_as_the_last_run_met_it(pr
 
 def test_runs_in_two_studies_share_an_endpoints_limit_and_take_turns(provider, in_background, monkeypatch):
     monkeypatch.setattr(pool, "TURN_S", 0.1)
-    provider.models |= {name: Behaviour(first_token_delay=0.3) for name in "ab"}
+    contenders = set()
+
+    def contend(run, endpoint_id):
+        contenders.add(run.job.pk)
+        return take_slot(run, endpoint_id)
+
+    def answer_once_both_have_begun(messages):
+        wait_until(lambda: len(contenders) == 2, what="the second run")
+        return "Done."
+
+    monkeypatch.setattr(pool, "take_slot", contend)
+    provider.models |= {name: Behaviour(answer_once_both_have_begun, first_token_delay=0.3) for name in "ab"}
     jobs = []
     for name in "ab":
         study = prompt_set(6, name)

@@ -1,0 +1,1 @@
+"""Turning an upload into what a model can take. Free of Django."""
