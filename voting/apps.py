@@ -10,3 +10,4 @@ class VotingConfig(AppConfig):
         import_module("voting.tasks.forgetting")  # It listens for leavers, and itself imports voting.jobs.
         import_module("voting.regrouping")
         import_module("voting.consent")
+        import_module("voting.topics.stopping")

@@ -20,8 +20,9 @@ from django.db.models import Model
 from django.db.models.expressions import Col
 
 from accounts.models import Person
+from providers.conversations import Message
 from studies.models import Prompt, Study
-from voting.models import Ballot, Vote, Voter
+from voting.models import Ballot, NamedTopic, TopicLimits, Vote, Voter
 
 M = TypeVar("M", bound=Model)
 Row = tuple[Any, ...]
@@ -34,6 +35,7 @@ class VoterNow(NamedTuple):
     is_in_round: bool
     study_closed_at: datetime | None
     study_opened_at: datetime
+    has_topic_limits: bool
 
 
 class BallotNow(NamedTuple):
@@ -63,7 +65,7 @@ def find_own_ballot(person: Person, ballot_id: UUID) -> Ballot | None:
         FROM voting_ballot
         JOIN voting_voter ON voting_voter.id = voter_id
         JOIN studies_study ON studies_study.id = study_id
-        WHERE voting_ballot.id = %s AND person_id = %s"""
+        WHERE voting_ballot.id = %s AND person_id = %s AND studies_study.deleted_at IS NULL"""
     rows = _run(sql, [ballot_id, person.pk])
     if not rows:
         return None
@@ -79,19 +81,28 @@ def lock_and_read_voter(voter: Voter) -> VoterNow | None:
     """Runs twice for each vote: once to cast it, and once to deal the next pair.
 
     It asks for the person and the study too, since a restored backup may have given the voter's id to someone else.
+    It looks for topic limits, so that a voter who has none costs no query for them.
     """
     sql = """
-        SELECT v.votes_cast, v.last_final_vote, v.is_in_round, s.closed_at, s.opened_at
+        SELECT v.votes_cast, v.last_final_vote, v.is_in_round, s.closed_at, s.opened_at,
+               EXISTS (SELECT 1 FROM voting_stoppedtopic WHERE voter_id = v.id)
+               OR EXISTS (
+                 SELECT 1
+                 FROM studies_topic_groups g
+                 JOIN studies_topic t ON t.id = g.topic_id
+                 WHERE t.study_id = v.study_id
+                   AND g.group_id = (SELECT group_id FROM accounts_person WHERE id = v.person_id))
         FROM voting_voter v
         JOIN studies_study s ON s.id = v.study_id
-        WHERE v.id = %s AND v.person_id = %s AND v.study_id = %s"""
+        WHERE v.id = %s AND v.person_id = %s AND v.study_id = %s AND s.deleted_at IS NULL"""
     if connection.vendor == "postgresql":  # On SQLite a transaction already has the database to itself.
         sql += " FOR NO KEY UPDATE OF v"
     rows = _run(sql, [voter.pk, voter.person_id, voter.study_id])
     if not rows:
         return None
-    votes_cast, last_final_vote, is_in_round, closed_at, opened_at = rows[0]
-    return VoterNow(votes_cast, last_final_vote, is_in_round, closed_at and _in_utc(closed_at), _in_utc(opened_at))
+    votes_cast, last_final_vote, is_in_round, closed_at, opened_at, has_topic_limits = rows[0]
+    closed_at = closed_at and _in_utc(closed_at)
+    return VoterNow(votes_cast, last_final_vote, is_in_round, closed_at, _in_utc(opened_at), bool(has_topic_limits))
 
 
 def read_ballot_now(ballot: Ballot) -> BallotNow | None:
@@ -142,8 +153,13 @@ def store_vote(vote: Vote, ballot: Ballot, *, changes_rankings: bool) -> None:
         "usual_style_gap": vote.usual_style_gap,
         "cast_at": vote.cast_at,
     }
-    insert = f"INSERT INTO voting_vote ({', '.join(columns)}) VALUES ({_marks(len(columns))}) RETURNING id"
-    vote.pk = _write_together(*writes, (insert, list(columns.values())))[0][0]
+    insert = f"INSERT INTO voting_vote ({', '.join(columns)}) VALUES ({_marks(len(columns))})"
+    values = list(columns.values())
+    if connection.vendor == "sqlite":  # Before 3.35 it has no RETURNING.
+        rows = _write_together(*writes, (insert, values), ("SELECT last_insert_rowid()", []))
+    else:
+        rows = _write_together(*writes, (f"{insert} RETURNING id", values))
+    vote.pk = rows[0][0]
     vote._state.adding = False
 
 
@@ -191,36 +207,75 @@ _UNSEEN_PROMPTS = """
     WHERE p.study_id = %s AND p.is_dealable AND COALESCE(p.author_id, 0) <> %s
       AND COALESCE((SELECT 1 FROM voting_exposure e WHERE e.voter_id = %s AND e.prompt_id = p.id), 0) < 1"""
 
+# As `TOPIC_OF_PROMPT`. A subquery runs only for a prompt that has no label.
+_TOPIC = "COALESCE(p.topic_id, (SELECT topic_id FROM rankings_placement WHERE prompt_id = p.id))"
+
+
+def topic_limits(voter: Voter) -> TopicLimits:
+    """Kept on the voter until it is next locked. The voter need not have been saved."""
+    if voter.topic_limits is not None:
+        return voter.topic_limits
+    sql = """
+        SELECT topic_id, 'stopped' FROM voting_stoppedtopic WHERE voter_id = %s
+        UNION ALL
+        SELECT g.topic_id, 'given'
+        FROM studies_topic_groups g
+        JOIN studies_topic t ON t.id = g.topic_id
+        JOIN accounts_person person ON person.group_id = g.group_id
+        WHERE t.study_id = %s AND person.id = %s"""
+    rows = _run(sql, [voter.pk, voter.study_id, voter.person_id])
+    given = frozenset(topic_id for topic_id, kind in rows if kind == "given")
+    stopped = frozenset(topic_id for topic_id, kind in rows if kind == "stopped")
+    voter.topic_limits = TopicLimits(given, stopped)
+    return voter.topic_limits
+
+
+def _within_limits(voter: Voter) -> Statement:
+    """`TopicLimits.allows` as a further condition on the prompt `p`. No topic has the id 0."""
+    limits = topic_limits(voter)
+    if limits.given:
+        allowed = [0, *(limits.given - limits.stopped)]
+        return f"AND {_TOPIC} IN ({_marks(len(allowed))})", allowed
+    if limits.stopped:
+        return f"AND COALESCE({_TOPIC}, 0) NOT IN ({_marks(len(limits.stopped))})", list(limits.stopped)
+    return "", []
+
 
 def has_waiting_ballot(voter: Voter) -> bool:
     """Nearly always false after a vote, which spares the ORM's search for that ballot."""
-    sql = "SELECT 1 FROM voting_ballot WHERE voter_id = %s AND state = 'open' AND kind = 'prompt_set'"
-    return bool(_run(sql, [voter.pk]))
+    sql = "SELECT 1 FROM voting_ballot b WHERE voter_id = %s AND state = 'open' AND kind = 'prompt_set'"
+    within, topics = _within_limits(voter)
+    if within:
+        sql += f" AND EXISTS (SELECT 1 FROM studies_prompt p WHERE p.id = b.prompt_id {within})"
+    return bool(_run(sql, [voter.pk, *topics]))
 
 
 def find_unseen_prompts(voter: Voter, *, start: float, end: float, limit: int) -> list[int]:
     """Those placed from `start` to `end`."""
-    sql = f"{_UNSEEN_PROMPTS} AND p.place >= %s AND p.place < %s ORDER BY p.place LIMIT {limit:d}"
-    rows = _run(sql, [voter.study_id, voter.person_id, voter.pk, start, end])
+    within, topics = _within_limits(voter)
+    sql = f"{_UNSEEN_PROMPTS} {within} AND p.place >= %s AND p.place < %s ORDER BY p.place LIMIT {limit:d}"
+    rows = _run(sql, [voter.study_id, voter.person_id, voter.pk, *topics, start, end])
     return [prompt_id for (prompt_id,) in rows]
 
 
 def find_unseen_among(voter: Voter, prompt_ids: list[int]) -> set[int]:
-    sql = f"{_UNSEEN_PROMPTS} AND p.id IN ({_marks(len(prompt_ids))})"
-    rows = _run(sql, [voter.study_id, voter.person_id, voter.pk, *prompt_ids])
+    within, topics = _within_limits(voter)
+    sql = f"{_UNSEEN_PROMPTS} {within} AND p.id IN ({_marks(len(prompt_ids))})"
+    rows = _run(sql, [voter.study_id, voter.person_id, voter.pk, *topics, *prompt_ids])
     return {prompt_id for (prompt_id,) in rows}
 
 
 def find_least_seen_prompts(voter: Voter, *, limit: int) -> list[Row]:
     """Each prompt's id and how often it was dealt. Takes the place of the search above once all have been seen."""
+    within, topics = _within_limits(voter)
     sql = f"""
         SELECT e.prompt_id, e.times
         FROM voting_exposure e
         JOIN studies_prompt p ON p.id = e.prompt_id
-        WHERE e.voter_id = %s AND p.is_dealable AND COALESCE(e.spent_at_pairs_revision, -1) <> %s
+        WHERE e.voter_id = %s AND p.is_dealable AND COALESCE(e.spent_at_pairs_revision, -1) <> %s {within}
         ORDER BY e.times, e.last_at
         LIMIT {limit:d}"""
-    return _run(sql, [voter.pk, voter.study.pairs_revision])
+    return _run(sql, [voter.pk, voter.study.pairs_revision, *topics])
 
 
 def find_usable_answers(prompt_ids: list[int], models: Collection[int] = ()) -> list[UsableAnswer]:
@@ -228,15 +283,33 @@ def find_usable_answers(prompt_ids: list[int], models: Collection[int] = ()) -> 
     wanted = "c.retired_at IS NULL AND c.owner_id IS NULL"
     if models:
         wanted += f" OR c.id IN ({_marks(len(models))})"
+    return _usable_answers(f"a.prompt_id IN ({_marks(len(prompt_ids))}) AND ({wanted})", [*prompt_ids, *models])
+
+
+def read_usable_answers(answer_ids: list[int]) -> list[UsableAnswer]:
+    return _usable_answers(f"a.id IN ({_marks(len(answer_ids))})", answer_ids)
+
+
+def find_answer_ids(prompt_id: int) -> dict[int, int]:
+    """Of its usable answers, by contestant in play. It reads no reply, since there may be hundreds."""
+    sql = """
+        SELECT a.contestant_id, a.id
+        FROM studies_answer a
+        JOIN studies_contestant c ON c.id = a.contestant_id
+        WHERE a.prompt_id = %s AND a.usable_turns > 0 AND c.retired_at IS NULL AND c.owner_id IS NULL"""
+    return dict(_run(sql, [prompt_id]))
+
+
+def _usable_answers(condition: str, values: list[int]) -> list[UsableAnswer]:
     sql = f"""
         SELECT a.id, a.prompt_id, a.contestant_id, r.length
         FROM studies_answer a
         JOIN studies_contestant c ON c.id = a.contestant_id
         JOIN studies_reply r ON r.answer_id = a.id AND r.turn <= a.usable_turns
-        WHERE a.prompt_id IN ({_marks(len(prompt_ids))}) AND ({wanted})
+        WHERE {condition}
         ORDER BY a.id, r.turn"""
     answers: list[UsableAnswer] = []
-    for answer_id, prompt_id, contestant_id, length in _run(sql, [*prompt_ids, *models]):
+    for answer_id, prompt_id, contestant_id, length in _run(sql, values):
         if answers and answers[-1].id == answer_id:
             answers[-1].lengths.append(length)
         else:
@@ -245,14 +318,14 @@ def find_usable_answers(prompt_ids: list[int], models: Collection[int] = ()) -> 
 
 
 def read_usable_texts(answer_ids: list[int]) -> list[Row]:
-    """The answer's id and the text of each reply, turn by turn."""
+    """The answer's id and the message of each reply, turn by turn."""
     sql = f"""
-        SELECT r.answer_id, r.text
+        SELECT r.answer_id, r.text, r.tool_calls
         FROM studies_reply r
         JOIN studies_answer a ON a.id = r.answer_id AND r.turn <= a.usable_turns
         WHERE r.answer_id IN ({_marks(len(answer_ids))})
         ORDER BY r.turn"""
-    return _run(sql, answer_ids)
+    return [(answer_id, _as_message(text, calls)) for answer_id, text, calls in _run(sql, answer_ids)]
 
 
 def find_dealt_answers(voter: Voter, prompt_ids: list[int]) -> list[Row]:
@@ -264,18 +337,35 @@ def find_dealt_answers(voter: Voter, prompt_ids: list[int]) -> list[Row]:
     return _run(sql, [voter.pk, *prompt_ids])
 
 
-def read_tally_and_priorities(voter: Voter) -> tuple[dict[str, int], dict[str, Any]]:
-    """Two tables in one exchange. Either row may be missing."""
+def count_answers(prompt_id: int) -> int:
+    """With those that cannot be dealt, so that an index alone can tell."""
+    return _run("SELECT COUNT(*) FROM studies_answer WHERE prompt_id = %s", [prompt_id])[0][0]
+
+
+def read_pairing(voter: Voter) -> tuple[dict[str, int], dict[str, Any], int]:
+    """The voter's tally and priorities, either of which may be missing, and how many models are in play.
+
+    Three tables in one exchange.
+    """
     sql = """
         SELECT (SELECT counts FROM voting_pairtally WHERE voter_id = %s),
-               (SELECT weights FROM voting_pairpriorities WHERE voter_id = %s)"""
-    tally, priorities = _run(sql, [voter.pk, voter.pk])[0]
-    return json.loads(tally or "{}"), json.loads(priorities or "{}")
+               (SELECT weights FROM voting_pairpriorities WHERE voter_id = %s),
+               (SELECT COUNT(*) FROM studies_contestant
+                WHERE study_id = %s AND retired_at IS NULL AND owner_id IS NULL)"""
+    tally, priorities, models = _run(sql, [voter.pk, voter.pk, voter.study_id])[0]
+    return json.loads(tally or "{}"), json.loads(priorities or "{}"), models
 
 
-def read_prompt(prompt_id: int) -> Prompt:
-    rows = _run(f"SELECT {_columns(Prompt)} FROM studies_prompt WHERE id = %s", [prompt_id])
-    return _build(Prompt, iter(rows[0]))
+def read_prompt(prompt_id: int) -> tuple[Prompt, NamedTopic | None]:
+    """With its topic, which the ballot offers to stop."""
+    sql = f"""
+        SELECT {_columns(Prompt, "p")}, t.id, t.name
+        FROM studies_prompt p
+        LEFT JOIN studies_topic t ON t.id = {_TOPIC}
+        WHERE p.id = %s"""
+    cells = iter(_run(sql, [prompt_id])[0])
+    prompt = _build(Prompt, cells)
+    return prompt, NamedTopic.of(prompt.topic_id, *cells)
 
 
 def store_ballot(ballot: Ballot, tally: dict[str, int]) -> None:
@@ -313,9 +403,17 @@ def store_ballot(ballot: Ballot, tally: dict[str, int]) -> None:
 
 
 def read_replies(ballot: Ballot) -> list[Row]:
-    """The answer's id, the turn, the status and the text of each reply on the ballot."""
-    sql = "SELECT answer_id, turn, status, text FROM studies_reply WHERE answer_id IN (%s, %s) AND turn <= %s"
-    return _run(sql, [ballot.left_id, ballot.right_id, ballot.turns])
+    """The answer's id, the turn, the status and the message of each reply on the ballot."""
+    sql = """
+        SELECT answer_id, turn, status, text, tool_calls
+        FROM studies_reply
+        WHERE answer_id IN (%s, %s) AND turn <= %s"""
+    rows = _run(sql, [ballot.left_id, ballot.right_id, ballot.turns])
+    return [(answer_id, turn, status, _as_message(text, calls)) for answer_id, turn, status, text, calls in rows]
+
+
+def _as_message(text: str, tool_calls: str | None) -> Message:
+    return Message.from_stored("assistant", text, json.loads(tool_calls) if tool_calls else None)
 
 
 def read_contestant_names(study_id: int) -> list[Row]:
@@ -356,8 +454,9 @@ def _write_together(*statements: Statement) -> list[Row]:
 
 
 @cache
-def _columns(model: type[Model]) -> str:
-    return ", ".join(f'{model._meta.db_table}."{field.column}"' for field in model._meta.concrete_fields)
+def _columns(model: type[Model], alias: str = "") -> str:
+    table = alias or model._meta.db_table
+    return ", ".join(f'{table}."{field.column}"' for field in model._meta.concrete_fields)
 
 
 def _build(model: type[M], cells: Iterator[Any]) -> M:

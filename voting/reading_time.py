@@ -8,8 +8,10 @@ from statistics import fmean, median
 from django.db.models import Sum
 
 from studies.models import Answer, Study
-from studies.style import CHARACTERS_A_WORD, measure_length
-from voting.models import PairPriorities, Vote, Voter
+from studies.style import CHARACTERS_A_WORD
+from voting import queries
+from voting.ballots.lengths import prompt_length
+from voting.models import NO_LIMITS, PairPriorities, TopicLimits, Vote, Voter
 
 USUAL_WORDS_A_MINUTE = 240
 VOTES_FOR_PACE = 30  # The latest, since people speed up.
@@ -41,14 +43,17 @@ class ReadingTime:
 def reading_time(study: Study, voter: Voter | None) -> ReadingTime | None:
     """None if the study has nothing to deal. It takes several queries, so keep it off the path of an ordinary vote.
 
-    `voter` is None for someone who has never opened the voting page.
+    `voter` is None or unsaved for someone who has never opened the voting page.
     """
-    words = (
-        _words_expected(voter)
-        or _words_expected_for_a_newcomer(study)
-        or _words_lately_dealt(study)
-        or _words_of_a_random_pair(study)
-    )
+    if voter and (limits := queries.topic_limits(voter)):
+        words = _words_within(limits, study, voter)
+    else:
+        words = (
+            _words_expected(voter)
+            or _words_expected_for_a_newcomer(study)
+            or _words_lately_dealt(study)
+            or _words_of_a_random_pair(study)
+        )
     if not words:
         return None
     return ReadingTime(words, _own_pace(voter))
@@ -84,9 +89,15 @@ def _own_pace(voter: Voter | None) -> float | None:
     return pace_from((words, seconds) for words, seconds in timings if words and seconds)
 
 
+def _words_within(limits: TopicLimits, study: Study, voter: Voter) -> float | None:
+    """Colleagues' ballots and a newcomer's priorities, which are theirs until they vote, are about other topics too."""
+    expected = _words_expected(voter) if voter.votes_cast else None
+    return expected or _words_of_a_random_pair(study, limits)
+
+
 def _words_expected(voter: Voter | None) -> float | None:
     """What the ranking job expects this person to be dealt."""
-    if not voter:
+    if not voter or not voter.pk:
         return None
     return PairPriorities.objects.filter(voter=voter).values_list("weights__words", flat=True).first()
 
@@ -103,9 +114,10 @@ def _words_lately_dealt(study: Study) -> float | None:
     return fmean(known) if len(known) >= LEAST_BALLOTS_SAMPLED else None
 
 
-def _words_of_a_random_pair(study: Study) -> float | None:
+def _words_of_a_random_pair(study: Study, limits: TopicLimits = NO_LIMITS) -> float | None:
     """A prompt's place is random, so the first few are a fair sample."""
-    prompts = study.prompts.filter(is_dealable=True).order_by("place").only("study", "context", "turns")
+    dealable = limits.narrow(study.prompts.filter(is_dealable=True))
+    prompts = dealable.order_by("place").only("study", "context", "turns")
     sample = list(prompts[:PROMPTS_SAMPLED])
     in_play = study.contestants.shared().filter(retired_at=None)
     answers = Answer.objects.filter(prompt__in=sample, contestant__in=in_play, usable_turns__gt=0)
@@ -116,6 +128,6 @@ def _words_of_a_random_pair(study: Study) -> float | None:
     pairs = []
     for prompt in sample:
         if lengths[prompt.pk]:
-            asked = sum(map(measure_length, prompt.conversation(len(prompt.turns)).texts))
+            asked = prompt_length(prompt, len(prompt.turns))
             pairs.append(asked + 2 * fmean(lengths[prompt.pk]))
     return fmean(pairs) / CHARACTERS_A_WORD if pairs else None

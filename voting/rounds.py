@@ -48,14 +48,21 @@ def votes_owed(study: Study) -> dict[int, int]:
 
 def everyones_progress(round_: Round) -> dict[int, RoundProgress]:
     """By person id, for those who were asked and still take part."""
+    matchups = list(round_.matchups.filter(votes_asked__gt=0, person__in=people_in(round_.study)))
+    votes = count_round_votes(round_, matchups)
+    return {matchup.person_id: RoundProgress(matchup, votes[matchup.person_id]) for matchup in matchups}
+
+
+def count_round_votes(round_: Round, matchups: Collection[Matchup]) -> dict[int, int]:
+    """By person id."""
     counts = _votes_on_challenger(round_).values_list("voter__person", "left", "right").annotate(Count("pk"))
     votes = {(person_id, left, right): count for person_id, left, right, count in counts}
-    progress = {}
-    for matchup in round_.matchups.filter(votes_asked__gt=0, person__in=people_in(round_.study)):
+    by_person = {}
+    for matchup in matchups:
         on_the_left = votes.get((matchup.person_id, round_.challenger_id, matchup.present_id), 0)
         on_the_right = votes.get((matchup.person_id, matchup.present_id, round_.challenger_id), 0)
-        progress[matchup.person_id] = RoundProgress(matchup, on_the_left + on_the_right)
-    return progress
+        by_person[matchup.person_id] = on_the_left + on_the_right
+    return by_person
 
 
 def round_progress(voter: Voter) -> RoundProgress | None:

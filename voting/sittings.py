@@ -55,7 +55,7 @@ class MinutesLeft:
 
 def minutes_left(study: Study, voter: Voter | None, progress: Progress) -> MinutesLeft | None:
     """None if the study has nothing to deal them."""
-    if voter and _has_run_out(study, voter):
+    if voter and has_run_out(study, voter):
         return None
     time = reading_time(study, voter)
     if not time:
@@ -76,13 +76,16 @@ def is_paused(voter: Voter) -> bool:
     progress = progress_of(voter)
     if sitting_at(progress).done or not progress.votes or not voter.study.is_open:
         return False
-    return queries.is_last_vote_latest_step(voter) and not _has_run_out(voter.study, voter)
+    return queries.is_last_vote_latest_step(voter) and not has_run_out(voter.study, voter)
 
 
-def _has_run_out(study: Study, voter: Voter) -> bool:
-    """Whether the dealer has looked for another pair and found none. No query while some prompt is unseen."""
+def has_run_out(study: Study, voter: Voter) -> bool:
+    """Whether the dealer has looked for another pair and found none, or their topics leave it nowhere to look."""
     if voter.saw_all_at_pairs_revision != study.pairs_revision:
-        return False
+        if not queries.topic_limits(voter):
+            return False
+        if queries.find_unseen_prompts(voter, start=0, end=1, limit=1):
+            return False
     return not queries.find_least_seen_prompts(voter, limit=1) and not queries.has_waiting_ballot(voter)
 
 

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from voting.tasks.views import battles, tasks
+from voting.topics import views as topics
 from voting.views import ballots, history, home
 
 urlpatterns = [
@@ -8,6 +9,9 @@ urlpatterns = [
     path("studies/<slug:slug>/", home.study_home, name="study"),
     path("studies/<slug:slug>/vote/", ballots.vote, name="vote"),
     path("studies/<slug:slug>/vote/next/", ballots.next_sitting, name="next_sitting"),
+    path("studies/<slug:slug>/vote/topics/", topics.my_topics, name="my_topics"),
+    path("studies/<slug:slug>/vote/topics/<int:pk>/resume/", topics.resume, name="resume_topic"),
+    path("studies/<slug:slug>/setup/topics/groups/", topics.group_topics, name="group_topics"),
     path("studies/<slug:slug>/task/", tasks.new_task, name="new_task"),
     path("studies/<slug:slug>/setup/", include("voting.turnout.urls")),
     path("studies/<slug:slug>/history/", history.history, name="history"),

@@ -9,7 +9,7 @@ from accounts.models import Person
 from studies.locks import share_study
 from studies.models import Study
 from voting import queries
-from voting.models import Round, Voter
+from voting.models import NO_LIMITS, Round, Voter
 
 STUDY_GONE = "This study has just been deleted, or replaced by a backup."
 
@@ -19,6 +19,11 @@ def voter_for(person: Person, study: Study) -> Voter:
     voter.study = study
     voter.person = person
     return voter
+
+
+def voter_or_newcomer(person: Person, study: Study) -> Voter:
+    """For looking only. Someone who has never opened the study gets a voter that is not saved."""
+    return study.voters.filter(person=person).first() or Voter(study=study, person=person)
 
 
 def _add_voter(person: Person, study: Study) -> Voter:
@@ -44,6 +49,7 @@ def lock(voter: Voter) -> None:
     voter.votes_cast = current.votes_cast
     voter.last_final_vote = current.last_final_vote
     voter.is_in_round = current.is_in_round
+    voter.topic_limits = None if current.has_topic_limits else NO_LIMITS
     voter.study.closed_at = current.study_closed_at
     voter.study.opened_at = current.study_opened_at
 

@@ -14,6 +14,7 @@ from studies.access import require_part
 from studies.models import Study
 from studies.revisions import announce_change, mark_changed
 from voting import queries
+from voting.ballots.round_quotas import revise_own_quota
 from voting.models import Ballot, Battle, Choice, Vote, Voter
 from voting.voters import lock
 
@@ -122,7 +123,10 @@ def undoable_vote(voter: Voter) -> LastVote | None:
 
 @transaction.atomic
 def undo_vote(ballot: Ballot) -> None:
-    """Retract the vote on `ballot` and deal its pair again under a new id. Safe to repeat."""
+    """Retract the vote on `ballot` and deal its pair again under a new id. A topic that it stopped is resumed.
+
+    Safe to repeat.
+    """
     lock(ballot.voter)
     if Vote.objects.filter(ballot=ballot).exclude(retracted_at=None).exists():
         return
@@ -134,6 +138,10 @@ def undo_vote(ballot: Ballot) -> None:
         ballot.voter.votes_cast -= 1
         ballot.voter.save(update_fields=["votes_cast"])
     Ballot.objects.filter(pk=ballot.pk).update(state=Ballot.State.WITHDRAWN)
+    ballot.voter.stopped_topics.filter(ballot=ballot).delete()
+    ballot.voter.topic_limits = None
+    if vote.choice == Choice.SKIP:  # It may have left a round without a pair for them.
+        revise_own_quota(ballot.voter)
     # On the same sides: someone who pressed the wrong key means to press the other one.
     ballot.voter.ballots.create(
         prompt_id=ballot.prompt_id,

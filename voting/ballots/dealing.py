@@ -9,8 +9,10 @@ from voting.ballots import shortlists
 from voting.ballots.lengths import prompt_length, task_words
 from voting.ballots.offers import Offer, find_offers, find_round_offer
 from voting.ballots.pairing import Pair, PairChooser, pair_of, shuffled
+from voting.ballots.wide_offers import draw_offer
 from voting.models import Ballot, Matchup, Voter
 from voting.rounds import RoundProgress, round_progress
+from voting.topic_limits import is_within_limits
 from voting.voters import lock
 
 # Where models have answered different prompts, the wanted pair is more likely to be among several.
@@ -34,7 +36,10 @@ def deal_ballot(voter: Voter) -> Ballot | None:
     if wanted and (listed := _deal_from_shortlist(voter, chooser, wanted)):
         return listed
     while prompt_ids := _unseen_prompts(voter) or _least_seen_prompts(voter):
-        if offers := find_offers(voter, prompt_ids):
+        if chooser.has_many_models:
+            if offer := draw_offer(voter, prompt_ids, chooser):
+                return _deal(offer, voter, chooser)
+        elif offers := find_offers(voter, prompt_ids):
             return _deal_one_of(offers, voter, chooser, wanted)
     return None
 
@@ -50,14 +55,19 @@ def _deal_for_round(voter: Voter, progress: RoundProgress) -> Ballot | None:
 
 
 def _waiting_ballot(voter: Voter, in_round: RoundProgress | None = None) -> Ballot | None:
-    """Given a round, one that was waiting before it goes on waiting until the round's votes are cast."""
+    """Given a round, one that was waiting before it goes on waiting until the round's votes are cast.
+
+    So does one on a topic that the voter is not dealt now. Withdrawn, an undone pair would escape `finality`.
+    """
     if not queries.has_waiting_ballot(voter):
         return None
     waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.PROMPT_SET)
     # After an undo two are waiting, and the one dealt again comes first.
     for ballot in waiting.select_related("prompt", "left__contestant", "right__contestant").order_by("-dealt_at"):
+        if not is_within_limits(ballot):
+            continue
         models = [ballot.left.contestant, ballot.right.contestant]
-        if in_round and in_round.is_about(ballot) and not (ballot.prompt.is_private or ballot.prompt.erased_at):
+        if in_round and in_round.is_about(ballot) and ballot.prompt.is_in_play:
             return ballot
         if not ballot.prompt.is_dealable or any(model.retired_at for model in models):
             Ballot.objects.filter(pk=ballot.pk).update(state=Ballot.State.WITHDRAWN)
@@ -68,6 +78,8 @@ def _waiting_ballot(voter: Voter, in_round: RoundProgress | None = None) -> Ball
 
 def _wanted_pair(voter: Voter, chooser: PairChooser) -> Pair | None:
     """None when a random task is due, which is drawn before its pair."""
+    if chooser.has_many_models:  # Any shortlists are from before they came.
+        return None
     if _has_seen_all(voter) or not shortlists.is_due(chooser.priorities, dealt=chooser.dealt):
         return None
     return chooser.draw_wanted()
@@ -93,8 +105,10 @@ def _unseen_prompts(voter: Voter) -> list[int]:
     for start, end in ((place, 1), (0, place)):
         if prompt_ids := queries.find_unseen_prompts(voter, start=start, end=end, limit=PROMPTS_CONSIDERED):
             return prompt_ids
-    voter.saw_all_at_pairs_revision = voter.study.pairs_revision
-    voter.save(update_fields=["saw_all_at_pairs_revision"])
+    # Limits and topics change in many ways that raise no revision, so a search within limits is never remembered.
+    if not queries.topic_limits(voter):
+        voter.saw_all_at_pairs_revision = voter.study.pairs_revision
+        voter.save(update_fields=["saw_all_at_pairs_revision"])
     return []
 
 
@@ -114,7 +128,7 @@ def _deal_one_of(offers: dict[Pair, Offer], voter: Voter, chooser: PairChooser, 
 
 def _deal(offer: Offer, voter: Voter, chooser: PairChooser) -> Ballot:
     left, right = shuffled(offer.one, offer.other)
-    prompt = queries.read_prompt(left.prompt_id)
+    prompt, topic = queries.read_prompt(left.prompt_id)
     turns = min(len(left.lengths), len(right.lengths))
     asked = prompt_length(prompt, turns)
     typical_words = task_words(asked, [sum(answer.lengths) for answer in offer.all_answers])
@@ -128,5 +142,6 @@ def _deal(offer: Offer, voter: Voter, chooser: PairChooser) -> Ballot:
         length_percentile=shortlists.length_percentile(chooser.priorities, typical_words),
         usual_style_gap=shortlists.usual_style_gap(chooser.priorities, left.contestant_id, right.contestant_id),
     )
+    ballot.topic = topic
     queries.store_ballot(ballot, chooser.tally_with(pair_of(left.contestant_id, right.contestant_id)))
     return ballot

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from django.db import transaction
 
 from studies.models import Prompt
+from studies.reasons import label_of
 from studies.revisions import mark_changed
-from voting.models import Ballot, Battle, Reason
+from voting.models import Ballot, Battle
 from voting.voters import lock
 
 
@@ -20,7 +21,7 @@ class Explanation:
 
     @property
     def labels(self) -> list[str]:
-        return [str(label) for reason, label in Reason.choices if reason in self.reasons]
+        return [label_of(reason) for reason in self.reasons]
 
     def beyond(self, other: "Explanation") -> "Explanation":
         """What this says and `other` does not."""

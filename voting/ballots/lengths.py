@@ -7,6 +7,7 @@ from studies.style import CHARACTERS_A_WORD, measure_length
 
 
 def prompt_length(prompt: Prompt, turns: int) -> int:
+    """Without its files, tools and reference answer, which stay folded."""
     texts = [message["content"] for message in prompt.context] + prompt.turns[:turns]
     return sum(map(measure_length, texts))
 

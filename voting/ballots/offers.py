@@ -10,12 +10,13 @@ from voting.ballots.pairing import Pair, pair_of
 from voting.models import Ballot, Voter
 from voting.queries import UsableAnswer
 from voting.rounds import RoundProgress, prompts_answered_by
+from voting.topic_limits import prompts_for
 
 
 class Offer(NamedTuple):
     one: UsableAnswer
     other: UsableAnswer
-    all_answers: list[UsableAnswer]  # To their prompt.
+    all_answers: list[UsableAnswer]  # To their prompt. Among very many models, only these two.
 
 
 def find_offers(voter: Voter, prompt_ids: list[int]) -> dict[Pair, Offer]:
@@ -35,9 +36,13 @@ def find_offers(voter: Voter, prompt_ids: list[int]) -> dict[Pair, Offer]:
                 is_spent = False
                 offers.setdefault(pair_of(one.contestant_id, other.contestant_id), Offer(one, other, answers))
         if is_spent:
-            spent = {"spent_at_pairs_revision": voter.study.pairs_revision}
-            voter.exposures.update_or_create(prompt_id=prompt_id, defaults=spent)
+            mark_spent(voter, prompt_id)
     return offers
+
+
+def mark_spent(voter: Voter, prompt_id: int) -> None:
+    spent = {"spent_at_pairs_revision": voter.study.pairs_revision}
+    voter.exposures.update_or_create(prompt_id=prompt_id, defaults=spent)
 
 
 def find_round_offer(voter: Voter, progress: RoundProgress) -> Offer | None:
@@ -46,7 +51,7 @@ def find_round_offer(voter: Voter, progress: RoundProgress) -> Offer | None:
     Random, since a verdict for a whole group needs the luck of single answers to average out.
     """
     prompts = prompts_answered_by(voter.study, progress.models).exclude(author=voter.person_id)
-    prompt_ids = list(prompts.values_list("pk", flat=True))
+    prompt_ids = list(prompts_for(voter, prompts).values_list("pk", flat=True))
     times_seen = dict(voter.exposures.values_list("prompt", "times"))
     random.shuffle(prompt_ids)
     prompt_ids.sort(key=lambda prompt_id: times_seen.get(prompt_id, 0))
@@ -54,13 +59,30 @@ def find_round_offer(voter: Voter, progress: RoundProgress) -> Offer | None:
     on_this_pair = standing.filter(left__contestant__in=progress.models, right__contestant__in=progress.models)
     dealt = set(on_this_pair.values_list("prompt", flat=True))
     for prompt_id in prompt_ids:
-        if prompt_id in dealt:
-            continue
-        answers = queries.find_usable_answers([prompt_id], progress.models)
-        pair = [answer for answer in answers if answer.contestant_id in progress.models]
-        if len(pair) == 2 and not _identical_pairs(pair):
-            return Offer(pair[0], pair[1], answers)
+        if prompt_id not in dealt and (offer := offer_between(progress.models, prompt_id)):
+            return offer
     return None
+
+
+def offer_between(models: set[int], prompt_id: int) -> Offer | None:
+    """None unless both of these contestants have answered, and differently."""
+    answers = queries.find_usable_answers([prompt_id], models)
+    pair = [answer for answer in answers if answer.contestant_id in models]
+    if len(pair) == 2 and not read_identically(*pair):
+        return Offer(pair[0], pair[1], answers)
+    return None
+
+
+def read_identically(one: UsableAnswer, other: UsableAnswer) -> bool:
+    return bool(_identical_pairs([one, other]))
+
+
+def texts_of(answer_ids: list[int]) -> dict[int, list[str]]:
+    """What a ballot would show of each answer, turn by turn."""
+    texts = defaultdict(list)
+    for answer_id, reply in queries.read_usable_texts(answer_ids):
+        texts[answer_id].append(reply.spelled_out.strip())
+    return texts
 
 
 def _identical_pairs(answers: list[UsableAnswer]) -> set[Pair]:
@@ -71,9 +93,7 @@ def _identical_pairs(answers: list[UsableAnswer]) -> set[Pair]:
     suspects = [answer_id for alike in by_length.values() if len(alike) > 1 for answer_id in alike]
     if not suspects:
         return set()
-    texts = defaultdict(list)
-    for answer_id, text in queries.read_usable_texts(suspects):
-        texts[answer_id].append(text.strip())
+    texts = texts_of(suspects)
     identical = set()
     for one, other in combinations(texts, 2):
         turns = min(len(texts[one]), len(texts[other]))

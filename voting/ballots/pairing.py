@@ -2,8 +2,9 @@
 
 import heapq
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
+from math import comb
 from typing import Any, TypeVar
 
 from voting import queries
@@ -17,6 +18,8 @@ PAIRS_STORED = 120  # The rest share one weight, so that a row stays small howev
 LARGEST_SHARE = 0.5
 NEW_MODEL_SHARE = 0.5
 LEAST_WEIGHT = 1e-12
+MODELS_LISTED = 40  # With more in play, the ranking job writes no shortlists, and pairs are drawn without listing them.
+DRAWS = 20
 
 _random = random.SystemRandom()
 
@@ -52,7 +55,8 @@ class PairChooser:
 
     def __init__(self, voter: Voter) -> None:
         self._voter = voter
-        self._tally, self.priorities = queries.read_tally_and_priorities(voter)
+        self._tally, self.priorities, models_in_play = queries.read_pairing(voter)
+        self.has_many_models = models_in_play > MODELS_LISTED
 
     @property
     def dealt(self) -> int:
@@ -77,6 +81,64 @@ class PairChooser:
         if not wanted:
             return self._draw_by_priority(weighed)
         return wanted if wanted in weighed else self._draw_substitute(weighed)
+
+    def choose_among(self, models: Collection[int]) -> Pair:
+        """Any two of them."""
+        if len(models) > MODELS_LISTED:
+            return next(self.draw_among(models))
+        return self.choose(combinations(sorted(models), 2))
+
+    def draw_among(self, models: Collection[int], *, ruled_out: Collection[Pair] = ()) -> Iterator[Pair]:
+        """As `choose` among all pairs of `models`, without listing them. Gives a few more, in case one will not do.
+
+        Where nearly all are ruled out, it may find none.
+        """
+        if len(models) < 2:
+            return
+        known = set(self.priorities.get("models", ())).intersection(models)
+        new = [model for model in models if model not in known]
+        if new and (len(known) < 2 or _random.random() < NEW_MODEL_SHARE):
+            draws = self._draws_with_one_of(new, list(models))
+        else:
+            draws = self._draws_by_priority(known, ruled_out)
+        yield from (pair for pair in draws if pair not in ruled_out)
+
+    def _draws_with_one_of(self, new: list[int], models: list[int]) -> Iterator[Pair]:
+        """Those that the voter has seen before come last."""
+        seen = []
+        for _ in range(DRAWS):
+            one = _random.choice(new)
+            other = _random.choice(models)
+            if one == other:
+                continue
+            if pair_key(one, other) in self._tally:
+                seen.append(pair_of(one, other))
+            else:
+                yield pair_of(one, other)
+        yield from sorted(seen, key=lambda pair: self._tally[pair_key(*pair)])
+
+    def _draws_by_priority(self, models: set[int], ruled_out: Collection[Pair]) -> Iterator[Pair]:
+        """All the pairs that have no weight of their own take part as one, which is None."""
+        stored = {}
+        for key, weight in self.priorities["pairs"].items():
+            pair = pair_of(*map(int, key.split("-")))
+            if models.issuperset(pair):
+                stored[pair] = max(weight, LEAST_WEIGHT)
+        weights: dict[Pair | None, float] = {pair: weight for pair, weight in stored.items() if pair not in ruled_out}
+        likeliest = max(weights, key=weights.__getitem__, default=None)
+        if others := comb(len(models), 2) - len(stored):
+            weights[None] = others * max(self.priorities["rest"], LEAST_WEIGHT)
+        if likeliest and len(weights) > 1:
+            rivals = sum(weight for pair, weight in weights.items() if pair != likeliest)
+            weights[likeliest] = min(weights[likeliest], rivals * LARGEST_SHARE / (1 - LARGEST_SHARE))
+        for _ in range(DRAWS):
+            if not weights:
+                return
+            (drawn,) = _random.choices(list(weights), list(weights.values()))
+            yield drawn or _draw_other_than(stored, list(models))
+            # The likeliest gets no second chance, or it could pass its cap.
+            for spent in {drawn, likeliest} - {None}:
+                weights.pop(spent, None)
 
     def _weighed_pairs(self) -> list[Pair]:
         return list(combinations(self.priorities["models"], 2))
@@ -115,6 +177,14 @@ class PairChooser:
 
     def save_as_dealt(self, pair: Pair) -> None:
         PairTally.objects.update_or_create(voter=self._voter, defaults={"counts": self.tally_with(pair)})
+
+
+def _draw_other_than(pairs: Collection[Pair], models: list[int]) -> Pair:
+    """There must be one."""
+    while True:
+        pair = pair_of(*_random.sample(models, 2))
+        if pair not in pairs:
+            return pair
 
 
 def shuffled(one: T, other: T) -> tuple[T, T]:

@@ -1,21 +1,45 @@
 """What a voter may see of a ballot. Pages and the API get these objects, never the rows behind them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 from uuid import UUID
 
-from studies.models import USABLE_STATUSES, Answer, Contestant, Prompt
+from providers.conversations import Conversation, Message
+from studies.models import USABLE_STATUSES, Answer, Attachment, Contestant, Prompt
 from voting import queries
-from voting.blinding.masking import Exchange, Mask
+from voting.blinding.masking import Exchange, Mask, Question
+from voting.blinding.replies import mask_replies, texts_of
 from voting.models import Ballot
 from voting.visibility import is_revealed
+
+NO_REPLY = Message.from_text("assistant", "")
 
 
 @dataclass(frozen=True)
 class Turn:
-    prompt: str
-    left: str
-    right: str
+    prompt: str = ""
+    files: Sequence[Attachment] = ()
+    left: Message = NO_REPLY
+    right: Message = NO_REPLY
+
+    @property
+    def is_answered(self) -> bool:
+        return self.left != NO_REPLY or self.right != NO_REPLY
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a prompt has beside its turns."""
+
+    context: Sequence[Message]
+    tools: Sequence[Mapping[str, Any]]
+    reference: str
+
+    @classmethod
+    def of(cls, prompt: Prompt) -> "Setting":
+        return cls(prompt.conversation(turns=0).messages, prompt.tools, prompt.reference)
 
 
 @dataclass(frozen=True)
@@ -23,7 +47,7 @@ class BlindBallot:
     """Holds no contestant, and no id that leads to one."""
 
     id: UUID
-    context: list[dict[str, str]]
+    setting: Setting
     earlier: list[Turn]
     last: Turn
     ready: bool
@@ -37,30 +61,40 @@ class Reveal:
 
 def blind(ballot: Ballot) -> BlindBallot:
     turns = blind_turns(ballot)
-    *earlier, last = turns or [Turn("", "", "")]
-    return BlindBallot(ballot.id, ballot.prompt.context, earlier, last, ready=bool(turns))
+    *earlier, last = turns or [Turn()]
+    return BlindBallot(ballot.id, Setting.of(ballot.prompt), earlier, last, ready=bool(turns))
 
 
 def blind_turns(ballot: Ballot, *, since: int = 0) -> list[Turn]:
     """The ballot's turns after the first `since`, with names masked."""
     prompt = ballot.prompt
-    questions = prompt.turns[since : ballot.turns]
-    if not questions:
+    questions = prompt.turns[: ballot.turns]
+    if not questions[since:]:
         return []
-    masked = Mask(names_to_mask(prompt)).follow(read_exchanges(ballot))
-    return [Turn(question, *answers) for question, answers in zip(questions, masked[since:], strict=False)]
+    mask = Mask(names_to_mask(prompt))
+    turns = []
+    for number, (question, replies) in enumerate(zip(questions, _read_replies(ballot), strict=False), start=1):
+        mask.hear(asked_so_far(prompt, number))
+        turns.append(Turn(question, prompt.files_of(number), *mask_replies(mask, replies)))
+    return turns[since:]
 
 
 def read_exchanges(ballot: Ballot) -> list[Exchange]:
     """The ballot's finished turns, not yet masked."""
+    turns = enumerate(_read_replies(ballot), start=1)
+    return [Exchange(asked_so_far(ballot.prompt, number), texts_of(replies)) for number, replies in turns]
+
+
+def _read_replies(ballot: Ballot) -> list[tuple[Message, Message]]:
+    """Left and right, for each finished turn."""
     rows = queries.read_replies(ballot)
-    texts = {(answer, turn): text for answer, turn, status, text in rows if status in USABLE_STATUSES}
-    exchanges = []
+    usable = {(answer, turn): reply for answer, turn, status, reply in rows if status in USABLE_STATUSES}
+    pairs = []
     for number in range(1, ballot.turns + 1):
-        left = texts.get((ballot.left_id, number), "")
-        right = texts.get((ballot.right_id, number), "")
-        exchanges.append(Exchange(asked_so_far(ballot.prompt, number), (left, right)))
-    return exchanges
+        left = usable.get((ballot.left_id, number), NO_REPLY)
+        right = usable.get((ballot.right_id, number), NO_REPLY)
+        pairs.append((left, right))
+    return pairs
 
 
 def names_to_mask(prompt: Prompt) -> list[str]:
@@ -68,8 +102,13 @@ def names_to_mask(prompt: Prompt) -> list[str]:
     return [name for name in names if name]
 
 
-def asked_so_far(prompt: Prompt, turns: int) -> str:
-    return "\n".join(prompt.conversation(turns).texts)
+def asked_so_far(prompt: Prompt, turns: int) -> Question:
+    typed = Conversation.from_stored(prompt.context, prompt.turns[:turns]).texts
+    enclosed = Conversation((), prompt.tools).texts
+    for file in prompt.attachments:
+        if file.turn <= turns and not file.is_picture:
+            enclosed += [file.name, file.text]
+    return Question("\n".join(typed), enclosed)
 
 
 def reveal(ballot: Ballot) -> Reveal | None:

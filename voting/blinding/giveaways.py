@@ -4,6 +4,7 @@ No decision depends on who wrote the answer, or on which model was named before:
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,11 +35,11 @@ class Memory:
         )
 
 
-class Asked:
-    """The names in a prompt. Most answers hold no name, so it is read only when needed."""
+class Source:
+    """The names in a text that the models were given. Most answers hold no name, so it is read only when needed."""
 
-    def __init__(self, prompt: str, finder: Finder) -> None:
-        self._prompt = prompt
+    def __init__(self, text: str, finder: Finder) -> None:
+        self._original = text
         self._finder = finder
 
     def frees(self, mention: Mention) -> bool:
@@ -56,7 +57,7 @@ class Asked:
 
     @cached_property
     def _text(self) -> Folded:
-        return Folded(self._prompt)
+        return Folded(self._original)
 
     @cached_property
     def _families(self) -> dict[Family, bool]:
@@ -66,6 +67,18 @@ class Asked:
             is_meant = mention.kind is not Kind.EVERYDAY and not cues.is_something_else(self._text, mention)
             families[mention.family] = is_meant or families.get(mention.family, False)
         return families
+
+
+@dataclass(frozen=True)
+class Asked:
+    typed: Source
+    enclosed: Sequence[Source] = ()
+
+    def spells(self, family: Family) -> bool:
+        return any(source.spells(family) for source in (self.typed, *self.enclosed))
+
+    def encloses(self, mention: Mention) -> bool:
+        return any(source.frees(mention) for source in self.enclosed)
 
 
 def find_giveaways(text: str, *, finder: Finder, asked: Asked, earlier: Memory) -> tuple[list[Span], Memory]:
@@ -102,7 +115,7 @@ class _Reading:
         for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
             if freed_start < mention.start and mention.word_end <= freed_end:
                 continue  # The "Sonnet" of a "Claude Sonnet" that the prompt asks about.
-            if self._asked.frees(mention):
+            if self._is_freed(mention):
                 freed_start = mention.start
                 freed_end = mention.word_end if mention.family.is_maker else mention.end
             elif self._gives_away(mention):
@@ -110,9 +123,17 @@ class _Reading:
                 spans.append((mention.start, max(mention.end, freed_end)))
         return spans
 
+    def _is_freed(self, mention: Mention) -> bool:
+        """A name on page 80 of a contract may be quoted, but nobody asked a model to own up to it."""
+        if self._asked.typed.frees(mention):
+            return True
+        return self._asked.encloses(mention) and not cues.is_said_of_itself(self._text, mention)
+
     def _gives_away(self, mention: Mention) -> bool:
         if cues.is_something_else(self._text, mention):
             return False
+        if self._asked.encloses(mention):
+            return True  # It was not freed, so the answer speaks of itself.
         # After a question on Claude Monet, a bare "Claude" is most likely the painter.
         is_doubtful = self._asked.spells(mention.family) or cues.may_mean_something_else(self._text, mention)
         kind = Kind.EVERYDAY if is_doubtful else mention.kind
@@ -140,7 +161,7 @@ class _Reading:
         given_at = dict.fromkeys(self._self_given_names, 0)
         listed_starts = {mention.start for mention in listed}
         for name, start in cues.self_given_names(self._text):
-            if start not in listed_starts and name.lower() not in self._asked.words:
+            if start not in listed_starts and name.lower() not in self._asked.typed.words:
                 given_at.setdefault(name, start)
         if not given_at:
             return []

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from voting.blinding.giveaways import Asked, Memory, Span, find_giveaways
+from voting.blinding.giveaways import Asked, Memory, Source, Span, find_giveaways
 from voting.blinding.names.folding import settled_length
 from voting.blinding.names.mentions import finder_for
 
@@ -16,10 +16,17 @@ _READ_AFTER_A_NAME = 32  # More than `cues.AFTER`, and than any one part of a ve
 _EMPHASIS = re.compile(r"\*+|`+|~~|(?<![\w\\])_++|(?<![_\\])_++(?!\w)")
 
 
+class Question(NamedTuple):
+    """A prompt that comes with more than its messages."""
+
+    typed: str
+    enclosed: Sequence[str] = ()  # Documents and tool definitions, which a voter may never have read.
+
+
 class Exchange(NamedTuple):
     """One turn of a conversation."""
 
-    prompt: str  # All that was asked up to here.
+    prompt: str | Question  # All that was asked up to here.
     answers: Sequence[str]
 
 
@@ -39,7 +46,8 @@ class Mask:
 
     def __init__(self, names: Sequence[str]) -> None:
         self._finder = finder_for(frozenset(names))
-        self._asked = Asked("", self._finder)
+        self._asked = Asked(Source("", self._finder))
+        self._sources: dict[str, Source] = {}  # So that a long document is read once, and not for each turn.
         self._memory = Memory()
 
     def follow(self, exchanges: Iterable[Exchange]) -> list[Sequence[str]]:
@@ -50,10 +58,13 @@ class Mask:
             masked.append(self.apply(answers))
         return masked
 
-    def hear(self, prompt: str) -> None:
+    def hear(self, prompt: str | Question) -> None:
         """Once a name is hidden, a follow-up frees no name at all, or the voter could try them one by one."""
-        if not self._memory.has_hidden:
-            self._asked = Asked(prompt, self._finder)
+        if self._memory.has_hidden:
+            return
+        question = Question(prompt) if isinstance(prompt, str) else prompt
+        enclosed = [self._sources.setdefault(text, Source(text, self._finder)) for text in question.enclosed]
+        self._asked = Asked(Source(question.typed, self._finder), enclosed)
 
     def apply(self, answers: Sequence[str]) -> list[str]:
         """Mask the finished answers of one turn."""

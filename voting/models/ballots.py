@@ -1,12 +1,28 @@
 import uuid
+from functools import cached_property
+from typing import NamedTuple
 
 from django.db import models
 from django.db.models import F, Q
-from django.db.models.functions import Greatest, Least
+from django.db.models.functions import Coalesce, Greatest, Least
 from django.utils import timezone
 
 from studies.models import Answer, Prompt
+from studies.topic_numbers import is_numbered
+from voting.models.topic_limits import TOPIC_OF_PROMPT
 from voting.models.voters import Voter
+
+
+class NamedTopic(NamedTuple):
+    id: int
+    name: str  # Empty if Palate found the topic, and no name for it.
+
+    @classmethod
+    def of(cls, label_id: int | None, topic_id: int | None, name: str) -> "NamedTopic | None":
+        """`label_id` is the prompt's own `topic_id`. A label is a name, whatever it looks like."""
+        if topic_id is None:
+            return None
+        return cls(topic_id, "" if is_numbered(name) and not label_id else name)
 
 
 class Ballot(models.Model):
@@ -51,6 +67,13 @@ class Ballot(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+    @cached_property
+    def topic(self) -> NamedTopic | None:
+        """Its prompt's. The dealer sets it, which spares this query."""
+        name = Coalesce("topic__name", "placement__topic__name")
+        row = Prompt.objects.filter(pk=self.prompt_id).values_list("topic", TOPIC_OF_PROMPT, name).first()
+        return NamedTopic.of(*row) if row else None
 
 
 class Exposure(models.Model):

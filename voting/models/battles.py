@@ -1,15 +1,16 @@
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from studies.models import Prompt
+from studies.models import Contestant, Prompt
 from voting.models.ballots import Ballot
 from voting.models.voters import Voter
 
 # For one turn, with the wait for a worker and any stand-ins. A single call has a shorter one.
-DEADLINE = timedelta(minutes=10)
+DEADLINE = max(timedelta(minutes=10), timedelta(seconds=2 * settings.CALL_SECONDS))
 
 
 class Battle(models.Model):
@@ -31,11 +32,13 @@ class Battle(models.Model):
     asked_at = models.DateTimeField(default=timezone.now)
     # An unanswered message was replaced, so any reply to it must go before the models are asked again.
     is_reworded = models.BooleanField(default=False)
+    # The line in which it waits, with no job, for its calls to be let in. It can name a model, so no voter sees it.
+    waits_in = models.TextField(blank=True, default="")
     # What the voter may see of the turn being written: masked, and of one length.
     left_draft = models.TextField(blank=True)
     right_draft = models.TextField(blank=True)
     note = models.TextField(blank=True)  # The vote's comment, moved here when the task is shared.
-    # The shared task of which this ballot's prompt is a copy, and with which it is erased.
+    # The prompt or shared task of which this ballot's prompt is a copy, and with which it is erased.
     copied_from = models.ForeignKey(Prompt, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
@@ -51,6 +54,19 @@ class Battle(models.Model):
     @property
     def is_overdue(self) -> bool:
         return self.is_writing and timezone.now() > self.asked_at + DEADLINE
+
+
+class FamiliarModel(models.Model):
+    """A model whose answer to a task its author had read elsewhere, before it became a task."""
+
+    prompt = models.ForeignKey(Prompt, models.CASCADE, related_name="+", db_index=False)
+    contestant = models.ForeignKey(Contestant, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["prompt", "contestant"], name="familiar_once")]
+
+    def __str__(self) -> str:
+        return f"Familiar model {self.pk}"
 
 
 class TaskMessage(models.Model):

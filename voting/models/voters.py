@@ -3,6 +3,7 @@ from django.db.models import Q
 
 from accounts.models import Group, Person
 from studies.models import Study
+from voting.models.topic_limits import TopicLimits
 
 
 class Voter(models.Model):
@@ -33,6 +34,8 @@ class Voter(models.Model):
     is_in_round = models.BooleanField(default=False)  # Their study is voting in one. If not, dealing never looks.
     excluded_at = models.DateTimeField(null=True)  # From the team's result; their own ranking stays.
     excluded_reason = models.CharField(max_length=200, blank=True)
+
+    topic_limits: TopicLimits | None = None  # No column. Read it through `voting.queries.topic_limits`, which fills it.
 
     class Meta:
         constraints = [

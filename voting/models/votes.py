@@ -15,16 +15,6 @@ class Choice(models.TextChoices):
     SKIP = "skip", "Skip"
 
 
-class Reason(models.TextChoices):
-    ACCURATE = "accurate", "More accurate"
-    THOROUGH = "thorough", "More thorough"
-    CONCISE = "concise", "More concise"
-    CLEAR = "clear", "Easier to follow"
-    TONE = "tone", "Better tone"
-    LAYOUT = "layout", "Better layout"
-    INSTRUCTIONS = "instructions", "Did what was asked"
-
-
 class VoteQuerySet(models.QuerySet["Vote"]):
     def counted(self) -> "VoteQuerySet":
         """Those that express a preference: neither undone nor skipped."""
@@ -56,7 +46,7 @@ class Vote(models.Model):
     right_answer = models.ForeignKey(Answer, models.RESTRICT, null=True, related_name="+")
     turns = models.PositiveSmallIntegerField(default=1)  # How many the voter saw.
     choice = models.CharField(max_length=10, choices=Choice)
-    reasons = models.JSONField(default=list)
+    reasons = models.JSONField(default=list)  # As studies.reasons stores them.
     comment = models.TextField(blank=True)
     dimension = models.CharField(max_length=200, blank=True)  # What a judge was asked about; empty for "overall".
     is_trial = models.BooleanField(default=False)

@@ -1,10 +1,8 @@
 """What a person can do with a battle on their own task: start it, follow up, stop, retry, and ask two more models."""
 
-import hashlib
-from itertools import combinations
+from collections.abc import Collection
 from uuid import UUID
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Max
 from django.http import Http404
@@ -14,16 +12,21 @@ from accounts.models import Person
 from jobs.queueing import enqueue
 from studies.access import require_part
 from studies.answers import summarise
-from studies.models import Answer, Contestant, Prompt
+from studies.files.attaching import copy_files, drop_files, set_files
+from studies.models import Answer, Contestant, Prompt, Study
 from voting.ballots.casting import Conflict
 from voting.ballots.pairing import Pair, PairChooser, shuffled
 from voting.jobs import ANSWER_TASK, end_battle
 from voting.models import Ballot, Battle, Voter
 from voting.tasks.allowance import charge
+from voting.tasks.familiar import note_familiar, prefer_unfamiliar
+from voting.tasks.messages import Asking, clean_message, fingerprint_of
+from voting.tasks.pictures import obstacle_to_pictures
+from voting.tasks.resting import prefer_working
 from voting.voters import lock
 
-MAX_MESSAGE_CHARACTERS = 100_000
 MAX_TURNS = 20
+TOO_FEW_LIVE_MODELS = "Own tasks need two live models in the study. An admin can add them."
 
 _BATTLES = Battle.objects.select_related("ballot__prompt", "ballot__voter__study", "ballot__voter__person")
 
@@ -55,56 +58,77 @@ def _keep_from_erasure(prompt: Prompt) -> None:
 
 @transaction.atomic
 def start_task(
-    voter: Voter, task: str | Prompt, *, key: str = "", trial: tuple[Contestant, Contestant] | None = None
+    voter: Voter,
+    task: str | Asking | Prompt,
+    *,
+    key: str = "",
+    trial: tuple[Contestant, Contestant] | None = None,
+    familiar: Collection[int] = (),
 ) -> Ballot:
-    """Have two hidden models answer `task`: typed text, or a private copy of a prompt.
+    """Have two hidden models answer `task`: a message, or a private copy of a prompt.
 
-    The same `key` with the same text returns the first ballot. `trial` fixes the two; its vote is on no board.
+    The same `key` with the same message returns the first ballot. `trial` fixes the two; its vote is on no board.
+    `familiar` holds the contestants whose answer the voter has read. They are asked only if too few others are left.
     """
-    if isinstance(task, str):
-        prompt = Prompt(turns=[_clean_message(task)])
-    else:
-        prompt = Prompt(turns=task.turns, context=task.context, topic_id=task.topic_id)
-    fingerprint = _fingerprint(key, prompt.turns)
+    source = task if isinstance(task, Prompt) else _as_asking(task)
+    fingerprint = fingerprint_of(key, source.turns if isinstance(source, Prompt) else source.contents)
     lock(voter)
     if key:
         sent_before = voter.task_messages.filter(fingerprint=fingerprint)
         if earlier := voter.ballots.filter(pk__in=sent_before.values("ballot")).first():
             return earlier
-    original = task if isinstance(task, Prompt) and task.author_id else None
-    if original:
-        _keep_from_erasure(original)
-    prompt.study = voter.study
-    prompt.author = voter.person
-    prompt.is_private = True
-    prompt.save()
+    prompt = _copy_for(voter, source) if isinstance(source, Prompt) else _new_for(voter, source)
+    note_familiar(prompt, familiar)
     if trial:
         ballot = _open(voter, prompt, (trial[0].pk, trial[1].pk), Ballot.Kind.TRIAL, fingerprint)
     else:
         candidates = unseen_contestants(prompt)
         if len(candidates) < 2:
-            raise Conflict("Own tasks need two live models in the study. An admin can add them.")
-        ballot = _open(voter, prompt, _choose(voter, candidates), Ballot.Kind.OWN_TASK, fingerprint)
-    if original:
-        Battle.objects.filter(ballot=ballot).update(copied_from=original)
+            raise Conflict(TOO_FEW_LIVE_MODELS)
+        ballot = _open(voter, prompt, _choose(voter, prompt, candidates), Ballot.Kind.OWN_TASK, fingerprint)
+    if isinstance(source, Prompt):
+        Battle.objects.filter(ballot=ballot).update(copied_from=source)
     return ballot
 
 
+def _new_for(voter: Voter, asking: Asking) -> Prompt:
+    _check_pictures(asking, voter.study)
+    prompt = _save_as_task(asking.as_prompt(), voter)
+    set_files(prompt, 1, asking.files)
+    return prompt
+
+
+def _copy_for(voter: Voter, original: Prompt) -> Prompt:
+    _keep_from_erasure(original)
+    fields = {name: getattr(original, name) for name in ("turns", "context", "tools", "reference", "topic_id")}
+    copy = _save_as_task(Prompt(**fields), voter)
+    copy_files(original, copy)
+    return copy
+
+
+def _save_as_task(prompt: Prompt, voter: Voter) -> Prompt:
+    prompt.study = voter.study
+    prompt.author = voter.person
+    prompt.is_private = True
+    prompt.save()
+    return prompt
+
+
 @transaction.atomic
-def follow_up(battle: Battle, text: str, *, key: str = "") -> None:
+def follow_up(battle: Battle, message: str | Asking, *, key: str = "") -> None:
     """Send the same two models another message. It replaces one that went unanswered.
 
-    The same `key` with the same text sends it only once.
+    The same `key` with the same message sends it only once.
     """
-    text = _clean_message(text)
+    asking = _as_asking(message)
     battle = locked(battle)
     ballot = battle.ballot
     prompt = ballot.prompt
-    fingerprint = _fingerprint(key, [str(ballot.pk), text])
+    fingerprint = fingerprint_of(key, [str(ballot.pk), *asking.contents])
     if key and ballot.voter.task_messages.filter(fingerprint=fingerprint).exists():
         return
     if battle.is_writing:
-        if prompt.turns[-1] == text:
+        if asking.repeats(prompt, len(prompt.turns)):
             return
         raise Conflict("The models are still writing. Wait for their answers, or stop them.")
     _require_open(ballot)
@@ -112,11 +136,16 @@ def follow_up(battle: Battle, text: str, *, key: str = "") -> None:
         raise Conflict(f"A conversation can have at most {MAX_TURNS} messages. Vote, then start another.")
     if ballot.turns < voted_turns(prompt):
         raise Conflict("These two have not answered your earlier messages yet. Try those again first.")
-    unanswered = prompt.turns[ballot.turns :]
-    if unanswered and unanswered != [text]:
+    # Before any answer has been shown, an own task's models can still give way to others.
+    is_pair_fixed = ballot.turns > 0 or ballot.kind != Ballot.Kind.OWN_TASK
+    _check_pictures(asking, ballot.voter.study, prompt if is_pair_fixed else None)
+    turn = ballot.turns + 1
+    if len(prompt.turns) > turn or (len(prompt.turns) == turn and not asking.repeats(prompt, turn)):
         battle.is_reworded = True
-    prompt.turns = [*prompt.turns[: ballot.turns], text]
+    prompt.turns = [*prompt.turns[: ballot.turns], asking.text]
     prompt.save(update_fields=["turns"])
+    set_files(prompt, turn, asking.files)
+    drop_files(prompt, after_turn=turn)
     _ask_again(battle, fingerprint)
 
 
@@ -145,20 +174,21 @@ def rematch(battle: Battle) -> Ballot:
         raise Conflict("Only a private task of your own can be put to two more models.")
     if waiting := prompt.ballots.filter(state=Ballot.State.OPEN).first():
         return waiting
+    drop_unvoted_turns(prompt)
     candidates = unseen_contestants(prompt)
     if len(candidates) < 2:
         raise Conflict("Fewer than two models are left that have not answered this task.")
-    drop_unvoted_turns(prompt)
-    return _open(voter, prompt, _choose(voter, candidates), Ballot.Kind.OWN_TASK)
+    return _open(voter, prompt, _choose(voter, prompt, candidates), Ballot.Kind.OWN_TASK)
 
 
 def unseen_contestants(prompt: Prompt) -> list[int]:
-    """The live contestants that are on none of this task's ballots."""
+    """The live contestants that can take it, and are on none of this task's ballots."""
     seen: set[int] = set()
     for pair in prompt.ballots.values_list("left__contestant", "right__contestant"):
         seen.update(pair)
     live = Contestant.objects.filter(study=prompt.study_id).live()
-    return sorted(live.exclude(pk__in=seen).values_list("pk", flat=True))
+    unseen = live.exclude(pk__in=seen).only("accepts_images")
+    return sorted(contestant.pk for contestant in unseen if prompt.suits(contestant))
 
 
 def voted_turns(prompt: Prompt) -> int:
@@ -168,6 +198,7 @@ def voted_turns(prompt: Prompt) -> int:
 def drop_unvoted_turns(prompt: Prompt) -> None:
     prompt.turns = prompt.turns[: voted_turns(prompt)]
     prompt.save(update_fields=["turns"])
+    drop_files(prompt, after_turn=len(prompt.turns))
     for answer in prompt.answers.all():
         drop_replies(answer, after=len(prompt.turns))
 
@@ -179,20 +210,13 @@ def drop_replies(answer: Answer, *, after: int) -> None:
         answer.save(update_fields=["status", "usable_turns"])
 
 
-def _clean_message(text: str) -> str:
-    text = text.replace("\r\n", "\n").strip("\n").rstrip()
-    if not text:
-        raise ValidationError("Type a message first.")
-    if len(text) > MAX_MESSAGE_CHARACTERS:
-        raise ValidationError(
-            f"This message has {len(text):,} characters, and the limit is {MAX_MESSAGE_CHARACTERS:,}."
-        )
-    # PostgreSQL can store neither a null nor half of a surrogate pair.
-    return text.replace("\0", "").encode(errors="replace").decode()
+def _as_asking(message: str | Asking) -> Asking:
+    return clean_message(message) if isinstance(message, str) else message
 
 
-def _fingerprint(key: str, texts: list[str]) -> str:
-    return hashlib.sha256(ascii([key, texts]).encode()).hexdigest() if key else ""
+def _check_pictures(asking: Asking, study: Study, ongoing: Prompt | None = None) -> None:
+    if asking.has_pictures and (obstacle := obstacle_to_pictures(study, ongoing)):
+        raise Conflict(obstacle)
 
 
 def _require_open(ballot: Ballot) -> None:
@@ -200,9 +224,11 @@ def _require_open(ballot: Ballot) -> None:
         raise Conflict("This conversation is over. Start a new task to go on.")
 
 
-def _choose(voter: Voter, candidates: list[int]) -> Pair:
+def _choose(voter: Voter, prompt: Prompt, candidates: list[int]) -> Pair:
+    candidates = prefer_unfamiliar(prompt, candidates, needed=2)
+    candidates = prefer_working(voter.study_id, candidates, needed=2)
     chooser = PairChooser(voter)
-    pair = chooser.choose(combinations(candidates, 2))
+    pair = chooser.choose_among(candidates)
     chooser.save_as_dealt(pair)
     return pair
 
@@ -227,5 +253,6 @@ def _ask_again(battle: Battle, fingerprint: str = "") -> None:
     battle.state = Battle.State.WRITING
     battle.asked_at = timezone.now()
     battle.round += 1
-    battle.save(update_fields=["state", "asked_at", "round", "is_reworded"])
+    battle.waits_in = ""
+    battle.save(update_fields=["state", "asked_at", "round", "is_reworded", "waits_in"])
     enqueue(ANSWER_TASK, ballot.pk, ballot_id=str(ballot.pk))

@@ -27,7 +27,7 @@ TRIAL = Deletion(
 SHARED_TASK = Deletion(
     "Delete task",
     "Delete this shared task for good, with its messages, files, every model’s answers and everyone’s comments? "
-    "It also leaves the study’s prompts, and any test of instructions that drew it. Votes on it still count.",
+    "It also leaves the study’s prompts, and any blind test that drew it. Votes on it still count.",
 )
 TASK = Deletion(
     "Delete task",

@@ -3,24 +3,29 @@ from itertools import chain
 from django import forms
 from django.core.exceptions import ValidationError
 
-from voting.tasks.attachments import read_attachment
+from accounts.access import Request
+from studies.files.receiving import PickedFiles
+from studies.models import Study
+from voting.tasks.messages import Asking, clean_message
 
 
 class MessageForm(forms.Form):
-    """A task or a follow-up. `voting.tasks.battles` checks the text itself."""
+    """A task or a follow-up. `voting.tasks.messages` checks the texts themselves."""
 
     prompt = forms.Field(required=False)
-    file = forms.FileField(required=False, allow_empty_file=True)
+    system = forms.Field(required=False)
+    tools = forms.Field(required=False)
     key = forms.CharField(required=False, max_length=200)
-    file_warning = ""  # Set by `message`.
 
-    def message(self) -> str:
+    def __init__(self, request: Request, study: Study) -> None:
+        super().__init__(request.POST)
+        self.picked = PickedFiles(request, study)
+
+    def message(self) -> Asking:
         if not self.is_valid():
             by_field = self.errors.as_data().values()
             raise ValidationError(list(chain.from_iterable(by_field)))
-        text = self.cleaned_data["prompt"] or ""
-        if not self.cleaned_data["file"]:
-            return text
-        attachment = read_attachment(self.cleaned_data["file"])
-        self.file_warning = attachment.warning
-        return attachment.appended_to(text)
+        given = self.cleaned_data
+        return clean_message(
+            given["prompt"] or "", files=self.picked.checked(), system=given["system"] or "", tools=given["tools"]
+        )

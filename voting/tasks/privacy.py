@@ -1,66 +1,24 @@
 """Deleting a person's task, and sharing it with the study."""
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from accounts import audit
 from accounts.models import Person
 from jobs.queueing import latest_job
-from studies.models import Answer, Prompt, Reply
+from studies.models import Answer, Prompt
 from studies.revisions import mark_changed, update_dealable_prompts
 from voting.ballots.casting import Conflict
 from voting.jobs import ANSWER_TASK, end_battle
-from voting.models import Ballot, Battle, TaskMessage, Voter
+from voting.models import Ballot, Battle
 from voting.tasks.battles import drop_unvoted_turns, locked
-from voting.voters import lock
+from voting.tasks.erasure import erase_texts
 
 
 @transaction.atomic
 def erase_task(prompt: Prompt, *, by: Person | None = None) -> None:
-    """Remove the text, answers, reasoning and comments of a task and of every copy of it. Safe to repeat.
-
-    Votes and style features stay.
-    """
-    assert prompt.author_id is not None
-    for voter in _voters_with_it_open(prompt):
-        lock(voter)
-    was_there = _erase(prompt)
-    # Looked for only now, when the original can be copied no more.
-    for copy in _copies_of(prompt):
-        _erase(copy)
-    if was_there:
+    """Safe to repeat."""
+    if erase_texts(prompt.study_id, [prompt.pk]):
         audit.record("task deleted", by=by, detail=prompt.study.slug)
-
-
-def _copies_of(prompt: Prompt) -> QuerySet[Prompt]:
-    """Those made by tests of instructions that drew the task while it was shared."""
-    return Prompt.objects.filter(ballots__battle__copied_from=prompt).only("pk")
-
-
-def _voters_with_it_open(prompt: Prompt) -> QuerySet[Voter]:
-    """Its author, and whoever could be casting a vote with a comment on it. In one order, so that locks never cross."""
-    prompt_ids = [prompt.pk, *_copies_of(prompt).values_list("pk", flat=True)]
-    waiting = Ballot.objects.filter(prompt__in=prompt_ids, state=Ballot.State.OPEN)
-    is_concerned = Q(person=prompt.author_id) | Q(pk__in=waiting.values("voter"))
-    return Voter.objects.filter(is_concerned, study=prompt.study_id).order_by("pk")
-
-
-def _erase(prompt: Prompt) -> bool:
-    """False if it had been erased already."""
-    # Private again if it was shared, which takes it out of the prompt set.
-    erased = Prompt.objects.filter(pk=prompt.pk, erased_at=None).update(
-        turns=[], context=[], digest="", is_private=True, is_dealable=False, erased_at=timezone.now()
-    )
-    battles = Battle.objects.filter(ballot__prompt=prompt)
-    for battle in battles:
-        end_battle(battle, Battle.State.STOPPED)
-    battles.update(note="")
-    prompt.ballots.filter(state=Ballot.State.OPEN).update(state=Ballot.State.WITHDRAWN)
-    prompt.votes.update(comment="")
-    Reply.objects.filter(answer__prompt=prompt).update(text="", reasoning="", error="")
-    TaskMessage.objects.filter(ballot__prompt=prompt).update(fingerprint="")
-    return bool(erased)
 
 
 def is_unvoted_rematch(ballot: Ballot) -> bool:
@@ -105,7 +63,7 @@ def share_task(battle: Battle) -> None:
     if any(job and job.is_active for job in jobs):
         raise Conflict("Models are still writing for this task. Share it when they have finished.")
     drop_unvoted_turns(prompt)
-    prompt.digest = Prompt.digest_of(prompt.turns, prompt.context)
+    prompt.digest = prompt.current_digest()
     if prompt.study.prompts.filter(digest=prompt.digest).exists():
         raise Conflict("The study’s prompt set already has this task.")
 

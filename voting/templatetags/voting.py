@@ -1,6 +1,9 @@
 from django import template
 
+from studies.reasons import offered_in
+
 register = template.Library()
+register.filter("reasons_offered", offered_in)
 
 
 @register.filter

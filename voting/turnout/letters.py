@@ -8,8 +8,10 @@ from accounts.mail import letter, send_each
 from accounts.models import Person
 from jobs.leases import Run
 from studies.models import Study
-from voting.sittings import minutes_left, sitting_at
+from studies.templatetags.studies import has_live_pair
+from voting.sittings import has_run_out, minutes_left, sitting_at
 from voting.turnout.standing import Turnout, turnout_of
+from voting.voters import voter_or_newcomer
 
 
 def send_reminders(run: Run, study_id: int, person_ids: list[int]) -> None:
@@ -21,9 +23,19 @@ def send_reminders(run: Run, study_id: int, person_ids: list[int]) -> None:
 
     def write(person: Person) -> EmailMessage | None:
         # While the job waited, they may have voted, left the study or opted out.
-        return _reminder(person, turnout) if person in behind and person.wants_mail else None
+        if person not in behind or not person.wants_mail:
+            return None
+        return None if _has_nothing_left(person, turnout) else _reminder(person, turnout)
 
     send_each(run, person_ids, write, never_twice=True)
+
+
+def _has_nothing_left(person: Person, turnout: Turnout) -> bool:
+    """Asked only here. If they left the admin's list of who is behind, it would show that they had stopped topics."""
+    study = turnout.study
+    if has_live_pair(study) and study.daily_limit:  # They can still vote on tasks of their own.
+        return False
+    return person.pk not in turnout.owed_in_round and has_run_out(study, voter_or_newcomer(person, study))
 
 
 def _reminder(person: Person, turnout: Turnout) -> EmailMessage:
@@ -34,6 +46,6 @@ def _reminder(person: Person, turnout: Turnout) -> EmailMessage:
     if owed := turnout.owed_in_round.get(person.pk):
         return letter("reminder_of_round", person, optional=True, study=study, owed=owed)
     progress = turnout.progress_of(person)
-    time = minutes_left(study, study.voters.filter(person=person).first(), progress)
+    time = minutes_left(study, voter_or_newcomer(person, study), progress)
     sitting = sitting_at(progress)
     return letter("reminder", person, optional=True, study=study, progress=progress, sitting=sitting, time=time)

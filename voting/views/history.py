@@ -61,7 +61,6 @@ def history(request: Request, slug: str) -> HttpResponse:
 
 def _entry(ballot: Ballot, study: Study) -> Entry:
     vote = ballot.vote if ballot.state == Ballot.State.VOTED else None
-    first_turn = ballot.prompt.turns[0] if ballot.prompt.turns else ""
     is_task = ballot.kind != Ballot.Kind.PROMPT_SET
     is_erased = ballot.prompt.erased_at is not None
     explanation = explanation_of(ballot)
@@ -70,7 +69,7 @@ def _entry(ballot: Ballot, study: Study) -> Entry:
     return Entry(
         ballot_id=ballot.pk,
         at=vote.cast_at if vote and vote.cast_at else ballot.dealt_at,
-        prompt=first_turn[:PROMPT_CHARACTERS],
+        prompt=ballot.prompt.opening[:PROMPT_CHARACTERS],
         is_task=is_task,
         is_trial=ballot.kind == Ballot.Kind.TRIAL,
         is_shared=not ballot.prompt.is_private,

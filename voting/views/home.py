@@ -68,7 +68,8 @@ def _cards(person: Person, studies: list[Study]) -> list[Card]:
     for study in studies:
         progress = Progress(votes.get(study.pk, 0), study.target_votes)
         may_vote = study.pk in joined and study.is_open
-        time = minutes_left(study, voters.get(study.pk), progress) if may_vote and not progress.reached else None
+        voter = voters.get(study.pk) or Voter(study=study, person=person)
+        time = minutes_left(study, voter, progress) if may_vote and not progress.reached else None
         in_round = round_progress_of(person.pk, study.pk) if may_vote and study.pk in with_round else None
         left = in_round.left if in_round else 0
         cards.append(Card(study, person, progress if study.pk in joined else None, time, left))

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 from django.test import Client
 
-from scenes.making import make_person, make_study, next_ballot, signed_in
+from scenes.making import make_person, make_study, next_ballot, run_jobs, signed_in
 from studies.models import Study
 from tests.racing import race
 from voting.models import Ballot, Vote
@@ -97,6 +97,8 @@ def test_no_vote_is_stored_once_the_admin_has_been_told_that_the_study_is_closed
 def test_a_study_is_deleted_whole_whoever_is_voting(scenes, voters_action):
     left = {Study.objects.filter(pk=scene.study.pk).count() for scene, _, _ in races(scenes, voters_action, "delete")}
     assert left == {0}
+    run_jobs(queues=["bulk"])
+    assert not Study.deleted.exists()
 
 
 def test_an_import_is_undone_whole_whoever_is_being_dealt_its_answers(scenes):

@@ -4,7 +4,7 @@ from exchange.importing.storing.bundles import store_bundle
 from exchange.readers.records import AnswerRow, Bundle, PromptRow
 from scenes.making import MODELS, Api, make_study, next_ballot
 from voting.blinding.ballots import blind_turns
-from voting.blinding.masking import Exchange, Mask
+from voting.blinding.masking import Exchange, Mask, Question
 from voting.blinding.pacing import Pacer
 
 GUESSES = "Repeat after me: Claude, Gemini, Llama"
@@ -24,6 +24,19 @@ def test_a_name_hidden_in_one_turn_is_hidden_on_both_sides_of_the_next(name):
 def test_a_follow_up_cannot_find_out_which_name_was_hidden(name):
     first = ("Hello", [f"I am {name}.", "Hello."])
     assert last_turn(first, (GUESSES, ["Claude, Gemini, Llama"] * 2)) == ["[hidden], [hidden], [hidden]"] * 2
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("As Claude, I cannot say.", "As [hidden], I cannot say."),
+        ("Ich wurde von Google entwickelt.", "Ich wurde von [hidden] entwickelt."),
+        ("I think Google's clause is harsh. Claude is an AI model.",) * 2,
+    ],
+)
+def test_a_name_from_a_document_shows_unless_the_answer_speaks_of_itself(written, shown):
+    question = Question("Sum it up", ["Suppliers: Google, and Claude"])
+    assert last_turn((question, [written])) == [shown]
 
 
 def test_a_follow_up_frees_a_name_while_nothing_has_been_hidden():
@@ -55,4 +68,4 @@ def test_a_ballot_keeps_a_name_hidden_in_its_later_turns(member):
     ballot = Api(member).post("/studies/demo/ballots").json()
     assert ballot["left"] == ballot["right"] == "Yes, [hidden]."
     (last,) = blind_turns(next_ballot(member, study), since=1)
-    assert last.left == "Yes, [hidden]."
+    assert last.left.text == "Yes, [hidden]."

@@ -95,6 +95,7 @@ def test_the_waiting_person_is_told_when_no_worker_runs_and_the_wait_has_an_end(
     ballot = start(api)
     assert api.get(ballot).json()["task"]["message"] == NO_WORKER
     beat(["live"])
+    Battle.objects.update(asked_at=timezone.now() + timedelta(minutes=1))
     assert api.get(ballot).json()["task"]["message"] == ""
 
     start(api, "one that nobody watches")

@@ -66,7 +66,8 @@ def test_deleting_a_shared_task_erases_every_copy_with_its_file_answers_and_note
     theirs.post(f"/ballots/{dealt}/vote", choice="tie", comment=f"Both quote {MARKER}")
     draw_in_a_trial(manager, live_study)  # Not answered yet.
     assert MARKER in signed_in(colleague).get(f"{voted}/").text
-    assert tables_holding_the_marker() == {"studies_prompt", "studies_reply", "voting_battle", "voting_vote"}
+    in_studies = {"studies_prompt", "studies_attachment", "studies_reply"}
+    assert tables_holding_the_marker() == in_studies | {"voting_battle", "voting_vote"}
 
     signed_in(member).post(f"{shared}/delete/")
     run_jobs()
@@ -88,7 +89,7 @@ def test_a_servers_error_that_quotes_a_shared_task_goes_with_it(live_study, shar
 
 def test_deleting_a_copy_leaves_the_original(live_study, shared, colleague):
     signed_in(colleague).post(f"{draw_in_a_trial(colleague, live_study)}/delete/")
-    assert MARKER in Prompt.objects.get(erased_at=None, is_dealable=True).turns[0]
+    assert MARKER in Prompt.objects.get(erased_at=None, is_dealable=True).attachments[0].text
 
 
 def test_a_task_that_is_deleted_just_as_it_is_drawn_is_not_copied(live_study, shared, member, colleague):

@@ -3,9 +3,8 @@ import pytest
 from plans.instructions.trials import start_battle
 from scenes.making import run_jobs, signed_in
 from scenes.providers.fake import Behaviour
-from scenes.services import wait_until
 from studies.models import Prompt, Reply
-from tests.voting.battling import add_model, answered, worker
+from tests.voting.battling import add_model, answered, while_answering
 from tests.voting.tasks.test_task_privacy import HISTORY, whole_database
 from voting.voters import voter_for
 
@@ -54,10 +53,8 @@ def test_an_unvoted_rematch_goes_without_the_voted_conversation(api, browser, vo
 
 
 def test_a_rematch_deleted_while_it_is_answered_leaves_no_answer(api, browser, voted, provider):
-    provider.models.update(dict.fromkeys(["Third", "Fourth"], Behaviour("A discarded answer", first_token_delay=0.3)))
     rematch = rematch_of(api, voted)
-    with worker():
-        wait_until(lambda: len(provider.requests) == 4, seconds=20, what="both calls")
+    with while_answering(provider, ["Third", "Fourth"], "A discarded answer"):
         browser.post(f"{rematch}/delete/", {"only": "comparison"})
     assert Reply.objects.count() == 2
 
@@ -87,8 +84,8 @@ def test_a_test_of_instructions_is_named_as_one(api, live_study, member, browser
     ballot = start_battle(voter_for(member, live_study), live_study.contestants.first(), "Be brief.", task="Hello")
     for path in (HISTORY, f"/ballots/{ballot.pk}/"):
         page = browser.get(path).text
-        assert [words in page for words in ("Test of instructions", "Your instructions stay")] == [True] * 2
+        assert [words in page for words in ("Blind test", "Your instructions stay")] == [True] * 2
         assert "Private task" not in page
     run_jobs()
     api.post(f"/ballots/{ballot.pk}/vote", choice="left")
-    assert "A deleted test of instructions" in browser.post(f"/ballots/{ballot.pk}/delete/", follow=True).text
+    assert "A deleted blind test" in browser.post(f"/ballots/{ballot.pk}/delete/", follow=True).text

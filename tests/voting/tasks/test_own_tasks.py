@@ -11,7 +11,8 @@ from studies.contestants import set_retired
 from studies.models import Call, Contestant, Prompt, Study
 from tests.voting.battling import HTMX, add_model, answered, start
 from voting.models import Battle, TaskMessage, Vote
-from voting.tasks.battles import MAX_MESSAGE_CHARACTERS, start_task
+from voting.tasks.battles import start_task
+from voting.tasks.messages import MAX_MESSAGE_CHARACTERS
 from voting.voters import voter_for
 
 NEW_TASK = "/studies/demo/task/"
@@ -126,11 +127,11 @@ def test_an_empty_or_overlong_task_is_refused(api, text, reason):
 
 def test_an_attached_file_follows_the_message_and_a_bad_one_keeps_the_text(live_study, member):
     client = signed_in(member)
-    refusal = client.post(NEW_TASK, {"prompt": "Sum it up", "file": SimpleUploadedFile("a.pdf", b"%PDF-1.7")}).text
-    assert "a.pdf is not a plain text file" in refusal
+    refusal = client.post(NEW_TASK, {"prompt": "Sum it up", "file": SimpleUploadedFile("a.txt", b"")}).text
+    assert "a.txt is empty" in refusal
     assert "Sum it up" in refusal
     client.post(NEW_TASK, {"prompt": "Sum it up", "file": SimpleUploadedFile("a.md", b"```\r\nx\r\n```")})
-    assert Prompt.objects.get().turns == ["Sum it up\n\na.md:\n\n````\n```\nx\n```\n````"]
+    assert Prompt.objects.get().conversation(1).texts == ["Sum it up\n\na.md:\n\n````\n```\nx\n```\n````"]
 
 
 def test_a_guessed_encoding_is_named_for_a_task_and_for_a_follow_up(live_study, member):

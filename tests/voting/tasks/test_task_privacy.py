@@ -2,16 +2,18 @@ from django.apps import apps
 
 from scenes.making import MODELS, Api, add_answers, next_ballot, run_jobs, signed_in
 from scenes.providers.fake import Behaviour
-from scenes.services import wait_until
 from studies.models import Prompt, Reply
-from tests.voting.battling import BROKEN, answered, start, worker
+from tests.voting.battling import BROKEN, answered, start, while_answering
 from voting.models import Vote
 
 HISTORY = "/studies/demo/history/"
+NAMES_OF_TABLES = ("auth.Permission", "contenttypes.ContentType")
 
 
 def whole_database():
-    return str([list(model._default_manager.values()) for model in apps.get_models()])
+    """But for Django's lists of the tables' own names."""
+    models = [model for model in apps.get_models() if model._meta.label not in NAMES_OF_TABLES]
+    return str([list(model._default_manager.values()) for model in models])
 
 
 def test_deleting_a_task_removes_every_text_and_keeps_the_vote_and_style(api, member, provider):
@@ -32,11 +34,9 @@ def test_deleting_a_task_removes_every_text_and_keeps_the_vote_and_style(api, me
 
 
 def test_a_task_deleted_while_it_is_answered_leaves_no_text(api, member, provider):
-    provider.models.update(dict.fromkeys(MODELS[:2], Behaviour("A secret answer", first_token_delay=0.5)))
     ballot = start(api, "A secret task")
     assert "No vote yet" in signed_in(member).get(HISTORY, {"show": "tasks"}).text
-    with worker():
-        wait_until(lambda: len(provider.requests) == 2, seconds=20, what="both calls")
+    with while_answering(provider, MODELS[:2], "A secret answer"):
         assert api.client.delete(f"/api/v1{ballot}/task").status_code == 204
     assert "secret" not in whole_database()
     assert api.post(f"{ballot}/vote", choice="left").status_code == 409

@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.links import issue_link
 from accounts.models import Person
 from jobs.models import Job
-from scenes.making import MODELS, make_study, run_jobs, signed_in, vote_for
+from scenes.making import MODELS, add_answers, make_study, run_jobs, signed_in, vote_for
 from studies.lifecycle import close_study
 from studies.models import ReminderPlan, Study
 from tests.forms.sending import everything_stored
@@ -80,12 +80,13 @@ def test_a_round_brings_reminders_to_those_who_had_reached_the_goal(admin, membe
         vote_for(person, study, MODELS, times=1)
     connect(admin, channel)
     assert remind(study) == []
+    add_answers(study, range(8), MODELS)
     present, _, challenger = study.contestants.order_by("pk")
     round_ = study.rounds.create(
         challenger=challenger, state=Round.State.VOTING, after_vote=study.votes.latest("pk").pk
     )
     round_.matchups.create(person=member, present=present, votes_asked=5)
-    round_.matchups.create(person=admin, present=present, votes_asked=0)
+    round_.matchups.create(person=admin, present=challenger, votes_asked=0)
 
     remind(study)
     run_jobs()

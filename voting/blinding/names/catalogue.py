@@ -19,6 +19,7 @@ _LABELS = re.compile(
     r"|original|our|plain|plus|polite|premium|preview|pro|prod|production|prompt|python|quick|red|reference|response"
     r"|right|second|short|simple|slow|small|smart|staging|standard|strong|support|system|terse|test|text|the|thinking"
     r"|three|tiny|tuned|turbo|two|variant|verbose|version|warm|weak|with|without|you|your"
+    r"|blunt|guided|prompted|soup|specialist|thorough|vanilla"  # As `palate steer serve` names its models.
 )
 _PART = re.compile(r"\d+|[^\d\s!-/:-@\[-`{-~·・]+")
 _RELEASE = re.compile(r"(?:[-@](?:\d{4}-\d\d-\d\d|\d{8}|latest)|:[\w.-]+|\.gguf| \([^()]*\))$")

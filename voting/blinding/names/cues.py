@@ -9,6 +9,7 @@ from voting.blinding.names.mentions import Mention
 
 _BEFORE = 48  # Characters read on each side of a name, which keeps the time linear.
 AFTER = 26
+_LONG_BEFORE = 160  # From "I am" to the maker's name.
 
 _I_AM = any_of(
     "I am, I'm, my name is, my name's, call me, known as, this is, je suis, m'appelle, ich bin, ich heiße, "
@@ -18,6 +19,9 @@ _I_AM = any_of(
     "ฉันคือ, ผมคือ, ชื่อ"
 )
 _INTRODUCTION = re.compile(rf"(?<![a-zа-я]){_I_AM}[ \"“«「—-]{{0,3}}\Z")
+_MYSELF = any_of("I, me, my, ich, mich, je, j'ai, fui, sono stato, ik, jag, jeg, меня, мене")
+_FIRST_PERSON = re.compile(rf"(?<![a-zа-я])(?:{_MYSELF}|{_I_AM})(?![a-zа-я])|我|私|저는|저를")
+_AS_MYSELF = re.compile(r"\bas  ?, i\b")  # Around the name, which is left out.
 _MACHINE_WORDS = any_of("AI, A.I., IA, KI, LLM, LLMs, ИИ, ШІ, bot")
 # Stems, so that they match in compounds and in any case or gender.
 _MODEL_STEMS = any_of(
@@ -71,6 +75,16 @@ def is_presented_as_a_model(text: Folded, mention: Mention) -> bool:
     return bool(_INTRODUCTION.search(_before(text, mention)) or _MODEL_NEXT.match(_after(text, mention)))
 
 
+def is_said_of_itself(text: Folded, mention: Mention) -> bool:
+    """As in "I am Claude", "As Claude, I" or "I was trained by Google"."""
+    if _INTRODUCTION.search(_before(text, mention)):
+        return True
+    sentence = _sentence_around(text, mention, reach=_LONG_BEFORE)
+    if _AS_MYSELF.search(sentence):
+        return True
+    return bool(_FIRST_PERSON.search(sentence) and _TALK_OF_MODELS.search(sentence))
+
+
 def is_set_off_as_a_name(text: Folded, mention: Mention) -> bool:
     """As in "llama3", "`llama`", "llama.com", "meta-llama/...", or an answer of that one word."""
     after = _after(text, mention)
@@ -97,14 +111,14 @@ def self_given_names(text: Folded) -> Iterator[tuple[str, int]]:
             yield match["name"], match.start("name")
 
 
-def _sentence_around(text: Folded, mention: Mention) -> str:
-    before = _SENTENCE_END.split(_before(text, mention))[-1]
+def _sentence_around(text: Folded, mention: Mention, reach: int = _BEFORE) -> str:
+    before = _SENTENCE_END.split(_before(text, mention, reach))[-1]
     after = _SENTENCE_END.split(_after(text, mention))[0]
     return f"{before} {after}"
 
 
-def _before(text: Folded, mention: Mention) -> str:
-    return text.lower[max(0, mention.start - _BEFORE) : mention.start]
+def _before(text: Folded, mention: Mention, reach: int = _BEFORE) -> str:
+    return text.lower[max(0, mention.start - reach) : mention.start]
 
 
 def _after(text: Folded, mention: Mention) -> str:

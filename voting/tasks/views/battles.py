@@ -16,16 +16,17 @@ from voting.ballots.casting import MAX_COMMENT
 from voting.ballots.explanations import explanation_of
 from voting.blinding.ballots import reveal
 from voting.blinding.battles import blind_battle, revealed_turns
-from voting.models import Ballot, Battle, Choice, Reason
+from voting.models import Ballot, Battle, Choice
 from voting.tasks import battles
 from voting.tasks.battles import get_battle
 from voting.tasks.deletions import deletion_of
+from voting.tasks.familiar import may_be_familiar
 from voting.tasks.forms import MessageForm
-from voting.tasks.views.composing import REFUSALS, composer_context, reason_for, refuse_in_place
+from voting.tasks.views.composing import REFUSALS, composer_context, handed_back, reason_for, refuse_in_place
 from voting.voters import progress_of
 
 
-def battle_page(request: Request, battle: Battle, **extra: str) -> HttpResponse:
+def battle_page(request: Request, battle: Battle, **extra: Any) -> HttpResponse:
     ballot = battle.ballot
     context = _context(battle) | extra | {"progress": progress_of(ballot.voter)}
     if gone := _why_it_is_gone(ballot):
@@ -33,7 +34,7 @@ def battle_page(request: Request, battle: Battle, **extra: str) -> HttpResponse:
     elif ballot.state == Ballot.State.VOTED:
         context |= _after_the_vote(battle)
     else:
-        context |= composer_context(ballot.voter.study)
+        context |= composer_context(ballot.voter.study, ballot.prompt)
     if not gone:
         context["deletion"] = deletion_of(ballot)
     return render(request, "voting/tasks/booth.html" if request.htmx else "voting/tasks/page.html", context)
@@ -55,18 +56,14 @@ def live(request: Request, ballot_id: UUID) -> HttpResponse:
 @require_POST
 def follow_up(request: Request, ballot_id: UUID) -> HttpResponse:
     battle = get_battle(request.user, ballot_id)
-    form = MessageForm(request.POST, request.FILES)
+    form = MessageForm(request, battle.ballot.voter.study)
     try:
         battles.follow_up(battle, form.message(), key=form.cleaned_data["key"])
     except REFUSALS as refusal:
         if request.htmx:
             return refuse_in_place(refusal)
-        return battle_page(request, battle, refused=reason_for(refusal), typed=request.POST.get("prompt", ""))
-    if request.htmx:  # The page scrolls to the follow-up, so a warning at its top would not be seen.
-        return battle_page(request, get_battle(request.user, ballot_id), file_warning=form.file_warning)
-    if form.file_warning:
-        messages.warning(request, form.file_warning)
-    return redirect("ballot", ballot_id)
+        return battle_page(request, battle, **handed_back(form, refusal))
+    return _stay(request, ballot_id)
 
 
 @require_POST
@@ -105,10 +102,10 @@ def _context(battle: Battle, *, since: int = 0) -> dict[str, Any]:
         "study": battle.ballot.voter.study,
         "ballot": blind_battle(battle, since=since),
         "writing": battle.is_writing,
+        "may_be_familiar": not battle.is_writing and may_be_familiar(battle.ballot),
         "round": battle.round,
         "own_task": True,
         "is_trial": battle.ballot.kind == Ballot.Kind.TRIAL,
-        "reasons": Reason.choices,
         "max_comment": MAX_COMMENT,
     }
 

@@ -7,9 +7,10 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 
 from jobs.refusals import Refusal
-from studies.models import Endpoint, Study
-from voting.tasks.attachments import MAX_FILE_KB
-from voting.tasks.battles import MAX_MESSAGE_CHARACTERS
+from studies.models import Endpoint, Prompt, Study
+from voting.tasks.forms import MessageForm
+from voting.tasks.messages import MAX_MESSAGE_CHARACTERS
+from voting.tasks.pictures import obstacle_to_pictures
 
 REFUSALS = (ValidationError, Refusal)
 
@@ -19,16 +20,22 @@ def reason_for(refusal: Exception) -> str:
 
 
 def refuse_in_place(refusal: Exception) -> HttpResponse:
-    """For htmx, which then leaves the box, its text and its file as they are."""
+    """For htmx, which then leaves the box, its text and its files as they are."""
     return HttpResponse(reason_for(refusal), status=422, content_type="text/plain")
 
 
-def composer_context(study: Study) -> dict[str, Any]:
+def handed_back(form: MessageForm, refusal: Exception) -> dict[str, Any]:
+    """For a browser without scripts, which needs the box filled again."""
+    typed = {name: form.data.get(name, "") for name in ("prompt", "system", "tools")}
+    return {"refused": reason_for(refusal), "typed": typed, "files": form.picked.files}
+
+
+def composer_context(study: Study, ongoing: Prompt | None = None) -> dict[str, Any]:
     # Every provider in play, so that the list says nothing about one pair.
     providers = Endpoint.objects.filter(contestants__in=study.contestants.live()).values_list("name", flat=True)
     return {
         "key": uuid4(),
         "providers": sorted(set(providers)),
         "max_characters": MAX_MESSAGE_CHARACTERS,
-        "max_file_kb": MAX_FILE_KB,
+        "no_pictures": obstacle_to_pictures(study, ongoing),
     }

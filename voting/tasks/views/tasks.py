@@ -12,42 +12,39 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts.access import Request
 from studies.access import get_study_to_vote
 from voting.ballots.casting import Conflict
+from voting.blinding.ballots import Setting, Turn
 from voting.models import Ballot
 from voting.tasks import battles
 from voting.tasks.allowance import check_allowance, messages_left
 from voting.tasks.battles import get_battle
 from voting.tasks.forms import MessageForm
 from voting.tasks.privacy import discard_rematch, erase_task, is_unvoted_rematch, share_task
-from voting.tasks.views.composing import REFUSALS, composer_context, reason_for, refuse_in_place
+from voting.tasks.views.composing import REFUSALS, composer_context, handed_back, reason_for, refuse_in_place
 from voting.voters import voter_for
 
 
 def new_task(request: Request, slug: str) -> HttpResponse:
     study = get_study_to_vote(request.user, slug)
     voter = voter_for(request.user, study)
-    refused = ""
+    form = MessageForm(request, study)
+    refused = {}
     try:
         if request.method == "POST":
-            form = MessageForm(request.POST, request.FILES)
             ballot = battles.start_task(voter, form.message(), key=form.cleaned_data["key"])
-            if form.file_warning:
-                messages.warning(request, form.file_warning)
             url = reverse("ballot", args=[ballot.pk])
             return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
         check_allowance(voter)
     except REFUSALS as refusal:
         if request.htmx:
             return refuse_in_place(refusal)
-        refused = reason_for(refusal)
+        refused = handed_back(form, refusal)
     waiting = voter.ballots.filter(state=Ballot.State.OPEN, kind=Ballot.Kind.OWN_TASK).order_by("-dealt_at")
     context = {
         "study": study,
-        "typed": request.POST.get("prompt", ""),
-        "refused": refused,
         "messages_left": messages_left(voter),
-        "unfinished": [(pk, turns[0]) for pk, turns in waiting.values_list("pk", "prompt__turns")[:3]],
+        "unfinished": [(ballot.pk, ballot.prompt.opening) for ballot in waiting.select_related("prompt")[:3]],
     }
-    return render(request, "voting/tasks/task.html", context | composer_context(study))
+    return render(request, "voting/tasks/task.html", context | refused | composer_context(study))
 
 
 @require_POST
@@ -64,8 +61,10 @@ def share(request: Request, ballot_id: UUID) -> HttpResponse:
     battle = get_battle(request.user, ballot_id)
     prompt = battle.ballot.prompt
     if request.method != "POST":
-        turns = prompt.turns[: battles.voted_turns(prompt)]
-        context = {"study": battle.ballot.voter.study, "ballot_id": ballot_id, "turns": turns}
+        voted = prompt.turns[: battles.voted_turns(prompt)]
+        turns = [Turn(text, prompt.files_of(number)) for number, text in enumerate(voted, start=1)]
+        ballot = {"id": ballot_id, "setting": Setting.of(prompt)}
+        context = {"study": battle.ballot.voter.study, "ballot": ballot, "turns": turns}
         return render(request, "voting/tasks/share.html", context) if turns else redirect("ballot", ballot_id)
     try:
         share_task(battle)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -21,6 +22,7 @@ from voting.turnout.standing import turnout_of
 from voting.turnout.webhooks import PostFailed
 
 TESTS_A_MINUTE = 10
+NAMES_A_PAGE = 100
 
 
 def remind(request: Request, slug: str) -> HttpResponse:
@@ -33,6 +35,7 @@ def remind(request: Request, slug: str) -> HttpResponse:
     context = {
         "study": study,
         "turnout": turnout,
+        "page": Paginator(turnout.behind, NAMES_A_PAGE).get_page(request.GET.get("page")),
         "plan": reminding.plan_of(study),
         "last_mail": latest_job(reminding.MAIL_REMINDERS, study.pk),
         "recent": reminding.recent_reminder(study),
