@@ -4,7 +4,18 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.models import Person
-from studies.models import Study
+from studies.models import Prompt, Study
+
+
+class SharedId(models.Model):
+    """An id that a file gave to a prompt. Kept only for files that use some of another's ids for other prompts."""
+
+    prompt = models.ForeignKey(Prompt, models.CASCADE, related_name="shared_ids")
+    external_id = models.CharField(max_length=200)
+    file = models.TextField()
+
+    def __str__(self) -> str:
+        return f"An id of prompt {self.prompt_id}"
 
 
 class Upload(models.Model):
@@ -44,3 +55,12 @@ class Chunk(models.Model):
 
     def __str__(self) -> str:
         return f"Chunk {self.pk} of upload {self.upload_id}"
+
+
+class PromptIdSecret(models.Model):
+    """The secret key that exported prompt ids are made from, once a restore has moved the data to another one."""
+
+    encrypted_secret = models.TextField()
+
+    def __str__(self) -> str:
+        return "The secret of prompt ids"

@@ -13,10 +13,10 @@ from django.core.exceptions import ValidationError
 
 from exchange.exports.tables import Row, Table, Turns
 from exchange.readers.cells.escaping import escape_formula, listed_turns, turns_to_cell
+from exchange.readers.limits import EXCEL_CELL_CHARS
 from reports.sharing.workbook import XLSX_ROWS, Sheet, write_workbook
 
 PIECE = 2**18
-XLSX_CELL_CHARS = 32_767
 # JSON allows these in a string, but many programs that read a line at a time break at them.
 _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
 
@@ -120,9 +120,9 @@ def _rows_that_fit(table: Table) -> Iterator[list[Any]]:
             raise ValidationError(f"An Excel sheet holds {XLSX_ROWS:,} rows, and there are more {table.name}. {advice}")
         for column, cell in zip(table.columns, cells, strict=True):
             length = _length_in_excel(cell) if isinstance(cell, str) else 0
-            if length > XLSX_CELL_CHARS:
+            if length > EXCEL_CELL_CHARS:
                 raise ValidationError(
-                    f"An Excel cell holds {XLSX_CELL_CHARS:,} characters, and the {column} in row {number:,} "
+                    f"An Excel cell holds {EXCEL_CELL_CHARS:,} characters, and the {column} in row {number:,} "
                     f"has {length:,}. {advice}"
                 )
         yield cells

@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 from django.db.models import Model, QuerySet
 
 from exchange.prompt_ids import file_id
-from studies.models import Prompt, Reply
+from exchange.readers.cells.calls import calls_to_cell
+from studies.models import Attachment, Prompt, Reply
 from voting.models import Voter
 
 PAGE = 200
+PROMPT_EXTRAS = ("reference", "tools", "files", "retired")
 Row = dict[str, Any]
 M = TypeVar("M", bound=Model)
 
@@ -42,12 +44,31 @@ def replies_of(answer_ids: Iterable[int]) -> dict[int, list[Reply]]:
 
 
 def prompt_cells(prompt: Prompt, *, with_text: bool = True, turns: int | None = None) -> Row:
-    return {
-        "prompt_id": file_id(prompt.pk, prompt.external_id),
-        "prompt": Turns(prompt.turns[:turns]) if with_text and prompt.turns else None,
-        "topic": prompt.topic.name if prompt.topic else None,
-        "context": prompt.context if with_text and prompt.context else None,
-    }
+    """The reference, tools and files go wherever the text goes, and nowhere else."""
+    cells: Row = dict.fromkeys(("prompt_id", "prompt", "topic", "context", *PROMPT_EXTRAS))
+    cells["prompt_id"] = file_id(prompt.pk, prompt.external_id)
+    cells["topic"] = prompt.topic.name if prompt.topic else None
+    cells["retired"] = not prompt.is_private and bool(prompt.retired_at or prompt.erased_at)
+    if with_text:
+        files = [file for file in prompt.attachments if turns is None or file.turn <= turns]
+        cells["prompt"] = Turns(prompt.turns[:turns]) or None
+        cells["context"] = prompt.context or None
+        cells["reference"] = prompt.reference or None
+        cells["tools"] = prompt.tools or None
+        cells["files"] = list(map(file_cells, files)) or None
+    return cells
+
+
+def file_cells(file: Attachment) -> Row:
+    """A picture is only named."""
+    content = {"media_type": file.media_type} if file.is_picture else {"text": file.text}
+    return {"name": file.name, "turn": file.turn, "extent": file.extent, "note": file.note} | content
+
+
+def calls_cell(replies: Sequence[Reply]) -> list[list[Row]] | None:
+    if not any(reply.tool_calls for reply in replies):
+        return None
+    return calls_to_cell([reply.message.tool_calls for reply in replies])
 
 
 def voter_name(voter: Voter) -> str | None:

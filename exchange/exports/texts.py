@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from exchange.exports.tables import PAGE, Row, Table, Turns, pages, prompt_cells, replies_of
+from exchange.exports.tables import PAGE, PROMPT_EXTRAS, Row, Table, Turns, calls_cell, pages, prompt_cells, replies_of
 from studies.models import Answer, Prompt, Reply, Study
 
 MEASURES = ("input_tokens", "output_tokens", "latency_ms", "cost")
 
 
 def prompts_table(study: Study) -> Table:
-    prompts = study.prompts.filter(is_private=False).exclude(turns=[]).select_related("topic")
-    return Table("prompts", ("prompt_id", "prompt", "topic", "context"), _prompt_rows(prompts))
+    prompts = study.prompts.shared().exclude(turns=[]).select_related("topic")
+    return Table("prompts", ("prompt_id", "prompt", "topic", "context", *PROMPT_EXTRAS), _prompt_rows(prompts))
 
 
 def answers_table(study: Study) -> Table:
     columns = ("prompt_id", "prompt", "topic", "context", "model", "answer", "status", *MEASURES)
-    return Table("answers", columns, _answer_rows(study))
+    return Table("answers", (*columns, *PROMPT_EXTRAS, "tool_calls"), _answer_rows(study))
 
 
 def _prompt_rows(prompts: QuerySet[Prompt]) -> Iterator[Row]:
@@ -28,7 +28,7 @@ def _prompt_rows(prompts: QuerySet[Prompt]) -> Iterator[Row]:
 def _answer_rows(study: Study) -> Iterator[Row]:
     names = dict(study.contestants.shared().values_list("pk", "name"))
     # By prompt, so that each page is a short walk along an index whatever else the database holds.
-    for page in pages(study.prompts.filter(is_private=False, erased_at=None).select_related("topic")):
+    for page in pages(study.prompts.shared().select_related("topic")):
         cells = {prompt.pk: prompt_cells(prompt) for prompt in page}
         found = Answer.objects.filter(prompt__in=cells).order_by("prompt", "pk")
         rows = found.values_list("pk", "prompt", "contestant", "status", named=True)
@@ -43,7 +43,7 @@ def _answer_rows(study: Study) -> Iterator[Row]:
 
 def _reply_cells(replies: list[Reply]) -> Row:
     texts = [reply.text for reply in replies]
-    cells: Row = {"answer": Turns(texts or [""])}
+    cells: Row = {"answer": Turns(texts or [""]), "tool_calls": calls_cell(replies)}
     for measure in MEASURES:
         cells[measure] = _total([getattr(reply, measure) for reply in replies])
     return cells

@@ -16,7 +16,7 @@ ABOUT = {
     Kind.RANKINGS: ("Rankings", "The team's ranking and personal ones, with their ranges."),
     Kind.VOTES: ("Votes", "Who preferred which model, and when."),
     Kind.ANSWERS: ("Answers", "Each model's answer to each prompt."),
-    Kind.PROMPTS: ("Prompts", "With their topics."),
+    Kind.PROMPTS: ("Prompts", "With their topics, references, tools and documents."),
     Kind.BATTLES: ("Arena battles", "The votes as Chatbot Arena's tools read them."),
     Kind.PAIRS: ("Preference pairs", "Chosen and rejected answers, for tuning a model."),
 }

@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterator
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from exchange.exports.tables import Row, Table, Turns, pages, prompt_cells, replies_of, voter_name
+from exchange.exports.tables import (
+    PROMPT_EXTRAS,
+    Row,
+    Table,
+    Turns,
+    calls_cell,
+    pages,
+    prompt_cells,
+    replies_of,
+    voter_name,
+)
 from exchange.readers.records import Winner
 from studies.models import Prompt, Reply, Study
 from voting.cover import CROWD
@@ -17,6 +27,7 @@ COLUMNS = (
     *("ballot_id", "voter", "source", "time", "model_a", "model_b", "winner", "prompt_id", "topic", "turn"),
     *("context", "prompt", "answer_a", "answer_b", "status_a", "status_b", "reasons", "comment", "dimension"),
     *("excluded", "found_topic", "group", "length_percentile", "usual_style_gap", "head_start"),
+    *(*PROMPT_EXTRAS, "tool_calls_a", "tool_calls_b"),
 )
 WINNERS: dict[str, str] = {
     Choice.LEFT: Winner.MODEL_A.value,
@@ -49,7 +60,10 @@ def vote_rows(
         wanted = [vote for vote in page if vote.voter_id in owners]
         answer_ids = {vote.left_answer_id for vote in wanted} | {vote.right_answer_id for vote in wanted}
         replies = replies_of(pk for pk in answer_ids if pk)
+        prompts: dict[int, Prompt] = {}
         for vote in wanted:
+            if vote.prompt:  # So that its files are read once for the page.
+                vote.prompt = prompts.setdefault(vote.prompt.pk, vote.prompt)
             visible = visible_parts(vote)
             row: Row = dict.fromkeys(COLUMNS)
             row |= _outcome_cells(vote, owners[vote.voter_id])
@@ -98,7 +112,7 @@ def _text_cells(vote: Vote, visible: VisibleParts) -> Row:
         cells |= prompt_cells(vote.prompt, with_text=visible.prompt, turns=vote.turns)
         cells["found_topic"] = _found_topic(vote.prompt)
     if not visible.prompt_id:  # Its length would tell the prompt too.
-        cells |= dict.fromkeys(("prompt_id", "topic", "found_topic", "length_percentile"))
+        cells |= dict.fromkeys(("prompt_id", "topic", "found_topic", "length_percentile", "retired"))
     if visible.reasons and vote.reasons:
         cells["reasons"] = vote.reasons
     if visible.comment and vote.comment:
@@ -119,6 +133,7 @@ def _answer_cells(vote: Vote, replies: dict[int, list[Reply]]) -> Row:
             continue
         seen = replies[answer_id][: vote.turns]
         cells[f"answer_{side}"] = Turns(reply.text for reply in seen)
+        cells[f"tool_calls_{side}"] = calls_cell(seen)
         # The status tells an empty answer from an absent one, which a spreadsheet's cell cannot.
         cells[f"status_{side}"] = seen[-1].status
     return cells

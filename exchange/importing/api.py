@@ -13,6 +13,7 @@ from ninja.pagination import paginate
 from accounts.access import Request, require_admin
 from exchange.importing.mapping import column_roles
 from exchange.importing.remedies import IN_THE_API
+from exchange.importing.samples import SamplePair
 from exchange.importing.storing import undoing
 from exchange.importing.uploads import processing
 from exchange.importing.uploads.files import discard, keep
@@ -34,6 +35,12 @@ class ImportIn(Schema):
     map: list[str] = Field([], max_length=1000, description=f"COLUMN=ROLE. Roles: {', '.join(Role)}.")
     encoding: str = Field("", max_length=40, pattern=NO_NUL, description="Such as cp1252, if it is guessed wrongly.")
     keep_exclusions: bool = Field(False, description="Voters whom the file marks as excluded are excluded here too.")
+    fill_variables: bool = Field(
+        False, description="Fill each {{name}} in a prompt from its row's column of that name."
+    )
+    prompts_from: str = Field(
+        "", max_length=500, pattern=NO_NUL, description="The file whose prompts are meant, if several use the same ids."
+    )
     dry_run: bool = Field(False, description="Only preview; the upload can then be confirmed for a day.")
 
 
@@ -58,6 +65,13 @@ class FileOut(Schema):
     encoding: str = Field("", description="What the text was read as. Empty for a workbook.")
     excluded_voters: int = Field(0, description="How many it marks as left out of the team's result.")
     left_behind: list[str] = Field([], description="What does not travel, if it is one of Palate's own exports.")
+    variables: list[str] = Field([], description="The {{names}} in its prompts that match columns.")
+
+
+class PromptFileOut(Schema):
+    name: str = Field(description="A value for 'prompts_from'.")
+    prompt_id: str
+    prompt: str = Field(description="The start of the prompt that has this id there.")
 
 
 class UploadOut(Schema):
@@ -75,6 +89,8 @@ class UploadOut(Schema):
     warning_codes: list[Code] = Field([], description="One for each of the warnings.")
     warning_count: int = 0
     files: list[FileOut] = []
+    pairs: list[SamplePair] = Field([], description="After a dry run: up to three, as a voter would get them.")
+    prompt_files: list[PromptFileOut] = Field([], description="The files that use the same ids for other prompts.")
 
 
 class ImportOut(Schema):
@@ -102,7 +118,7 @@ def _failure(upload: Upload) -> ValidationError:
 
 def _get_upload(request: Request, upload_id: UUID) -> Upload:
     require_admin(request.user)
-    return get_object_or_404(Upload, pk=upload_id)
+    return get_object_or_404(Upload, pk=upload_id, study__deleted_at=None)
 
 
 @router.get("/studies/{slug}/imports", response=list[ImportOut], url_name="imports", summary="Past imports")

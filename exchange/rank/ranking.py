@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ TOPIC_VOTES = 5
 REMEDIES: Remedies = {
     Code.ENCODING_UNKNOWN: "If it is text, name its encoding with --encoding, or save it as UTF-8.",
     Code.ENCODING_GUESSED: "If letters look wrong, name another encoding with --encoding.",
-    Code.COLUMNS_UNCLEAR: "To have another column read, rename it in the file.",
+    Code.COLUMNS_UNCLEAR: "You can say what a column holds with --map COLUMN=ROLE.",
 }
 
 
@@ -50,10 +50,11 @@ def run(
     predict: Path | None = None,
     encoding: str = "",
     verdicts: Path | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> str:
     """The command's output. Warnings go to standard error, and a file that cannot be ranked raises ReadError."""
     _check_elo_k(elo_k)
-    files = read_all(path, predict=predict, verdicts=verdicts, encoding=encoding)
+    files = read_all(path, predict=predict, verdicts=verdicts, encoding=encoding, columns=columns or {})
     # Taken now, since the analysis puts the topics that it finds in their place.
     labels = set(files.votes.topic) - files.votes.found_topics
     analysis = _analyse(files, elo_k, lambda warning: print(warning, file=sys.stderr))
@@ -70,12 +71,13 @@ def rank_file(
     predict: Path | str | None = None,
     encoding: str = "",
     verdicts: Path | str | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """What `palate rank --json` prints, as dictionaries and lists."""
     _check_elo_k(elo_k)
     to_predict = Path(predict) if predict else None
     of_judge = Path(verdicts) if verdicts else None
-    files = read_all(Path(path), predict=to_predict, verdicts=of_judge, encoding=encoding)
+    files = read_all(Path(path), predict=to_predict, verdicts=of_judge, encoding=encoding, columns=columns or {})
     analysis = _analyse(files, elo_k, lambda warning: None)
     return to_plain(analysis.summary | {"people": dict(analysis.people())})
 

@@ -12,7 +12,7 @@ from exchange.readers import ReadError, VoteLog
 from rankings.stats.newcomers import OwnPrompts
 from rankings.stats.prediction import topics_help
 from rankings.stats.table import STYLE_FEATURES, Floats, VoteTable
-from studies.style import measure_prompt_style, measure_style
+from studies.style import Style, length_of_calls, measure_prompt_style, measure_style
 from studies.usual_style import read_gap
 
 MOST_MODELS = 1000
@@ -120,11 +120,16 @@ def _usual_style_gaps(log: VoteLog) -> Floats | None:
 
 
 def _styles(log: VoteLog) -> tuple[Floats | None, Floats | None]:
-    if not (any(log.answer_a) or any(log.answer_b)):
+    called = any(log.tool_calls_a) or any(log.tool_calls_b)
+    if not (any(log.answer_a) or any(log.answer_b) or called):
         return None, None
     index = {text: number for number, text in enumerate({*log.answer_a, *log.answer_b})}
     unknown = (np.nan,) * len(STYLE_FEATURES)
     measured = np.array([unknown if text is None else measure_style(text) for text in index], np.float64)
-    rows_a = [index[text] for text in log.answer_a]
-    rows_b = [index[text] for text in log.answer_b]
-    return measured[rows_a], measured[rows_b]
+    styles_a = measured[[index[text] for text in log.answer_a]]
+    styles_b = measured[[index[text] for text in log.answer_b]]
+    if called:  # As in a study, tool calls add to a reply's length.
+        length = Style._fields.index("length")
+        styles_a[:, length] += list(map(length_of_calls, log.tool_calls_a))
+        styles_b[:, length] += list(map(length_of_calls, log.tool_calls_b))
+    return styles_a, styles_b

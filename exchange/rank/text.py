@@ -10,8 +10,8 @@ from rankings.stats.divergence import LEAST_VOTES, Divergence
 from rankings.stats.figures import Entry, GroupResult, HeadStart, Ranking
 from rankings.stats.sentences import join_pieces, write_head_start, write_verdict
 from rankings.stats.taste import Picks, clear_likings, leans_left
-from rankings.stats.topic_numbers import is_numbered
 from rankings.stats.verdict import Conclusion, chance, conclude, find_leader, is_all_bad, is_split
+from studies.topic_numbers import is_numbered
 
 Fields = dict[str, Any]  # Of the team or a person, as in the JSON.
 

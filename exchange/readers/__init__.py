@@ -13,7 +13,7 @@ A file passes through four stages, each of which hands on to the next:
 from exchange.readers.options import Options, Source
 from exchange.readers.problems import Code, Notice, ReadError, Remedies
 from exchange.readers.reading import read_files
-from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteLog, VoteRow, Winner
+from exchange.readers.records import AnswerRow, Bundle, FileRow, PromptRow, VoteLog, VoteRow, Winner
 from exchange.readers.report import Column, FileReport, Role, Shape
 from exchange.readers.votelog import read_verdicts, read_vote_log
 
@@ -23,6 +23,7 @@ __all__ = [
     "Code",
     "Column",
     "FileReport",
+    "FileRow",
     "Notice",
     "Options",
     "PromptRow",

@@ -22,6 +22,9 @@ class Options:
     keep_exclusions: bool = False  # Voters whom the file marks as excluded are excluded here too.
     files: Mapping[str, "Options"] = field(default_factory=dict)  # By source name; these win over the above.
     progress: Callable[[int, int], None] | None = None  # Called with the rows read and the rows in all.
+    fill_variables: bool = False  # Each {{name}} in a prompt takes the value of its row's column of that name.
+    prompts_from: str = ""  # The file whose prompts are meant, where several files have used the same ids.
+    needs_no_authors: bool = False  # Only the texts are wanted, so no answer needs a model's name.
 
     def for_file(self, name: str) -> "Options":
         own = self.files.get(name)
@@ -36,4 +39,6 @@ class Options:
             columns={**self.columns, **own.columns},
             encoding=own.encoding or self.encoding,
             keep_exclusions=own.keep_exclusions or self.keep_exclusions,
+            fill_variables=own.fill_variables or self.fill_variables,
+            prompts_from=own.prompts_from or self.prompts_from,
         )

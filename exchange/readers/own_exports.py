@@ -13,6 +13,7 @@ _RANKINGS = {"scope", "voter", "rank", "model", "rating", "low", "high", "pbest"
 _WIN_RATES = {"model", "wins", "ties", "losses", "winrate", "low", "high", "baseline"}
 _VOTES = {"ballotid", "source"}
 _ANSWERS = {"promptid", "model", "answer", "status", "inputtokens", "outputtokens", "latencyms", "cost"}
+_PROMPTS = {"reference", "tools", "files", "retired"}  # Release 0.1 had none of these.
 _REPORT_LABELS = {"Result", "Votes used"}  # Down the first column of a report's first sheet.
 
 _MODEL_SETTINGS = "each model’s endpoint, settings and prices, and whether it is retired"
@@ -33,6 +34,16 @@ _PROFILES_LOST = (
 
 def holds_own_votes(table: Table) -> bool:
     return _headings(table) >= _VOTES
+
+
+def holds_own_prompts(table: Table) -> bool:
+    """Battles and pairs come without their empty columns from a sheet, and are known by their ballots."""
+    headings = _headings(table)
+    return headings >= _PROMPTS or headings >= {*_VOTES, "retired"}
+
+
+def holds_own_answers(table: Table) -> bool:
+    return _headings(table) >= _ANSWERS
 
 
 def without_report_figures(tables: Sequence[Table]) -> Sequence[Table]:
@@ -80,7 +91,7 @@ def list_left_behind(table: Table) -> list[str]:
     """Empty unless Palate wrote the table."""
     if holds_own_votes(table):
         return list(_LEFT_BY_VOTES)
-    if _headings(table) >= _ANSWERS:
+    if holds_own_answers(table):
         return list(_LEFT_BY_ANSWERS)
     return []
 

@@ -14,8 +14,11 @@ class Code(StrEnum):
     ENCODING_GUESSED = "encoding_guessed"
     COLUMNS_UNCLEAR = "columns_unclear"
     MODEL_UNNAMED = "model_unnamed"
+    IDS_SHARED = "ids_shared"
+    NOTHING_TO_DEAL = "nothing_to_deal"
     VOTERS_UNNAMED = "voters_unnamed"
     EXCLUSIONS_DROPPED = "exclusions_dropped"
+    VARIABLES_UNFILLED = "variables_unfilled"
 
 
 Remedies = Mapping[Code, str]  # A whole sentence for each code.

@@ -7,13 +7,20 @@ from dataclasses import replace
 from typing import Any
 
 from exchange.readers import limits
-from exchange.readers.cells.values import cell_text, is_number, quote, shorten, to_name
+from exchange.readers.cells.values import cell_text, is_number, listed, shorten, to_name
+from exchange.readers.columns.arranging import arrange, require_clear_columns
+from exchange.readers.columns.extras import warn_of_doubtful_references
+from exchange.readers.columns.fields import Field, as_one_value
 from exchange.readers.columns.layout import Layout
-from exchange.readers.columns.matching import columns_called
+from exchange.readers.columns.matching import note_on_missing_column
+from exchange.readers.columns.pairs import name_by_outcome
 from exchange.readers.columns.shapes import find_layout
+from exchange.readers.columns.variables import Variables
+from exchange.readers.columns.view import View
 from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
 from exchange.readers.own_exports import (
+    holds_own_prompts,
     list_left_behind,
     note_on_report,
     note_on_results,
@@ -26,6 +33,8 @@ from exchange.readers.report import Column, FileReport, Role, Shape
 from exchange.readers.rows.authors import name_after_option, name_after_sheets
 from exchange.readers.rows.collecting import TableInProgress, collect_rows
 from exchange.readers.rows.joining import join
+from exchange.readers.rows.prompt_ids import id_uses, mark_bare_ids
+from exchange.readers.rows.reasoning import set_reasoning_apart
 from exchange.readers.table import Table
 
 FIRST_ROWS = 5
@@ -98,18 +107,60 @@ def _survey(table: Table, options: Options) -> TableInProgress:
             table.raise_problems()
             part.layout.problem = Notice(table.with_last_warning(f"{table.title}: holds no prompts, answers or votes."))
             return part
-        _describe(part)
-        part.layout = find_layout(table, options.columns)
-    _describe(part)
+        view = View(table, dict(options.columns), limits.IMPORT_ROWS)
+        try:
+            if options.needs_no_authors:
+                name_by_outcome(view)
+            arrange(view, model_is_given=bool(options.model))
+            part.table = view.table
+            part.layout = _find_layout(part, view.mapping)
+        finally:
+            _describe(part, table, view)
+        if not part.layout.problem:
+            require_clear_columns(view, part.layout, judge_is_given=bool(options.judge))
+        if part.table.added:
+            report.rows = sum(1 for _ in part.table.rows())
+        warn_of_doubtful_references(part.table, part.layout, options.columns)
     return part
 
 
-def _describe(part: TableInProgress) -> None:
+def _find_layout(part: TableInProgress, mapping: dict[str, str]) -> Layout:
+    table = part.table
+    variables = Variables(table, mapping, in_every_row=part.options.fill_variables)
+    part.report.variables = list(variables.columns)
+    if part.options.fill_variables:
+        layout = find_layout(table, {**mapping, **variables.as_mapping()})
+        layout.variables = variables.columns
+        layout.unless_named = variables.usual_roles()
+        return layout
+    if variables.columns and not holds_own_prompts(table):
+        message = f"variables that match columns ({listed(variables.columns)}) stay as they are written."
+        table.warn(message, code=Code.VARIABLES_UNFILLED)
+    return find_layout(table, mapping)
+
+
+def _describe(part: TableInProgress, table: Table, view: View) -> None:
+    """`table` is as the file has it. The nested fields follow its columns."""
     report = part.report
     roles = part.layout.roles()
     report.shape = part.layout.shape
-    report.columns = [Column(name, roles.get(index, Role.IGNORE)) for index, name in enumerate(part.table.columns)]
-    report.first_rows = [list(map(_excerpt, cells)) for cells in part.table.sample[:FIRST_ROWS]]
+    width = len(table.columns)
+    by_name = {part.table.columns[index]: role for index, role in roles.items() if index >= width} | view.sources
+    own = [Column(name, by_name.get(name) or roles.get(at, Role.IGNORE)) for at, name in enumerate(table.columns)]
+    report.columns = own + [Column(field.name, by_name.get(field.name, Role.IGNORE)) for field in view.fields]
+    report.undecided = [part.table.columns[index] for index in part.layout.doubts]
+    report.first_rows = []
+    for cells in table.sample[:FIRST_ROWS]:
+        padding = [None] * (width - len(cells))
+        nested = [_shown_value(field, cells) for field in view.fields]
+        report.first_rows.append(list(map(_excerpt, cells + padding + nested)))
+
+
+def _shown_value(field: Field, cells: list[Any]) -> Any:
+    try:
+        return as_one_value(field.read(cells))
+    except BadValue:
+        return None
 
 
 def _excerpt(cell: Any) -> str:
@@ -158,11 +209,8 @@ def _check_mapping(parts: list[TableInProgress], options: Options) -> None:
 
 
 def _require_column(column: str, parts: list[TableInProgress]) -> None:
-    if not parts or any(columns_called(part.table.columns, column) for part in parts):
-        return
-    table = parts[0].table
-    known = ", ".join(map(quote, table.columns[:20]))
-    raise ReadError(f"{table.title}: no column {quote(column)} to map. It has {known}.", report=parts[0].report)
+    if note := note_on_missing_column(column, [part.table for part in parts]):
+        raise ReadError(note, report=parts[0].report)
 
 
 def _row_counter(options: Options, total: int) -> Callable[[], None]:
@@ -180,6 +228,8 @@ def _row_counter(options: Options, total: int) -> Callable[[], None]:
 def _hand_over(part: TableInProgress, bundle: Bundle) -> None:
     found = part.found
     report = part.report
+    set_reasoning_apart(part.table, found)
+    mark_bare_ids(part)
     report.prompts = _count_prompts(found)
     report.answers = len(found.answers)
     report.votes = len(found.votes)
@@ -195,6 +245,8 @@ def _hand_over(part: TableInProgress, bundle: Bundle) -> None:
     report.excluded_voters = len(excluded)
     bundle.exclusions += [Exclusion(voter, part.options.keep_exclusions) for voter in excluded]
     bundle.prompts += found.prompts
+    bundle.former_prompts += found.former_prompts
+    bundle.id_uses += id_uses(part)
     bundle.answers += found.answers
     bundle.votes += found.votes
     bundle.warnings += part.table.warnings
@@ -203,7 +255,7 @@ def _hand_over(part: TableInProgress, bundle: Bundle) -> None:
 
 def _count_prompts(found: Bundle) -> int:
     prompts = [prompt for prompt in found.prompts_mentioned() if prompt.prompt_id or prompt.turns]
-    return len({prompt.prompt_id or (prompt.turns, prompt.context) for prompt in prompts})
+    return len({prompt.prompt_id or (prompt.turns, prompt.context, prompt.files) for prompt in prompts})
 
 
 def _says_whose(part: TableInProgress) -> bool:

@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from exchange.readers.problems import Notice
 from exchange.readers.report import FileReport
+from providers.tools import ToolCall
+
+Calls = tuple[tuple[ToolCall, ...], ...]  # Those of each message. Empty if none has any.
 
 
 class Winner(StrEnum):
@@ -13,6 +16,15 @@ class Winner(StrEnum):
     MODEL_B = "model_b"
     TIE = "tie"
     BOTH_BAD = "both_bad"
+
+
+@dataclass(frozen=True, slots=True)
+class FileRow:
+    name: str
+    turn: int = 1
+    text: str | None = None  # None for a picture, of which a file of prompts has only the name.
+    extent: str = ""
+    note: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +36,12 @@ class PromptRow:
     # Fixed (role, text) messages that come before the first turn and that both sides share.
     context: tuple[tuple[str, str], ...] = ()
     topic: str = ""
+    reference: str = ""
+    tools: str = ""  # What providers.tools.read_tools gives, as JSON text.
+    files: tuple[FileRow, ...] = ()
+    context_calls: Calls = ()
+    is_retired: bool = False
+    ids_of: str = ""  # Where it has only an id: the file of prompts that the importer says it refers to.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +55,9 @@ class AnswerRow:
     cost: float | None = None
     score: float | None = None  # From a reward model or a grader; higher is better.
     scorer: str = ""  # Its name, if the caller gave one.
+    tool_calls: Calls = ()
+    former: "AnswerRow | None" = None  # How release 0.1 read this row, if it has tool steps.
+    reasoning: tuple[str, ...] = ()  # Before each reply. Empty if none has any.
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +84,11 @@ class VoteRow:
     usual_style_gap: str | None = None
     gives_head_start: bool = False
     former_key: str = ""  # What version 1 stored for this row, where that differs from `key`.
+    tool_calls_a: Calls = ()
+    tool_calls_b: Calls = ()
+    has_own_reasons: bool = False  # Palate exported it, so its reasons may be a study's own.
+    reasoning_a: tuple[str, ...] = ()
+    reasoning_b: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +97,15 @@ class Exclusion:
 
     voter: str
     is_kept: bool  # Whether the importer asked for the same here.
+
+
+@dataclass(frozen=True, slots=True)
+class IdUse:
+    """An id that a file gives to a prompt. Another file may give the same one to another."""
+
+    prompt_id: str
+    prompt: PromptRow
+    file: str
 
 
 @dataclass(slots=True)
@@ -84,6 +119,9 @@ class Bundle:
     files: list[FileReport] = field(default_factory=list)  # One for each file, or each sheet of a workbook.
     exclusions: list[Exclusion] = field(default_factory=list)
     group_of: dict[str, str] = field(default_factory=dict)  # By voter.
+    # How release 0.1 read the prompts of rows that have tool steps, where it read them otherwise.
+    former_prompts: list[tuple[PromptRow, PromptRow]] = field(default_factory=list)  # Today's, and the former.
+    id_uses: list[IdUse] = field(default_factory=list)
 
     def prompts_mentioned(self) -> list[PromptRow]:
         """With repeats."""
@@ -117,6 +155,9 @@ class VoteLog:
     group_of: dict[str, str] = field(default_factory=dict)  # By voter.
     verdicts: "VoteLog | None" = None  # Those that gave a head start in the study that exported the file.
     name: str = ""  # The file's.
+    unmapped: dict[str, str] = field(default_factory=dict)  # The mapped columns that it lacks, each with its refusal.
+    tool_calls_a: list[tuple[ToolCall, ...]] = field(default_factory=list)  # Those of `answer_a`.
+    tool_calls_b: list[tuple[ToolCall, ...]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.model_a)

@@ -27,7 +27,12 @@ class Role(StrEnum):
     MODEL_B = "model_b"
     ANSWER_A = "answer_a"
     ANSWER_B = "answer_b"
+    PAIR = "pair"
+    SWAPPED = "swapped"
     WINNER = "winner"
+    VOTER_VOTES = "voter_votes"
+    SCORE_A = "score_a"
+    SCORE_B = "score_b"
     LOSER = "loser"
     A_WON = "a_won"
     B_WON = "b_won"
@@ -44,6 +49,14 @@ class Role(StrEnum):
     LENGTH_PERCENTILE = "length_percentile"
     USUAL_STYLE_GAP = "usual_style_gap"
     HEAD_START = "head_start"
+    REFERENCE = "reference"
+    TOOLS = "tools"
+    FILES = "files"
+    RETIRED = "retired"
+    TOOL_CALLS = "tool_calls"
+    TOOL_CALLS_A = "tool_calls_a"
+    TOOL_CALLS_B = "tool_calls_b"
+    VARIABLE = "variable"
 
     @property
     def label(self) -> str:
@@ -61,6 +74,11 @@ _LABELS = {
     Role.MODEL_B: "Model on the right (B)",
     Role.ANSWER_A: "Answer on the left (A)",
     Role.ANSWER_B: "Answer on the right (B)",
+    Role.PAIR: "Both models (A vs B)",
+    Role.SWAPPED: "True if B was shown on the left",
+    Role.VOTER_VOTES: "This voter's votes",
+    Role.SCORE_A: "Score of A (the higher wins)",
+    Role.SCORE_B: "Score of B (the higher wins)",
     Role.LOSER: "Losing model",
     Role.A_WON: "1 if A won",
     Role.B_WON: "1 if B won",
@@ -72,6 +90,13 @@ _LABELS = {
     Role.LENGTH_PERCENTILE: "Task's length percentile (0 to 99)",
     Role.USUAL_STYLE_GAP: "The models' usual gap in style",
     Role.HEAD_START: "True if the verdict gives a head start",
+    Role.REFERENCE: "Reference answer",
+    Role.TOOLS: "Tool definitions",
+    Role.FILES: "The prompt's files",
+    Role.RETIRED: "True if the prompt is retired",
+    Role.TOOL_CALLS_A: "Tool calls on the left (A)",
+    Role.TOOL_CALLS_B: "Tool calls on the right (B)",
+    Role.VARIABLE: "Value of a variable",
 }
 
 
@@ -107,6 +132,9 @@ class FileReport:
     encoding: str = ""  # Python's name for what the text was read as. Empty for a workbook.
     encoding_unclear: bool = False  # The encoding is a guess, or the text could not be read in it.
     needs_model: bool = False  # It holds answers without saying which model wrote them.
+    has_bare_ids: bool = False  # Some row names its prompt only by an id.
     voters_unclear: bool = False  # It does not say whether people or a model cast its votes.
+    undecided: list[str] = field(default_factory=list)  # Columns whose role has to be chosen, even if it is `ignore`.
     excluded_voters: int = 0  # How many it marks as left out of the team's result.
     left_behind: list[str] = field(default_factory=list)  # What does not travel in this export of Palate's.
+    variables: list[str] = field(default_factory=list)  # The {{names}} in its prompts that match columns.

@@ -6,9 +6,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from exchange.readers.limits import NESTED_DEPTH
 from exchange.readers.problems import Code, Notice, ReadError
 
 Row = tuple[int, list[Any]]
+KeyPath = tuple[str, ...]
 SAMPLE_ROWS = 200
 SAMPLE_CHARS = 20_000_000
 SHOWN = 5
@@ -29,6 +31,13 @@ class Table:
     decimal_comma: bool = False  # 1,500 is one and a half.
     encoding: str = ""
     encoding_guessed: bool = False
+    # By row, where another tool's record has tool steps: its cells as release 0.1 made them, by column name.
+    former_rows: dict[int, dict[str, Any]] = field(default_factory=dict)
+    nested: list[str] = field(default_factory=list)  # The dotted names of the fields inside its cells.
+    unused_fields: dict[str, list[Any]] = field(default_factory=dict)  # The first values of those with no role.
+    newcomers: dict[int, list[Any]] = field(default_factory=dict)  # By number, the first row with each nested key.
+    added: int = 0  # So many of the last columns are worked out from the others.
+    is_spread: bool = False  # One row of the file may give several here.
     _warnings: dict[Notice, set[int]] = field(default_factory=dict)  # With the rows that each is about.
     _problems: dict[int, str] = field(default_factory=dict)
 
@@ -42,6 +51,19 @@ class Table:
             if characters > SAMPLE_CHARS:
                 break
         return rows
+
+    @property
+    def has_more_rows(self) -> bool:
+        """Than the sample holds."""
+        return len(self.sample) >= SAMPLE_ROWS
+
+    def sample_late_columns(self) -> None:
+        """In a log, the first record of a kind may come long after the start."""
+        known = set().union(*map(_nested_keys, self.sample))
+        for cells in self.newcomers.values():
+            if unknown := _nested_keys(cells) - known:
+                known |= unknown
+                self.sample.append(cells)
 
     def sampled(self, *indexes: int) -> list[Any]:
         """The filled cells at the top of these columns."""
@@ -109,6 +131,23 @@ class Table:
         if len(numbers) <= SHOWN:
             return f"{self.title}, {self.unit}s {listed}"
         return f"{self.title}, {self.unit}s {listed} and {len(numbers) - SHOWN:,} more"
+
+
+def key_paths(value: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+    """The value's own path, and those of all that is filled in the objects within it."""
+    yield path
+    if isinstance(value, dict) and len(path) < NESTED_DEPTH:
+        for key, member in value.items():
+            if member is not None:
+                yield from key_paths(member, (*path, key))
+
+
+def _nested_keys(cells: list[Any]) -> set[tuple[int, KeyPath]]:
+    keys: set[tuple[int, KeyPath]] = set()
+    for index, cell in enumerate(cells):
+        if cell and isinstance(cell, list | dict):
+            keys.update((index, path) for path in key_paths(cell))
+    return keys
 
 
 def is_blank(cell: Any) -> bool:

@@ -1,5 +1,6 @@
 """A vote file as parallel lists, for ranking without a database."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -9,28 +10,35 @@ from pathlib import Path
 from typing import Any
 
 from exchange.readers import limits
+from exchange.readers.cells.reasoning import take_reasoning
 from exchange.readers.cells.values import to_name
-from exchange.readers.columns.matching import columns_called
+from exchange.readers.columns.arranging import arrange, require_clear_columns
+from exchange.readers.columns.layout import Layout
+from exchange.readers.columns.matching import columns_called, list_columns, note_on_missing_column
 from exchange.readers.columns.shapes import find_layout
+from exchange.readers.columns.view import View
 from exchange.readers.opening import open_tables
 from exchange.readers.options import Options, Source
 from exchange.readers.own_exports import without_report_figures
-from exchange.readers.problems import BadValue, Notice, ReadError
+from exchange.readers.problems import BadValue, Code, Notice, ReadError
 from exchange.readers.records import VoteLog
 from exchange.readers.report import Role, Shape
 from exchange.readers.rows.groups import settle_groups
 from exchange.readers.rows.letter_case import commonest_spellings
-from exchange.readers.rows.reader import Cells, RowReader
+from exchange.readers.rows.reader import Cells, Replies, RowReader
 from exchange.readers.table import Row, Table, is_blank
+from providers.tools import ToolCall
 
 BATCH = 500  # Small enough to be gone before the garbage collector looks at it twice.
 REMEMBERED = 100_000
-_OF_TEXTS = ("prompt_key", "prompt_id", "turn", "topic", "prompt", "answer_a", "answer_b")
+_OF_TEXTS: tuple[str, ...] = ("prompt_key", "prompt_id", "turn", "topic", "prompt", "answer_a", "answer_b")
+_OF_TEXTS += ("tool_calls_a", "tool_calls_b")
 _OF_DEALING = ("length_percentile", "usual_style_gap")
 _FIELDS = ("voter", "model_a", "model_b", "winner", *_OF_TEXTS, "time", "group", *_OF_DEALING)
 _MARKS = ("by_judge", "is_excluded", "gives_head_start", "is_overall")
-_CONTEST = (Role.MODEL_A, Role.MODEL_B, Role.WINNER, Role.LOSER, Role.A_WON, Role.B_WON, Role.TIED)
+_CONTEST = (Role.MODEL_A, Role.MODEL_B, Role.WINNER, Role.LOSER, Role.A_WON, Role.B_WON, Role.TIED, Role.SWAPPED)
 _PROMPT = (Role.PROMPT, Role.PROMPT_ID, Role.TOPIC, Role.CONTEXT, Role.SYSTEM, Role.INPUT, Role.TURN)
+_UNRANKED = (Role.REFERENCE, Role.TOOLS, Role.FILES, Role.RETIRED)
 Values = tuple[Any, ...]
 
 
@@ -90,8 +98,11 @@ def _read_file(path: Path, options: Options, need_winner: bool) -> tuple[VoteLog
                 marks[name] += columns.pop(name)
             log.found_topics.update(columns["found_topics"])
             log.warnings += table.warnings
+    for column in options.columns:
+        if note := note_on_missing_column(column, readable):
+            log.unmapped[column] = note
     if first_problem and not log:
-        raise ReadError(first_problem)
+        raise ReadError(first_problem, Code.COLUMNS_UNCLEAR if any(table.columns for table in readable) else Code.OTHER)
     return log, marks
 
 
@@ -119,7 +130,7 @@ def _without_judges(log: VoteLog, by_judge: list[bool], gives_head_start: list[b
 
 
 def _select(log: VoteLog, wanted: list[bool], warnings: list[Notice]) -> VoteLog:
-    selected = VoteLog(name=log.name, warnings=warnings, found_topics=log.found_topics)
+    selected = VoteLog(name=log.name, warnings=warnings, found_topics=log.found_topics, unmapped=log.unmapped)
     for name in _FIELDS:
         setattr(selected, name, list(compress(getattr(log, name), wanted)))
     return selected
@@ -134,15 +145,38 @@ def _read_table(table: Table, options: Options, need_winner: bool) -> dict[str, 
         table.raise_problems()
         raise _NoVotes(f"{table.title}: holds no votes.")
     while True:
-        layout = find_layout(table, options.columns, winner_optional=not need_winner)
+        extent = _extent(table)
+        view = View(table, dict(options.columns), limits.RANK_ROWS)
+        arrange(view)
+        layout = find_layout(view.table, view.mapping, winner_optional=not need_winner)
         if layout.shape is not Shape.VOTES:
-            columns = ", ".join(table.columns[:20])
-            needed = "model_a, model_b and winner" if need_winner else "model_a and model_b"
-            raise _NoVotes(f"{table.title}: holds no votes. They need the columns {needed}; it has {columns}.")
-        width = len(table.columns)
-        found = _Collector(RowReader(table, layout, options), need_winner).collect()
-        if len(table.columns) == width:  # Else a late JSON record brought a new field.
+            if _finds_more_columns(table, extent):
+                continue
+            raise _NoVotes(_why_no_votes(view.table, layout, need_winner))
+        require_clear_columns(view, layout, judge_is_given=bool(options.judge))
+        layout.index = {role: column for role, column in layout.index.items() if role not in _UNRANKED}
+        found = _Collector(RowReader(view.table, layout, options), need_winner).collect()
+        if _extent(table) == extent:  # Else a late JSON record brought a new field.
             return found
+
+
+def _extent(table: Table) -> tuple[int, int]:
+    """It grows as late records bring new fields, nested ones too."""
+    return len(table.columns), len(table.newcomers)
+
+
+def _finds_more_columns(table: Table, extent: tuple[int, int]) -> bool:
+    """In JSON, the first vote may follow many records of other kinds."""
+    if table.has_nulls:
+        deque(table.rows(), maxlen=0)
+    return _extent(table) != extent
+
+
+def _why_no_votes(table: Table, layout: Layout, need_winner: bool) -> str:
+    needed = "model_a, model_b and winner" if need_winner else "model_a and model_b"
+    advice = layout.advice_on_votes
+    sentences = [f"{table.title}: holds no votes. They need the columns {needed}.", *advice, list_columns(table)]
+    return " ".join(sentences)
 
 
 class _Collector:
@@ -154,9 +188,11 @@ class _Collector:
         self.share: Callable[[str], str] = cache(lambda text: text)  # Equal texts become one object.
         self.columns: dict[str, list[Any]] = {name: [] for name in (*_FIELDS, *_MARKS)}
         texts = self._indexes(*_PROMPT, Role.ANSWER_A, Role.ANSWER_B) + reader.layout.answer_columns
-        texts += reader.status_columns
+        texts += reader.status_columns + self._indexes(Role.TOOL_CALLS_A, Role.TOOL_CALLS_B)
         if reader.layout.has(Role.LOSER):  # These decide which answer is on which side.
             texts += self._indexes(Role.WINNER, Role.LOSER)
+        if reader.layout.has(Role.SWAPPED):
+            texts += self._indexes(Role.SWAPPED, Role.MODEL_A, Role.MODEL_B)
         # Palate's own exports say enough to rank their votes exactly as its pages do.
         self.is_own_export = reader.is_own_export
         self.found_topic = columns_called(reader.table.columns, "found_topic") if self.is_own_export else []
@@ -255,7 +291,9 @@ class _Collector:
         prompt = self.reader.prompt(cells)
         turn = self.reader.turn(cells)
         text = self._joined(prompt.turns[:turn])
-        answers = [self._answer(replies[:turn]) if replies else None for replies in self.reader.shown(cells, prompt)]
+        shown = self.reader.shown(cells, prompt)
+        answers = [self._answer(side.texts[:turn]) if side.texts else None for side in shown]
+        calls = [self._calls(side, turn) for side in shown]
         prompt_id = self.share(prompt.prompt_id)
         prompt_key = prompt_id or text
         if self.is_own_export and prompt_key and turn and turn > 1:  # A later turn's answers have a luck of their own.
@@ -264,11 +302,21 @@ class _Collector:
         if self.found_topic and not topic:
             topic = to_name(cells[self.found_topic[0]], "topic")
             self.found_names.add(topic)
-        return prompt_key, prompt_id, turn, self.share(topic), text, *answers
+        return prompt_key, prompt_id, turn, self.share(topic), text, *answers, *calls
 
     def _answer(self, replies: tuple[str, ...]) -> str:
-        """A study measures the style of the last reply alone."""
-        return self._joined(replies[-1:] if self.is_own_export else replies)
+        """Without the reasoning, as an import stores it. A study measures the style of the last reply alone."""
+        if self.is_own_export:
+            return self._joined(replies[-1:])
+        return self._joined(tuple(take_reasoning(reply).text for reply in replies))
+
+    def _calls(self, side: Replies, turn: int | None) -> tuple[ToolCall, ...]:
+        """Those of the replies that `_answer` takes."""
+        if not side.calls or not side.texts:
+            return ()
+        seen = len(side.texts[:turn])
+        first = seen - 1 if self.is_own_export else 0
+        return tuple(chain.from_iterable(side.calls[first:seen]))
 
     def _joined(self, turns: tuple[str, ...]) -> str:
         return self.share("\n\n".join(turns))

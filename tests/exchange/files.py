@@ -16,6 +16,11 @@ def import_files(slug, *arguments):
     return json.loads(out.getvalue())
 
 
+def complaints(result):
+    """An import's warnings, but for the one that there is no pair yet."""
+    return [warning for warning in result["warnings"] if "nothing to compare" not in warning]
+
+
 def totals(result):
     return tuple(result[kind] for kind in ("prompts", "answers", "models", "votes"))
 

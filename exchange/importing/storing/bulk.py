@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import CASCADE, SET_NULL, ForeignObjectRel, Model, QuerySet
+from django.db.models import Model
 
 
 def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, ...]], **shared: Any) -> None:
@@ -35,16 +35,3 @@ def update(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
     changes = ", ".join(f"{columns[name]} = %s" for name in names)
     with connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {changes} WHERE id = %s", list(rows))
-
-
-def delete(rows: QuerySet[Any]) -> None:
-    """Like `rows.delete()`, without loading them. Any row that restricts it fails the commit."""
-    for relation in rows.model._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ForeignObjectRel) and relation.on_delete in (CASCADE, SET_NULL):
-            name = relation.field.name
-            dependants = relation.field.model._base_manager.filter(**{f"{name}__in": rows})
-            if relation.on_delete is CASCADE:
-                delete(dependants)
-            else:
-                dependants.update(**{name: None})
-    rows._raw_delete(rows.db)

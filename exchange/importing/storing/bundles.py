@@ -27,7 +27,7 @@ SINGULARS = {"prompts": "prompt", "answers": "answer", "models": "model", "votes
 @dataclass(frozen=True)
 class Stored:
     added: dict[str, int]  # How many prompts, answers, models and votes are new; and scores, if any.
-    completed: int  # Stored prompts that gain their text, an id or a topic.
+    completed: int  # Stored prompts that gain their text, an id, a topic, a reference or tools.
     warnings: list[Notice]
     batch_id: int | None = None
     excluded: int = 0  # Voters who are newly left out of the team's result.
@@ -35,8 +35,7 @@ class Stored:
 
     @classmethod
     def foreseen(cls, plan: ImportPlan, batch_id: int | None = None) -> "Stored":
-        completed = len(plan.prompts.changed)
-        return cls(plan.added, completed, plan.warnings, batch_id, len(plan.excluded), len(plan.grouping.moves))
+        return cls(plan.added, plan.completed, plan.warnings, batch_id, len(plan.excluded), len(plan.grouping.moves))
 
     @property
     def brings_rows(self) -> bool:
@@ -56,9 +55,9 @@ class Stored:
             sentences.append(f"Added {added}." if done else f"This adds {added}.")
         if prompts := counted({"prompts": self.completed}):
             if done:
-                sentences.append(f"Filled in the text, id or topic of {prompts}.")
+                sentences.append(f"Filled in the text, id, topic, reference or tools of {prompts}.")
             else:
-                sentences.append(f"It fills in the text, id or topic of {prompts}.")
+                sentences.append(f"It fills in the text, id, topic, reference or tools of {prompts}.")
         if self.excluded:
             voters = "1 voter" if self.excluded == 1 else f"{self.excluded:,} voters"
             if done:
@@ -110,9 +109,18 @@ def lock_imports(study: Study) -> None:
             cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"palate import {study.pk}"])
 
 
+def refuse_while_undoing(study: Study) -> None:
+    """An import would take the rows that are about to go for ones that the study has already."""
+    if study.batches.being_undone().exists():
+        raise ReadError("An earlier import is still being undone, so nothing was added. Try again in a minute.")
+
+
 def _carry_out(plan: ImportPlan, study: Study, name: str, by: Person | None) -> Stored:
     lock_imports(study)
     share_study(study.pk)
+    if not Study.objects.filter(pk=study.pk).exists():  # A deleted study's row stays while it is cleared away.
+        raise Outdated
+    refuse_while_undoing(study)
     if batches_of(study.pk) != plan.batches:
         raise Outdated
     foreseen = Stored.foreseen(plan)

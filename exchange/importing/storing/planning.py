@@ -5,16 +5,22 @@ from dataclasses import replace
 from exchange.importing.storing.answers import AnswerIndex
 from exchange.importing.storing.drafts import AnswerDraft, Named, VoteDraft
 from exchange.importing.storing.exclusions import voters_to_exclude
+from exchange.importing.storing.former import without_stored_traces
 from exchange.importing.storing.groups import plan_groups
 from exchange.importing.storing.head_start import judge_to_adopt
+from exchange.importing.storing.numbering import Numberings
+from exchange.importing.storing.pairing import Pairing
 from exchange.importing.storing.prompts import PromptIndex
 from exchange.importing.storing.scores import new_scores
 from exchange.readers.problems import Notice, ReadError
-from exchange.readers.records import AnswerRow, Bundle, VoteRow, Winner
+from exchange.readers.records import AnswerRow, Bundle, Calls, PromptRow, VoteRow, Winner
+from exchange.readers.rows.prompt_ids import is_bare_id
+from exchange.readers.rows.votes import is_key_of_row
 from studies.contestants import MAX_MODELS
 from studies.models import Batch, Contestant, name_key
 from voting.models import Choice, Vote, Voter
 
+_READ_OTHERWISE = "an earlier import read this row as another vote. To replace that vote, undo that import first."
 CHOICES = {
     Winner.MODEL_A: Choice.LEFT.value,
     Winner.MODEL_B: Choice.RIGHT.value,
@@ -45,11 +51,11 @@ class ImportPlan:
             names += [row.model_a, row.model_b]
         self._models = self._match_models(names)
         self.prompts = PromptIndex(study_id, self.warnings)
-        answered = [row.prompt for row in bundle.answers if row.prompt.turns]
-        voted_on = [row.prompt for row in votes if row.prompt]
-        self.prompts.add([*bundle.prompts, *answered, *voted_on])
-        self._warn_of_unknown_ids()
+        self.prompts.recognise_erased(bundle.votes)
         self.answers = AnswerIndex(self.prompts.stored, self._models.values(), self.warnings)
+        bundle = without_stored_traces(bundle, self.prompts, self.answers, self._models, self.warnings)
+        self.numberings = self._add_prompts(bundle, votes)
+        self._warn_of_unknown_ids()
         self._add_answers(bundle.answers)
         self.scores = new_scores(study_id, self.answers.scores, self.warnings)
         self.votes = [self._vote(row) for row in votes]
@@ -63,6 +69,15 @@ class ImportPlan:
                 vote.left_answer = self.answers.find(vote.prompt, vote.left)
             if vote.prompt and vote.row.answer_b is None:
                 vote.right_answer = self.answers.find(vote.prompt, vote.right)
+        self.pairing = Pairing(study_id, self.prompts, self.answers)
+        if any(self.added.values()):
+            self.warnings += self.pairing.warnings()
+
+    @property
+    def completed(self) -> int:
+        """How many stored prompts gain something."""
+        renumbered = {new.prompt for new in self.numberings.new if new.prompt.pk}
+        return len(renumbered.union(self.prompts.changed))
 
     @property
     def added(self) -> dict[str, int]:
@@ -85,7 +100,8 @@ class ImportPlan:
         rows = [replace(row, key=row.former_key) if row.former_key in known else row for row in rows]
         for row in rows:
             if row.key in known and known[row.key] != _as_stored(row):
-                self._warn(f"{row.where}: left out, because a different vote has this ballot id already.")
+                cause = _READ_OTHERWISE if is_key_of_row(row.key) else "a different vote has this ballot id already."
+                self._warn(f"{row.where}: left out, because {cause}")
         # Without times, two files of different votes can have rows in common by chance.
         alike = [row for row in rows if row.key in known and not row.time]
         if 0 < len(alike) < len(rows):
@@ -96,9 +112,20 @@ class ImportPlan:
         new_by_key = {row.key: row for row in rows if row.key not in known}
         return list(new_by_key.values())
 
+    def _add_prompts(self, bundle: Bundle, votes: list[VoteRow]) -> Numberings:
+        answered = [row.prompt for row in bundle.answers]
+        voted_on = [row.prompt for row in votes if row.prompt]
+        self.prompts.add(row for row in (*bundle.prompts, *answered, *voted_on) if row.turns)
+        numberings = Numberings(self.study_id, self.prompts, bundle.id_uses, self.warnings)
+        numberings.settle(_places_of_bare_ids([*bundle.answers, *votes]))
+        self.prompts.add(row for row in (*bundle.prompts, *voted_on) if not row.turns)
+        self.prompts.complete(row for row in answered if not row.turns)
+        self.prompts.warn()
+        return numberings
+
     def _warn_of_unknown_ids(self) -> None:
         """Where the study has texts, votes on other ids most likely come from a file that numbers them differently."""
-        unknown = [prompt.external_id for prompt in self.prompts.new if not prompt.turns]
+        unknown = [prompt.external_id for prompt in self.prompts.new if not prompt.turns and not prompt.is_retired]
         if unknown and any(prompt.turns for prompt in self.prompts.stored.values()):
             self._warn(
                 f"Some votes name a prompt that this study lacks ({len(unknown):,} in all, such as '{unknown[0]}'). "
@@ -124,7 +151,8 @@ class ImportPlan:
         orphans = []
         for row in rows:
             if prompt := self.prompts.find(row.prompt):
-                self.answers.add(prompt, self._models[row.model], row)
+                contestant = self._models[row.model]
+                self.answers.add(self.answers.version_answered(prompt, contestant, row), contestant, row)
             else:
                 orphans.append(f"{row.where}: no prompt has the id '{row.prompt.prompt_id}'.")
         if orphans and len(orphans) == len(rows):
@@ -141,13 +169,16 @@ class ImportPlan:
             raise ReadError(f"{row.where}: this vote compares {left.name} with itself.")
         prompt = self.prompts.find(row.prompt)
 
-        def shown(contestant: Named, replies: tuple[str, ...] | None) -> AnswerDraft | None:
+        def shown(
+            contestant: Named, replies: tuple[str, ...] | None, calls: Calls, reasoning: tuple[str, ...]
+        ) -> AnswerDraft | None:
             if not (prompt and row.prompt and replies):
                 return None
-            return self.answers.add(prompt, contestant, AnswerRow(row.prompt, contestant.name, replies, row.where))
+            answer = AnswerRow(row.prompt, contestant.name, replies, row.where, tool_calls=calls, reasoning=reasoning)
+            return self.answers.add(prompt, contestant, answer)
 
-        left_answer = shown(left, row.answer_a)
-        right_answer = shown(right, row.answer_b)
+        left_answer = shown(left, row.answer_a, row.tool_calls_a, row.reasoning_a)
+        right_answer = shown(right, row.answer_b, row.tool_calls_b, row.reasoning_b)
         return VoteDraft(row, self._voter(row), prompt, left, right, left_answer, right_answer)
 
     def _voter(self, row: VoteRow) -> Named:
@@ -157,6 +188,14 @@ class ImportPlan:
             self._voters[key] = Named(row.voter, kind=str(kind))
             self.new_voters.append(self._voters[key])
         return self._voters[key]
+
+
+def _places_of_bare_ids(rows: list[AnswerRow | VoteRow]) -> dict[PromptRow, str]:
+    places: dict[PromptRow, str] = {}
+    for row in rows:
+        if row.prompt and is_bare_id(row.prompt):
+            places.setdefault(row.prompt, row.where)
+    return places
 
 
 def _as_stored(row: VoteRow) -> tuple[str, str, str]:

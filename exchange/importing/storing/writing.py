@@ -9,18 +9,22 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import Max, OuterRef, QuerySet
+from django.utils import timezone
 
 from exchange.importing.storing.bulk import insert, update
 from exchange.importing.storing.drafts import AnswerDraft, Named, PromptDraft, VoteDraft
+from exchange.importing.storing.files import write_documents
 from exchange.importing.storing.planning import CHOICES, ImportPlan
+from exchange.importing.storing.prompts import erased_prompts
 from exchange.importing.storing.scores import write_scores
+from exchange.models import SharedId
 from studies.answers import summarise
 from studies.models import Answer, Batch, Contestant, Prompt, Reply, Topic, name_key
+from studies.reasons import imported_reasons
 from studies.style import Style
-from voting.models import Reason, Vote, Voter
+from voting.models import Vote, Voter
 
 Draft = Named | PromptDraft | AnswerDraft
-REASONS = set(Reason.values)
 
 
 class Outdated(Exception):
@@ -69,16 +73,46 @@ def _write_names(plan: ImportPlan, batch: Batch) -> None:
 
 
 def _write_prompts(plan: ImportPlan, batch: Batch) -> None:
-    fields = ("external_id", "turns", "context", "digest", "topic")
-    new = ((*_prompt_row(prompt), random.random()) for prompt in plan.prompts.new)
-    insert(Prompt, (*fields, "place"), new, study=plan.study_id, batch=batch.pk)
+    _check_prompts(plan)
+    fields = ("external_id", "turns", "context", "digest", "topic", "tools", "reference", "has_files")
+    now = timezone.now()
+    retired_at = connection.ops.adapt_datetimefield_value(now)
+    new = ((*_prompt_row(each), random.random(), retired_at if each.is_retired else None) for each in plan.prompts.new)
+    insert(Prompt, (*fields, "place", "retired_at"), new, study=plan.study_id, batch=batch.pk)
     _fetch_pks(plan.prompts.new, batch.prompts.all())
-    changed = ((*_prompt_row(prompt), prompt.pk) for prompt in plan.prompts.changed)
-    update(Prompt, fields, changed)
+    changed = plan.prompts.changed
+    update(Prompt, fields, ((*_prompt_row(prompt), prompt.pk) for prompt in changed))
+    for prompt in changed:
+        if prompt.is_retired:
+            Prompt.objects.filter(pk=prompt.pk, retired_at=None).update(retired_at=now)
+    write_documents(plan.study_id, [*plan.prompts.new, *changed])
+    shared_ids = ((new.prompt.pk, new.prompt_id, new.file) for new in plan.numberings.new)
+    insert(SharedId, ("prompt", "external_id", "file"), shared_ids)
+
+
+def _check_prompts(plan: ImportPlan) -> None:
+    """Or the import would undo what an admin has just corrected or erased."""
+    planned_on = sorted((prompt.pk, *as_read) for prompt, as_read in plan.prompts.changed.items())
+    for start in range(0, len(planned_on), 500):
+        some = planned_on[start : start + 500]
+        stored = Prompt.objects.filter(pk__in=[pk for pk, _, _ in some]).select_for_update().order_by("pk")
+        if list(stored.values_list("pk", "digest", "reference")) != some:
+            raise Outdated
+    if erased_prompts(plan.study_id).count() != len(plan.prompts.erased):
+        raise Outdated
 
 
 def _prompt_row(prompt: PromptDraft) -> tuple[Any, ...]:
-    return prompt.external_id, json.dumps(prompt.turns), json.dumps(prompt.context), prompt.digest, _pk(prompt.topic)
+    return (
+        prompt.external_id,
+        json.dumps(prompt.turns),
+        json.dumps(prompt.context),
+        prompt.digest,
+        _pk(prompt.topic),
+        prompt.tools or "[]",
+        prompt.reference,
+        bool(prompt.files),
+    )
 
 
 def _write_answers(plan: ImportPlan, batch: Batch) -> None:
@@ -89,7 +123,7 @@ def _write_answers(plan: ImportPlan, batch: Batch) -> None:
     _fetch_pks(new, batch.answers.all())
     for start in range(0, len(changed), 500):
         _make_room(changed[start : start + 500], batch)
-    fields = ("answer", "turn", "status", "text", "latency_ms", "cost", *Style._fields)
+    fields = ("answer", "turn", "status", "text", "reasoning", "tool_calls", "latency_ms", "cost", *Style._fields)
     insert(Reply, fields, chain.from_iterable(map(_reply_rows, new + changed)))
     if new:
         _give_earlier_votes_their_texts(batch)
@@ -134,13 +168,15 @@ def _summary(statuses: tuple[str, ...]) -> tuple[str, int]:
 def _reply_rows(answer: AnswerDraft) -> Iterator[tuple[Any, ...]]:
     for turn, reply in enumerate(answer.replies, start=1):
         if reply.style:
-            yield answer.pk, turn, str(reply.status), reply.text, reply.latency_ms, reply.cost, *reply.style
+            calls = json.dumps([call.to_stored() for call in reply.calls]) if reply.calls else None
+            written = (reply.text, reply.reasoning, calls)
+            yield answer.pk, turn, str(reply.status), *written, reply.latency_ms, reply.cost, *reply.style
 
 
 def _vote_row(vote: VoteDraft) -> tuple[Any, ...]:
     row = vote.row
     turns_seen = row.turn or len(row.answer_a or ()) or len(row.answer_b or ()) or 1
-    reasons = [reason for reason in row.reasons if reason in REASONS]
+    reasons = imported_reasons(row.reasons, keeps_own=row.has_own_reasons)
     return (
         row.key,
         vote.voter.pk,
@@ -153,7 +189,7 @@ def _vote_row(vote: VoteDraft) -> tuple[Any, ...]:
         turns_seen,
         CHOICES[row.winner],
         json.dumps(reasons) if reasons else "[]",
-        row.comment,
+        "" if vote.prompt and vote.prompt.is_erased else row.comment,  # It may quote what was erased.
         row.dimension,
         row.time and connection.ops.adapt_datetimefield_value(row.time),
         row.length_percentile,

@@ -12,6 +12,8 @@ from django.core.files import File
 from accounts.models import Person
 from exchange.models import Chunk, Upload
 from exchange.readers import Source
+from jobs.deleting import deletions
+from jobs.turns import write_in_turns
 from studies.models import Study
 
 CHUNK_BYTES = 2**20
@@ -68,8 +70,7 @@ def on_disk(upload: Upload) -> Iterator[list[Source]]:
 
 
 def drop_files(upload: Upload) -> None:
-    while ids := list(upload.chunks.values_list("pk", flat=True)[:16]):
-        Chunk.objects.filter(pk__in=ids).delete()
+    write_in_turns(lambda: deletions(upload.chunks.all()))
 
 
 def discard(upload: Upload) -> bool:

@@ -5,7 +5,10 @@ from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
 
+from exchange.importing.samples import sample_pairs
 from exchange.importing.storing.bundles import Stored
+from exchange.importing.storing.numbering import IdsShared, Offer
+from exchange.importing.storing.planning import ImportPlan
 from exchange.readers import Bundle, Code, FileReport, Notice, Options, ReadError, Remedies, Source, read_files
 
 WARNINGS_KEPT = 500
@@ -28,8 +31,19 @@ def report_of(bundle: Bundle, stored: Stored, *, done: bool) -> Report:
     }
 
 
+def preview_of(bundle: Bundle, plan: ImportPlan) -> Report:
+    report = report_of(bundle, Stored.foreseen(plan), done=False)
+    report["pairs"] = [asdict(pair) for pair in sample_pairs(plan)]
+    return report | _offered(plan.numberings.offers)
+
+
 def report_of_failure(error: ReadError, files: Sequence[FileReport]) -> Report:
-    return {"error": str(error), "error_code": error.code, "files": [asdict(file) for file in files]}
+    report = {"error": str(error), "error_code": error.code, "files": [asdict(file) for file in files]}
+    return report | _offered(error.offers) if isinstance(error, IdsShared) else report
+
+
+def _offered(offers: list[Offer]) -> Report:
+    return {"prompt_files": [offer._asdict() for offer in offers]}
 
 
 def files_despite(error: ReadError, sources: Sequence[Source], options: Options) -> list[FileReport]:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from exchange.importing.storing.bundles import Stored, store_bundle
 from exchange.importing.storing.planning import ImportPlan
 from exchange.importing.uploads.files import drop_files, on_disk
-from exchange.importing.uploads.previews import files_despite, report_of, report_of_failure
+from exchange.importing.uploads.previews import files_despite, preview_of, report_of, report_of_failure
 from exchange.jobs import PROCESS
 from exchange.models import Chunk, Upload
 from exchange.readers import Bundle, Options, ReadError, read_files
@@ -113,8 +113,7 @@ def _use(upload: Upload, bundle: Bundle, run: Run | None) -> None:
     if run:
         run.report(0, 0, "Comparing with the study" if upload.state == State.READING else "Storing")
     if upload.state == State.READING:
-        foreseen = Stored.foreseen(ImportPlan(upload.study_id, bundle))
-        _settle(upload, State.READY, report_of(bundle, foreseen, done=False))
+        _settle(upload, State.READY, preview_of(bundle, ImportPlan(upload.study_id, bundle)))
     else:
         store_bundle(upload.study, bundle, name=str(upload), by=upload.created_by, before_commit=mark_done)
         drop_files(upload)

@@ -12,6 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import Request
 from accounts.repeats import done_while
+from exchange.importing.linking import describe_offer
 from exchange.importing.remedies import ON_THE_PAGE
 from exchange.importing.uploads import processing
 from exchange.importing.uploads.files import discard, keep
@@ -60,6 +61,7 @@ def preview(request: Request, slug: str, upload_id: UUID) -> HttpResponse:
     invalid = [file for file in files if not file.is_valid()]
     if request.POST and not invalid and _act(request, upload, files):
         return redirect("preview", slug, upload.pk)
+    context["needs_an_answer"] = any(file.asks_whose or file.errors for file in files)  # Then that comes first.
     return render(request, "exchange/importing/preview.html", context | {"files": files})
 
 
@@ -82,6 +84,8 @@ def _act(request: Request, upload: Upload, files: list[FileForm]) -> bool:
 
 def _finish(request: Request, upload: Upload) -> HttpResponse:
     messages.success(request, upload.report["summary"])
+    if upload.report["added"]["votes"] and (offer := describe_offer(upload.study)):
+        messages.info(request, offer)
     return redirect("setup", upload.study.slug)
 
 

@@ -5,6 +5,11 @@ import re
 from collections.abc import Sequence
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_OWN_COLUMNS = (
+    {"prompt_id", "prompt", "topic", "context"},
+    {"ballot_id", "voter", "winner"},
+    {"ballot_id", "reference", "retired"},
+)
 _LIST_START = re.compile(r'\[\s*(?:"|null)')
 
 
@@ -42,4 +47,4 @@ def unescape_formula(cell: str) -> str:
 def is_own_export(columns: Sequence[str]) -> bool:
     """Only Palate's own CSV files are unescaped: in any other, a leading apostrophe is part of the text."""
     names = set(columns)
-    return {"prompt_id", "prompt", "topic", "context"} <= names or {"ballot_id", "voter", "winner"} <= names
+    return any(marks <= names for marks in _OWN_COLUMNS)

@@ -38,13 +38,13 @@ _SPELLINGS = {
     Role.VOTER: "voter voterid votername voteremail evaluator evaluatorid annotator annotatorid worker workerid rater"
     " raterid reviewer labeler labeller judge judgemodel participant participantid respondent user userid username"
     " email emailaddress person member colleague judgehash",
-    Role.MODEL_A: f"{_sides(_MODELS, 'a left 1 first')} left {_sides(_MODELS, 'x')} a",
-    Role.MODEL_B: f"{_sides(_MODELS, 'b right 2 second')} right {_sides(_MODELS, 'y')} b",
+    Role.MODEL_A: f"{_sides(_MODELS, 'a left 1 first')} left {_sides(_MODELS, 'x')} modelaid model1id a",
+    Role.MODEL_B: f"{_sides(_MODELS, 'b right 2 second')} right {_sides(_MODELS, 'y')} modelbid model2id b",
     Role.ANSWER_A: _sides(_ANSWERS, "a left 1 first modela") + " chosen",
     Role.ANSWER_B: _sides(_ANSWERS, "b right 2 second modelb") + " rejected",
     Role.WINNER: "winner preference vote choice verdict outcome preferred better judgment judgement decision"
     " winningmodel winnermodel chosenmodel preferredmodel bettermodel humanpreference whichisbetter pick best"
-    " winnerside overallpref",
+    " winnerside winnerposition overallpref",
     Role.LOSER: "loser losingmodel losermodel rejectedmodel",
     Role.A_WON: "winnermodela winnera awins awon",
     Role.B_WON: "winnermodelb winnerb bwins bwon",
@@ -89,11 +89,17 @@ def words(column: str) -> list[str]:
     return re.findall(r"[^\W_]+", column.casefold())
 
 
+def as_phrase(column: str) -> str:
+    """Such as "better answer", from "better_answer" or "BetterAnswer"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column)
+    return " ".join(words(spaced))
+
+
 def loose_name(column: str) -> str:
     """The usual name for a heading such as "Customer question (English)", "Input.prompt" or "Which is better?"."""
     if heading_key(column) in ROLE_BY_NAME:
         return heading_key(column)
-    if _ASKS_WHO_WON.fullmatch(" ".join(words(column))):
+    if _ASKS_WHO_WON.fullmatch(as_phrase(column)):
         return "winner"
     column = re.sub(r"^(?:Input|Answer)\.(?=\w)", "", column)  # Mechanical Turk's prefixes.
     bare = _without_fillers(re.sub(r"\(.*\)$", "", column))

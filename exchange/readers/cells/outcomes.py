@@ -1,6 +1,7 @@
 """The closed list of ways to say who won. Anything else is refused, never guessed."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -40,7 +41,8 @@ _PATTERNS = {
     ),
 }
 _SCALE_POINT = re.compile(r"[-+−]?\d ?[-–:.)=] ?(?=[a-z]+ [a-z]|tie|equal)")  # As in "1 - A is much better".
-_NO_VOTE = {"", "skip", "skipped", "n/a", "not sure", "unsure"}
+_VOTE_EVENT = re.compile(r"(?:left|right|tie|bothbad_?)vote", re.I)
+_NO_VOTE = {"", "skip", "skipped", "n/a", "not sure", "unsure", "share"}
 _TRUE = {"1", "1.0", "true", "yes", "x"}
 _FALSE = {"", "0", "0.0", "false", "no"}
 _OWN_LABELS = set(Winner)
@@ -87,6 +89,11 @@ def to_winner(cell: Any, model_a: str, model_b: str) -> Winner | None:
     raise BadValue(
         f"{quote(cell)} is not an outcome that Palate knows. Use model_a, model_b, tie, both_bad or the winner's name."
     )
+
+
+def has_vote_events(cells: Iterable[Any]) -> bool:
+    """Words such as "leftvote" mean nothing else. A log may hold mostly other events."""
+    return any(isinstance(cell, str) and _VOTE_EVENT.fullmatch(cell) for cell in cells)
 
 
 def is_ticked(cell: Any) -> bool:

@@ -1,8 +1,10 @@
 """Decide what each column holds, from the user's mapping and then from its heading."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from exchange.readers.cells.headings import SYNONYMS, heading_key, loose_name, names_a_model
+from exchange.readers.cells.messages import as_messages
+from exchange.readers.cells.outcomes import has_vote_events
 from exchange.readers.cells.values import cell_text, quote
 from exchange.readers.columns.layout import Layout
 from exchange.readers.problems import ReadError
@@ -40,7 +42,9 @@ class Matcher:
         for index, role in sorted(self.mapped.items()):
             if role is Role.MODEL_ANSWERS:
                 self.layout.answer_columns.append(index)
-            elif role is Role.IGNORE:
+            elif role is Role.VARIABLE:
+                self.layout.value_columns.append(index)
+            elif role in (Role.IGNORE, Role.VOTER_VOTES):
                 self.ignored.add(self.names[index])
             elif self.layout.index.setdefault(role, index) != index:
                 raise ReadError(f"{self.table.title}: two columns are mapped to {role}. Choose one.")
@@ -48,6 +52,12 @@ class Matcher:
     def free(self) -> list[int]:
         taken = {*self.mapped, *self.layout.index.values()}
         return [index for index in range(len(self.names)) if index not in taken]
+
+    def model_names(self) -> set[str]:
+        """Those in the first rows of a table of pairs."""
+        sides = [self.layout.index[role] for role in (Role.MODEL_A, Role.MODEL_B) if self.layout.has(role)]
+        headings = {self.table.columns[index] for index in self.layout.answer_columns}
+        return headings | {cell_text(cell).strip() for cell in self.table.sampled(*sides)}
 
     def _take(self, role: Role, names: list[str]) -> None:
         if self.layout.has(role):
@@ -112,6 +122,16 @@ class Matcher:
             index.setdefault(Role.PROMPT, index.pop(Role.VOTER))
         if layout.has(Role.PROMPT):
             self._take(Role.INPUT, ["input"])
+        if self.guessed(Role.INPUT) and layout.has(Role.PROMPT) and self._input_repeats_the_chat():
+            self.mapped[index.pop(Role.INPUT)] = Role.IGNORE
+
+    def _input_repeats_the_chat(self) -> bool:
+        """A log may keep what was asked beside the chat that began with it."""
+        chats = self.table.sampled(self.layout.index[Role.PROMPT])
+        inputs = self.table.sampled(self.layout.index[Role.INPUT])
+        if not inputs or len(chats) != len(inputs) or not all(isinstance(chat, list) for chat in chats):
+            return False
+        return all(as_messages(asked) or asked == chat[0] for asked, chat in zip(inputs, chats, strict=True))
 
     def _reconsider_outcomes(self) -> None:
         layout = self.layout
@@ -123,6 +143,9 @@ class Matcher:
                 if self.guessed(role) in ("chosen", "rejected"):
                     del index[role]
             self._take(Role.WINNER, ["label", "chosen", "selected"])
+            events = [at for at in self.free() if has_vote_events(self.table.sampled(at))]
+            if len(events) == 1:
+                index.setdefault(Role.WINNER, events[0])
         if layout.has(Role.WINNER, Role.LOSER):
             if self.guessed(Role.ANSWER) == "result":
                 del index[Role.ANSWER]
@@ -136,3 +159,20 @@ def columns_called(columns: list[str], name: str) -> list[int]:
     if exact or not key:
         return exact
     return [index for index, column in enumerate(columns) if heading_key(column) == key]
+
+
+def list_columns(table: Table) -> str:
+    """Whole sentences that name what can be mapped."""
+    own = table.columns[: len(table.columns) - table.added]
+    sentence = f"The columns are {', '.join(map(quote, own[:20]))}."
+    if not table.nested:
+        return sentence
+    nested = ", ".join(f'"{name}"' for name in table.nested)  # In full, since they are there to be copied.
+    return f"{sentence} Nested in them are {nested}."
+
+
+def note_on_missing_column(name: str, tables: Sequence[Table]) -> str:
+    """Empty unless a mapped column is in none of the tables."""
+    if not tables or any(columns_called([*table.columns, *table.nested], name) for table in tables):
+        return ""
+    return f"{tables[0].title}: no column {quote(name)} to map. {list_columns(tables[0])}"

@@ -5,25 +5,38 @@ from collections.abc import Mapping
 
 from exchange.readers.cells.headings import GROUP_HEADINGS, SYNONYMS, names_a_model
 from exchange.readers.cells.values import cell_text, is_number, quote
+from exchange.readers.columns.evidence import are_codes
+from exchange.readers.columns.extras import take_extras
 from exchange.readers.columns.layout import Layout
-from exchange.readers.columns.matching import OF_PAIRS, Matcher
-from exchange.readers.columns.sides import check_sides
-from exchange.readers.columns.wide import find_answer_columns, find_measures, warn_of_unused_column
+from exchange.readers.columns.matching import OF_PAIRS, Matcher, list_columns
+from exchange.readers.columns.sides import check_sides, tells_who_stood_there
+from exchange.readers.columns.unread import note_on_scores, note_on_unread_votes, note_on_winners_of_single_answers
+from exchange.readers.columns.wide import (
+    find_answer_columns,
+    find_measures,
+    in_order_of_sides,
+    names_only_a_place,
+    warn_of_unused_column,
+)
 from exchange.readers.own_exports import holds_own_votes
 from exchange.readers.problems import Code, Notice, ReadError
 from exchange.readers.report import Role, Shape
-from exchange.readers.table import SAMPLE_ROWS, Table
+from exchange.readers.table import Table
 
 _OF_PROMPTS = {Role.PROMPT, Role.PROMPT_ID, Role.TOPIC, Role.CONTEXT, Role.SYSTEM, Role.INPUT}
+_OF_PROMPTS |= {Role.REFERENCE, Role.TOOLS, Role.FILES, Role.RETIRED}
 _OF_ANSWERS = {Role.MODEL, Role.ANSWER, Role.STATUS, Role.LATENCY_MS, Role.LATENCY_S, Role.COST, Role.SCORE}
+_OF_ANSWERS |= {Role.TOOL_CALLS}
 _FURTHER_ANSWER = re.compile(r"(answer|response|output)[c-z3-9]")
-_NO_MODELS = "votes need the names of both models. Name the columns model_a and model_b."
+_NO_MODELS = "votes need the names of both models, in columns model_a and model_b."
+_ONE_MODEL_EACH = "If {first} is always one model's and {second} another's, map both to model_answers."
+_ONLY_IDS = "{first} and {second} hold ids, so add the model behind each id to the file."
 _USED = {
     Shape.UNKNOWN: set(Role),
     Shape.PROMPTS: _OF_PROMPTS,
     Shape.ANSWERS: _OF_PROMPTS | _OF_ANSWERS,
     Shape.WIDE: _OF_PROMPTS,
-    Shape.PAIRS: _OF_PROMPTS | OF_PAIRS,
+    Shape.PAIRS: _OF_PROMPTS | OF_PAIRS | {Role.TOOL_CALLS_A, Role.TOOL_CALLS_B},
     Shape.VOTES: set(Role) - _OF_ANSWERS,
 }
 
@@ -35,6 +48,9 @@ def find_layout(table: Table, mapping: Mapping[str, str], *, winner_optional: bo
 class _ShapeFinder(Matcher):
     def finish(self, winner_optional: bool) -> Layout:
         layout = self.layout
+        take_extras(self)
+        self._sides = [layout.index[role] for role in (Role.ANSWER_A, Role.ANSWER_B) if layout.has(role)]
+        self._has_sides = len(self._sides) == 2 or layout.has(Role.MODEL_A, Role.MODEL_B)
         layout.shape = self._shape(winner_optional)
         row_per_prompt = layout.shape in (Shape.PROMPTS, Shape.WIDE)
         needs_an_id = layout.shape is not Shape.VOTES and not layout.has(Role.PROMPT)
@@ -44,8 +60,8 @@ class _ShapeFinder(Matcher):
             self._take(Role.TOPIC, ["type"])
         if layout.shape is Shape.VOTES:
             self._take(Role.VOTER, ["name", "yourname", "fullname"])
-            self._take(Role.ANSWER_A, ["left", "a"])
-            self._take(Role.ANSWER_B, ["right", "b"])
+            self._take(Role.ANSWER_A, ["a"] if tells_who_stood_there(self, "left") else ["left", "a"])
+            self._take(Role.ANSWER_B, ["b"] if tells_who_stood_there(self, "right") else ["right", "b"])
             self._take(Role.GROUP, GROUP_HEADINGS)
             self._take(Role.LENGTH_PERCENTILE, ["lengthpercentile"])
             self._take(Role.USUAL_STYLE_GAP, ["usualstylegap"])
@@ -56,12 +72,30 @@ class _ShapeFinder(Matcher):
         self._take(Role.TOPIC, ["dataset"])
         if layout.shape not in (Shape.VOTES, Shape.UNKNOWN):
             self._require_prompts()
+        self._mention_unread_votes()
         self._mention_what_is_lost()
         layout.index = {role: index for role, index in layout.index.items() if role in _USED[layout.shape]}
         for role, index in self.twins.items():
             if layout.has(role):
                 raise ReadError(f"{self.table.title}: two columns are called {quote(self.table.columns[index])}.")
         return layout
+
+    def _mention_unread_votes(self) -> None:
+        layout = self.layout
+        if layout.shape is Shape.ANSWERS and (note := note_on_winners_of_single_answers(self)):
+            self.table.warn(note)
+        if not self._has_sides and len(layout.answer_columns) != 2 and layout.shape is not Shape.UNKNOWN:
+            return
+        note = note_on_unread_votes(self, can_be_read=not self._sides_are_ids())
+        if layout.shape is not Shape.VOTES and not layout.has(Role.WINNER):
+            note = note or note_on_scores(self)
+        if note:
+            layout.advice_on_votes.append(note)
+        if layout.problem:
+            sentences = [layout.problem.text, *layout.advice_on_votes, list_columns(self.table)]
+            layout.problem = layout.problem._replace(text=" ".join(sentences))
+        elif note:
+            self.table.warn(note, code=Code.COLUMNS_UNCLEAR)
 
     def _mention_what_is_lost(self) -> None:
         table = self.table
@@ -103,13 +137,13 @@ class _ShapeFinder(Matcher):
         if layout.has(Role.MODEL, Role.ANSWER) and not layout.answer_columns:
             return Shape.ANSWERS
         if decided and any(map(layout.has, OF_PAIRS)) and self._has_verdicts():
-            return self._unknown(_NO_MODELS)
+            return self._without_models()
         return self._shape_without_model_column(decided and self._has_verdicts())
 
     def _has_verdicts(self) -> bool:
         """A sheet that is yet to be voted on may have an empty winner column."""
         index = self.layout.index.get(Role.WINNER)
-        return index is None or len(self.table.sample) == SAMPLE_ROWS or bool(self.table.sampled(index))
+        return index is None or self.table.has_more_rows or bool(self.table.sampled(index))
 
     def _sides_hold_answers(self, voting: bool) -> bool:
         """Columns "Model A" and "Model B" may hold the answers of two unnamed models."""
@@ -131,20 +165,42 @@ class _ShapeFinder(Matcher):
             chosen = layout.answer_columns or (layout.has(Role.ANSWER) and not self.guessed(Role.ANSWER))
             if not chosen:
                 layout.answer_columns = find_answer_columns(self.table, self.free())
+                if self._are_sides_of_unnamed_models():
+                    layout.answer_columns = []
+                    return self._without_models()
         if layout.answer_columns:
             layout.measures = find_measures(self.table, layout.answer_columns, self.mapped)
             if decided and len(layout.answer_columns) == 2:
+                layout.answer_columns = in_order_of_sides(self.table, layout.answer_columns)
                 return Shape.VOTES
             if decided:
                 self.table.warn("the winner column is left out, because a vote is between exactly two models.")
             return Shape.WIDE
         if decided:
-            return self._unknown(_NO_MODELS)
+            return self._without_models()
         if layout.has(Role.ANSWER):
             return Shape.ANSWERS
         if self.guessed(Role.MODEL) and not self.ignored:
             self.table.warn("there is a model column but no answer column, so only the prompts are read.")
         return Shape.PROMPTS
+
+    def _are_sides_of_unnamed_models(self) -> bool:
+        """Beside votes, "response1" and "response2" are the places in which any two models were shown."""
+        columns = self.layout.answer_columns or self._sides
+        if len(columns) != 2 or not all(names_only_a_place(self.table.columns[index]) for index in columns):
+            return False
+        return bool(note_on_unread_votes(self))
+
+    def _without_models(self) -> Shape:
+        if len(self._sides) == 2:
+            first, second = (quote(self.table.columns[index]) for index in self._sides)
+            advice = _ONLY_IDS if self._sides_are_ids() else _ONE_MODEL_EACH
+            self.layout.advice_on_votes.append(advice.format(first=first, second=second))
+        return self._unknown(_NO_MODELS)
+
+    def _sides_are_ids(self) -> bool:
+        """And no model is named, so that no mapping could make a vote of a row."""
+        return not self.layout.has(Role.MODEL_A, Role.MODEL_B) and are_codes(self.table.sampled(*self._sides))
 
     def _require_prompts(self) -> None:
         layout = self.layout
@@ -155,8 +211,7 @@ class _ShapeFinder(Matcher):
             self.table.warn("every answer is a number. If these are scores, ignore their columns.")
 
     def _unknown(self, cause: str) -> Shape:
-        columns = ", ".join(map(quote, self.table.columns[:20]))
-        self.layout.problem = Notice(f"{self.table.title}: {cause} The columns are {columns}.", Code.COLUMNS_UNCLEAR)
+        self.layout.problem = Notice(f"{self.table.title}: {cause}", Code.COLUMNS_UNCLEAR)
         return Shape.UNKNOWN
 
 

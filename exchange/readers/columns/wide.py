@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from itertools import groupby
 from statistics import fmean
 
 from exchange.readers.cells.headings import ROLE_BY_NAME, heading_key, names_a_model, words
+from exchange.readers.cells.nested import is_nested
 from exchange.readers.cells.values import cell_text, is_number, quote
+from exchange.readers.columns.evidence import are_codes, are_ids, look_like_votes, name_columns
 from exchange.readers.problems import Code
 from exchange.readers.report import Role
 from exchange.readers.table import Table
@@ -30,6 +33,10 @@ _MAYBE_NOT_ANSWERS = re.compile(
     r"\b(?:type|language|lang|source|dataset|split|act|persona|role|context|prompt|question|reasoning|thinking"
     r"|team|use|goal|purpose|tone|style|audience|format|level|industry|product|project|environment)\b"
 )
+_ABOUT_THE_MODEL = re.compile(
+    r"(?:model|llm) (?:usage|args|kwargs|config|params|parameters|settings|info|roles|version)"
+)
+_PLACE = re.compile(rf"(?:{_ANSWER_WORD}|text)(?:[a-z]|\d|left|right)(?<!s)|(?:left|right|first|second){_ANSWER_WORD}?")
 _MEASURES = (Role.LATENCY_MS, Role.LATENCY_S, Role.COST, Role.SCORE)
 
 
@@ -40,15 +47,34 @@ def model_of(column: str) -> str:
     return name if len(name) > 1 else column
 
 
+def names_only_a_place(column: str) -> bool:
+    """As "response1" does, under which each row may have another model's answer."""
+    return bool(_PLACE.fullmatch(heading_key(column)))
+
+
+def in_order_of_sides(table: Table, pair: list[int]) -> list[int]:
+    """A vote for A is for "answer1", even where "answer2" comes first in the file."""
+    last_steps = [table.columns[index].rpartition(".")[2] for index in pair]
+    first, second = (ROLE_BY_NAME.get(heading_key(step)) for step in last_steps)
+    is_reversed = first in (Role.ANSWER_B, Role.MODEL_B) and second in (Role.ANSWER_A, Role.MODEL_A)
+    return pair[::-1] if is_reversed else pair
+
+
 def find_answer_columns(table: Table, free: list[int]) -> list[int]:
-    texts = {index: list(map(cell_text, table.sampled(index))) for index in free if _could_answer(table, index)}
+    texts = {index: _texts_in(table, index) for index in free if _could_answer(table, index)}
     prose = [index for index, cells in texts.items() if not all(map(_is_datum, cells))]
     named = [index for index in (prose or texts) if _names_answers(table.columns[index])]
     unnamed = [index for index in _long_enough_to_answer(table, texts, prose) if index not in named]
+    unnamed = [index for index in unnamed if not are_codes(texts[index])]
+    named = [index for index in named if not (names_only_a_place(table.columns[index]) and are_codes(texts[index]))]
+    by_place = [index for index in sorted(named + unnamed) if names_only_a_place(table.columns[index])]
+    if len(by_place) > 1:  # Beside "Answer 1" and "Answer 2", a third answer would be "Answer 3".
+        unnamed = [index for index in unnamed if index in by_place]
     if not named and len(unnamed) < 2:
         unnamed = []
-    if unnamed:
-        guessed = ", ".join(quote(table.columns[index]) for index in unnamed)
+        by_place = []
+    if unnamed or by_place:
+        guessed = ", ".join(quote(table.columns[index]) for index in sorted({*unnamed, *by_place}))
         table.warn(f"took {guessed} for models, each with its answers below it.")
     found = sorted(named + unnamed)
     doubtful = [index for index in texts if index in prose or _names_answers(table.columns[index])]
@@ -57,6 +83,12 @@ def find_answer_columns(table: Table, free: list[int]) -> list[int]:
         if index not in found:
             warn_of_unused_column(table, index)
     return found
+
+
+def _texts_in(table: Table, index: int) -> list[str]:
+    """A row with several votes has been repeated for each, which would make its answers look like labels."""
+    texts = list(map(cell_text, table.sampled(index)))
+    return [text for text, _ in groupby(texts)] if table.is_spread else texts
 
 
 def warn_of_unused_column(table: Table, index: int) -> None:
@@ -80,7 +112,7 @@ def find_measures(table: Table, answers: list[int], mapped: Mapping[int, Role]) 
     models = {index: words(model_of(table.columns[index])) for index in answers}
     bare: dict[Role, dict[int, int]] = {role: {} for role in _MEASURES}
     for index, column in enumerate(table.columns):
-        if index in answers or mapped.get(index) is Role.IGNORE:
+        if index in answers or mapped.get(index) in (Role.IGNORE, Role.VARIABLE):
             continue
         role = ROLE_BY_NAME.get(heading_key(column))
         if role in _MEASURES and index > min(answers):
@@ -118,6 +150,15 @@ def _could_answer(table: Table, index: int) -> bool:
     heading = " ".join(words(column))
     if not column or column.startswith("__") or _NOT_ANSWERS.search(heading):
         return False
+    if _holds_calls(table, index):
+        return False
+    cells = table.sampled(index)
+    if not names_a_model(column) and (are_ids(cells) or look_like_votes(column, cells)):
+        return False
+    if not names_a_model(column) and name_columns(cells, table.columns):
+        return False
+    if _ABOUT_THE_MODEL.fullmatch(heading):
+        return False
     if ROLE_BY_NAME.get(heading_key(column)) not in (None, Role.ANSWER_A, Role.ANSWER_B, Role.MODEL_A, Role.MODEL_B):
         return False
     if _MAYBE_NOT_ANSWERS.search(heading):
@@ -128,7 +169,14 @@ def _could_answer(table: Table, index: int) -> bool:
     return _names_answers(column) or not any(isinstance(cell, list | dict) for cell in table.sampled(index))
 
 
+def _holds_calls(table: Table, index: int) -> bool:
+    """As "gpt-4 tool calls" does."""
+    return "toolcalls" in heading_key(table.columns[index]) and all(map(is_nested, table.sampled(index)))
+
+
 def _reads_like_answers(table: Table, index: int) -> bool:
+    if _holds_calls(table, index):
+        return bool(table.sampled(index))
     column = table.columns[index]
     texts = [cell for cell in table.sampled(index) if isinstance(cell, str)]
     if names_a_model(column):

@@ -45,7 +45,7 @@ class _Dialect(NamedTuple):
 def delimited_table(file: TextFile, mapped: Collection[str], max_rows: int) -> Table:
     if file.longest_line > limits.LINE_BYTES:
         raise ReadError(f"{file.name}: a line is longer than the limit of {limits.megabytes(limits.LINE_BYTES)}.")
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.CELL_CHARS))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_CHARS))
     with file.open() as stream:
         top = stream.read(2**20)
     hint = _HINT.match(top)

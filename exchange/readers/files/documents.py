@@ -11,10 +11,11 @@ from exchange.readers.cells.values import quote, shorten
 from exchange.readers.files.jsonstream import WRAPPING, json_records
 from exchange.readers.files.text import TextFile
 from exchange.readers.problems import ReadError
-from exchange.readers.table import Row, Table, too_many_rows
+from exchange.readers.table import KeyPath, Row, Table, key_paths, too_many_rows
 
 Record = dict[str, Any]
 Numbered = Iterator[tuple[int, Record]]
+_NESTING = (list, dict)
 # "[Urgent] Reply to this" and "{name} is late" open lists of prompts, not JSON.
 _JSON_START = re.compile(r'[\s\ufeff]*(?:(\[)\s*(?:[\[{"\]]|$|null\b|\d+\s*,)|\{\s*(?:["}]|\'\w+\':|$))')
 _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.I)
@@ -53,12 +54,21 @@ def open_json(file: TextFile) -> RecordFile | None:
 def record_table(file: RecordFile, max_rows: int, rewrite: Callable[[Numbered, Table], Numbered] | None) -> Table:
     """`rewrite` changes the records on their way, and notes in the table what it leaves out."""
     places: dict[str, int] = {}
+    nested: dict[int, set[KeyPath]] = {}  # By column, the keys met in its objects. A list counts as having none.
 
     def place(key: str) -> int:
         places[key] = _column_for(key, table.columns)
         if len(places) > limits.COLUMNS:
             raise ReadError(f"{file.name}: more than {limits.COLUMNS:,} different fields, which is the limit.")
         return places[key]
+
+    def is_new(index: int, value: Any) -> bool:
+        known = nested.setdefault(index, set())
+        if len(known) > limits.NESTED_COLUMNS:  # Its keys are data, such as ids.
+            return False
+        count = len(known)
+        known.update(key_paths(value))
+        return len(known) > count
 
     def rows() -> Iterator[Row]:
         records = _objects(file, table, max_rows)
@@ -70,15 +80,21 @@ def record_table(file: RecordFile, max_rows: int, rewrite: Callable[[Numbered, T
             for index, value in zip(indexes, record.values(), strict=True):
                 if value is not None:
                     cells[index] = value
+                    if isinstance(value, _NESTING) and value and is_new(index, value):
+                        table.newcomers[number] = cells
             yield number, cells
 
     table = Table(file.name, file.format, [], rows, unit=file.unit, has_nulls=True)
     return table
 
 
+def column_label(key: str) -> str:
+    return " ".join(shorten(key, 300).split())
+
+
 def _column_for(key: str, columns: list[str]) -> int:
     """Adds the column if it is new. Fields that differ only in case or spacing share one."""
-    label = " ".join(shorten(key, 300).split())
+    label = column_label(key)
     known = [column.casefold() for column in columns]
     if label.casefold() in known:
         return known.index(label.casefold())

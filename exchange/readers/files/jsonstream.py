@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from exchange.readers import limits
+from exchange.readers.cells.nested import is_too_deep
 from exchange.readers.files.text import CHUNK, TextFile
 from exchange.readers.problems import ReadError
 
@@ -61,7 +62,7 @@ class _Scanner:
             if end == len(self.text) and self._read_more():
                 continue
             could_be_too_deep = end - self.at > 2 * limits.NESTING and self._brackets(end) > limits.NESTING
-            if could_be_too_deep and _is_too_deep(value):
+            if could_be_too_deep and is_too_deep(value):
                 raise self._too_deep()
             self._move(end)
             return value
@@ -99,19 +100,6 @@ class _Scanner:
                 f"one JSON record is past the limit of {limits.megabytes(limits.RECORD_CHARS)} "
                 f"or {limits.RECORD_VALUES:,} values. Save the file as JSON Lines."
             )
-
-
-def _is_too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(limits.NESTING):
-        below = []
-        for container in level:
-            members = container.values() if isinstance(container, dict) else container
-            below += [member for member in members if isinstance(member, dict | list)]
-        if not below:
-            return False
-        level = below
-    return True
 
 
 def json_records(file: TextFile, *, in_list: bool) -> Iterator[tuple[int, Any]]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from exchange.readers import limits
 from exchange.readers.cells.values import shorten
 from exchange.readers.problems import Code, ReadError
+from exchange.readers.records import AnswerRow, PromptRow
 from exchange.readers.rows.collecting import TableInProgress
 
 
@@ -30,8 +31,36 @@ def name_after_option(parts: list[TableInProgress]) -> None:
             part.report.needs_model = "" in _models_in(part)
             if model:
                 _give_name(part, model, named)
-            elif part.report.needs_model:
-                raise _unnamed(part)
+            elif part.report.needs_model and not part.options.needs_no_authors:
+                _keep_prompts_only(part)
+
+
+def _keep_prompts_only(part: TableInProgress) -> None:
+    """Chats that end in tool calls make a set of prompts too, so they need no model's name."""
+    unnamed = [answer for answer in part.found.answers if not answer.model]
+    if not all(answer.former and not answer.former.replies for answer in unnamed):
+        raise _unnamed(part)
+    for answer in unnamed:
+        request = _as_request(answer)
+        part.found.prompts.append(request)
+        if answer.former and request.context_calls:
+            part.found.former_prompts.append((request, answer.former.prompt))
+    part.found.answers = [answer for answer in part.found.answers if answer.model]
+    if any(answer.tool_calls for answer in unnamed):
+        message = "the tool calls that end its chats are left out, as no model is named."
+        part.table.warn(message, code=Code.MODEL_UNNAMED)
+
+
+def _as_request(answer: AnswerRow) -> PromptRow:
+    """The last turn, with all before it as its context."""
+    prompt = answer.prompt
+    context = list(prompt.context)
+    calls = list(prompt.context_calls or [()] * len(context))
+    for turn, reply, made in zip(prompt.turns[:-1], answer.replies, answer.tool_calls, strict=False):
+        context += [("user", turn), ("assistant", reply)]
+        calls += [(), made]
+    context_calls = tuple(calls) if any(calls) else ()
+    return replace(prompt, turns=prompt.turns[-1:], context=tuple(context), context_calls=context_calls)
 
 
 def _give_name(part: TableInProgress, model: str, named: set[str]) -> None:

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from exchange.readers.cells.messages import as_messages, reply_in, to_conversation, to_messages
+from exchange.readers.cells.calls import calls_by_reply
+from exchange.readers.cells.messages import as_messages, is_cut_off, replies_in
 from exchange.readers.cells.outcomes import from_flags, is_ticked, says_tied, to_winner
+from exchange.readers.cells.swaps import is_swapped
 from exchange.readers.cells.values import (
     cell_text,
-    quote,
     settle_replies,
-    to_id,
     to_name,
     to_number,
     to_percentile,
     to_style_gap,
-    to_text,
     to_turns,
 )
 from exchange.readers.columns.layout import Layout
@@ -24,10 +23,11 @@ from exchange.readers.columns.wide import model_of
 from exchange.readers.options import Options
 from exchange.readers.own_exports import holds_own_votes
 from exchange.readers.problems import BadValue
-from exchange.readers.records import AnswerRow, PromptRow, Winner
+from exchange.readers.records import AnswerRow, Calls, PromptRow, Winner
 from exchange.readers.report import Role, Shape
 from exchange.readers.rows.groups import to_group
 from exchange.readers.rows.measures import Measures
+from exchange.readers.rows.prompts import PromptReader
 from exchange.readers.rows.times import day_comes_first, to_time
 from exchange.readers.table import Table, is_blank
 
@@ -43,10 +43,26 @@ MODEL_AS_VOTER = re.compile(
 )
 _AUTOARENA = {"prompt", "model_a", "model_b", "response_a", "response_b", "judge", "winner"}
 _SHEET_ERRORS = {"#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#ERROR!", "#SPILL!"}
+_OTHER_COLUMN = {"model_a": "model_b", "model_b": "model_a"}  # These name a column, wherever it was shown.
 _STATUSES = {
     **dict.fromkeys(("ok", "success", "succeeded", "completed", "done", "200"), "complete"),
     **dict.fromkeys(("error", "errored", "failure"), "failed"),
 }
+
+
+class Side(NamedTuple):
+    """The cells of one answer."""
+
+    text: Any
+    calls: Any = None
+
+
+class Replies(NamedTuple):
+    texts: tuple[str, ...] | None
+    calls: Calls = ()
+
+
+NOT_GIVEN = Replies(None)
 
 
 class RowReader:
@@ -56,12 +72,15 @@ class RowReader:
         self.options = options
         self.index = layout.index
         self.measures = Measures(table)
+        self.prompts = PromptReader(table, layout)
         self.is_own_export = holds_own_votes(table)
         self.dash_is_tie = set(table.columns) == _AUTOARENA
         # In Palate's own vote files a status tells an empty answer from an absent one.
         self.status_columns: list[int] = []
         if {"ballot_id", "status_a", "status_b"} <= set(table.columns):
             self.status_columns = [table.columns.index("status_a"), table.columns.index("status_b")]
+        first_answer = table.columns[self.index[Role.ANSWER_A]] if layout.has(Role.ANSWER_A, Role.SWAPPED) else ""
+        self.answers_are_by_place = "left" in first_answer.lower()
         self.day_first: bool | None = None
         if layout.has(Role.TIME):
             self.day_first = day_comes_first(table.sampled(self.index[Role.TIME]))
@@ -70,45 +89,43 @@ class RowReader:
         index = self.index.get(role)
         return None if index is None else cells[index]
 
-    def prompt(self, cells: Cells) -> PromptRow:
-        system = self.cell(cells, Role.SYSTEM)
-        context = [] if is_blank(system) else [("system", to_text(system))]
-        passages = [self.cell(cells, Role.INPUT)]
-        earlier = self.cell(cells, Role.CONTEXT)
-        if messages := as_messages(earlier):
-            context += to_messages(messages)
-        elif earlier != "[]":
-            passages.append(earlier)  # A passage that the prompt is about.
-        text = self.cell(cells, Role.PROMPT)
-        if isinstance(text, dict):
-            raise BadValue(f"the prompt should be text or a list of messages, but is {quote(text)}.")
-        if isinstance(text, list) and as_messages(text):
-            chat = to_conversation(text)
-            context += chat.context
-            text = chat.turns
-        turns = _turns_with_passages(text, passages)
-        prompt_id = to_id(self.cell(cells, Role.PROMPT_ID))
-        topic = self.cell(cells, Role.TOPIC)
-        if isinstance(topic, list) and topic:
-            topic = topic[0]
-        return PromptRow(prompt_id, turns, tuple(context), to_name(topic, "topic"))
+    def prompt(self, cells: Cells, number: int | None = None) -> PromptRow:
+        return self.prompts.read(number, cells)
 
     def answers(self, number: int, cells: Cells, prompt: PromptRow) -> Iterator[AnswerRow]:
         if self.layout.shape is Shape.ANSWERS:
             model = to_name(self.cell(cells, Role.MODEL), "model")
-            yield self._answer(number, cells, prompt, model, self.cell(cells, Role.ANSWER), self.index)
+            side = self._side(cells, Role.ANSWER, Role.TOOL_CALLS)
+            yield self._answer(number, cells, prompt, model, side, self.index)
         elif self.layout.has(Role.MODEL_A, Role.MODEL_B):
-            for model, role in zip(self.models(cells), (Role.ANSWER_A, Role.ANSWER_B), strict=True):
-                if self.layout.shape is Shape.PAIRS or not is_blank(self.cell(cells, role)):
-                    yield self._answer(number, cells, prompt, model, self.cell(cells, role), {})
+            for model, side in zip(self.models(cells), self._as_shown(cells, self._sides(cells)), strict=True):
+                if self.layout.shape is Shape.PAIRS or not is_blank(side.text) or not is_blank(side.calls):
+                    yield self._answer(number, cells, prompt, model, side, {})
         for index in self.layout.answer_columns:
             model = self._model_of_column(index)
             if is_blank(cells[index]):
                 self.table.warn(f"no answer from {model}.", number)
             else:
-                yield self._answer(number, cells, prompt, model, cells[index], self.layout.measures.get(index, {}))
+                measures = self.layout.measures.get(index, {})
+                yield self._answer(number, cells, prompt, model, Side(cells[index]), measures)
+
+    def _side(self, cells: Cells, text: Role, calls: Role) -> Side:
+        return Side(self.cell(cells, text), self.cell(cells, calls) if text in self.index else None)
+
+    def _sides(self, cells: Cells) -> list[Side]:
+        left = self._side(cells, Role.ANSWER_A, Role.TOOL_CALLS_A)
+        right = self._side(cells, Role.ANSWER_B, Role.TOOL_CALLS_B)
+        return [left, right]
+
+    def _as_shown(self, cells: Cells, pair: list[Side]) -> list[Side]:
+        return pair[::-1] if self._swapped(cells) and not self.answers_are_by_place else pair
 
     def models(self, cells: Cells) -> tuple[str, str]:
+        """The one on the left, and the one on the right."""
+        first, second = self._models_as_written(cells)
+        return (second, first) if self._swapped(cells) else (first, second)
+
+    def _models_as_written(self, cells: Cells) -> tuple[str, str]:
         if self.layout.answer_columns:
             first, second = map(self._model_of_column, self.layout.answer_columns)
         else:
@@ -116,12 +133,13 @@ class RowReader:
             first, second = (to_name(self.cell(cells, role), "model") for role in roles)
         if not first or not second:
             raise BadValue("the name of one of the two models is missing.")
-        return (second, first) if self._swapped(cells) else (first, second)
+        return first, second
 
     def _swapped(self, cells: Cells) -> bool:
         """A file of winners and losers has no sides, and a winner always on the left would read as position bias."""
         if Role.LOSER not in self.index:
-            return False
+            swap = self.index.get(Role.SWAPPED)
+            return swap is not None and is_swapped(cells[swap], *self._models_as_written(cells))
         winner, loser = (to_name(self.cell(cells, role), "model").casefold() for role in (Role.WINNER, Role.LOSER))
         return winner > loser
 
@@ -133,6 +151,8 @@ class RowReader:
             winner = self.cell(cells, Role.WINNER)
             if says_tied(self.cell(cells, Role.TIED)) or (self.dash_is_tie and winner == "-"):
                 return Winner.TIE
+            if Role.SWAPPED in self.index and self._swapped(cells):
+                winner = _OTHER_COLUMN.get(cell_text(winner).strip().lower(), winner)
             return to_winner(winner, model_a, model_b)
         return from_flags(self.cell(cells, Role.A_WON), self.cell(cells, Role.B_WON), self.cell(cells, Role.TIED))
 
@@ -188,24 +208,23 @@ class RowReader:
             self.table.warn(str(cause), number)
             return None
 
-    def shown(self, cells: Cells, prompt: PromptRow) -> list[tuple[str, ...] | None]:
-        """The two answers of a vote; None for one that the row does not give."""
+    def shown(self, cells: Cells, prompt: PromptRow, number: int | None = None) -> list[Replies]:
+        """The two answers of a vote."""
         if self.layout.answer_columns:
-            pair = [cells[index] for index in self.layout.answer_columns]
+            pair = [Side(cells[index]) for index in self.layout.answer_columns]
         else:
-            pair = [self.cell(cells, Role.ANSWER_A), self.cell(cells, Role.ANSWER_B)]
+            pair = self._sides(cells)
         if self.status_columns:
             sides = zip(pair, self.status_columns, strict=True)
-            return [self._exported_replies(answer, cells[status], prompt) for answer, status in sides]
-        if not self.table.has_nulls and not any(map(cell_text, pair)):
-            return [None, None]
-        if self._swapped(cells):
-            pair.reverse()
-        return [None if cell is None else self._replies(cell, prompt) for cell in pair]
+            return [self._exported_replies(number, side, cells[status], prompt) for side, status in sides]
+        if not self.table.has_nulls and not any(cell_text(cell) for side in pair for cell in side):
+            return [NOT_GIVEN, NOT_GIVEN]
+        pair = self._as_shown(cells, pair)
+        return [NOT_GIVEN if side == Side(None) else self._replies(number, side, prompt) for side in pair]
 
-    def _exported_replies(self, answer: Any, status: Any, prompt: PromptRow) -> tuple[str, ...]:
-        is_absent = not cell_text(answer) and not cell_text(status)
-        return () if is_absent else self._replies(answer, prompt)
+    def _exported_replies(self, number: int | None, side: Side, status: Any, prompt: PromptRow) -> Replies:
+        is_absent = not cell_text(side.text) and not cell_text(status)
+        return Replies(()) if is_absent else self._replies(number, side, prompt)
 
     def time(self, number: int, cell: Any) -> datetime | None:
         try:
@@ -223,23 +242,39 @@ class RowReader:
     def _model_of_column(self, index: int) -> str:
         return to_name(model_of(self.table.columns[index]), "model")
 
-    def _replies(self, cell: Any, prompt: PromptRow) -> tuple[str, ...]:
-        if isinstance(cell, list) and as_messages(cell):
-            cell = [text for speaker, text in to_messages(cell) if speaker == "assistant"]
-            cell = cell[-len(prompt.turns) :]
-        elif isinstance(cell, dict):
-            cell = reply_in(cell)
-        replies = settle_replies(to_turns(cell), prompt.turns)
-        if prompt.turns and len(replies) > len(prompt.turns):
-            raise BadValue(f"the answer is a list of {len(replies)} replies, which is more than the prompt has turns.")
-        return replies
+    def _replies(self, number: int | None, side: Side, prompt: PromptRow) -> Replies:
+        cell = side.text
+        calls: Calls = ()
+        if messages := replies_in(cell):
+            messages = messages[-len(prompt.turns) :]
+            cell = [message.text for message in messages]
+            calls = tuple(message.calls for message in messages)
+        elif isinstance(cell, list) and as_messages(cell):
+            cell = []
+        texts = settle_replies(to_turns(cell), prompt.turns)
+        if side.calls is not None and not any(calls):
+            calls = self._calls(number, side.calls, len(texts))
+        if len(calls) > len(texts):  # A reply that is only a call has no text.
+            texts = (*texts, *[""] * (len(calls) - len(texts)))
+        if prompt.turns and len(texts) > len(prompt.turns):
+            raise BadValue(f"the answer is a list of {len(texts)} replies, which is more than the prompt has turns.")
+        return Replies(texts, calls if any(calls) else ())
+
+    def _calls(self, number: int | None, cell: Any, replies: int) -> Calls:
+        calls = () if is_blank(cell) else calls_by_reply(cell, replies)
+        if calls is None:
+            self.table.warn("the tool calls are left out, because they are not a JSON list of named calls.", number)
+        return calls or ()
 
     def _answer(
-        self, number: int, cells: Cells, prompt: PromptRow, model: str, text: Any, index: dict[Role, int]
+        self, number: int, cells: Cells, prompt: PromptRow, model: str, side: Side, index: dict[Role, int]
     ) -> AnswerRow:
         status = to_name(cells[index[Role.STATUS]], "status").lower() if Role.STATUS in index else ""
-        replies = self._replies(text, prompt)
-        if not any(reply.strip() for reply in replies):
+        if not status and is_cut_off(side.text):
+            status = "truncated"
+        texts, calls = self._replies(number, side, prompt)
+        replies = texts or ("",)
+        if not calls and not any(reply.strip() for reply in replies):
             self.table.warn("the answer is empty.", number)
         elif replies[0] in _SHEET_ERRORS:
             self.table.warn("an answer looks like a spreadsheet's error message. Check it.", number)
@@ -253,16 +288,5 @@ class RowReader:
             cost=self.measures.number(number, cells, index, Role.COST),
             score=self.measures.number(number, cells, index, Role.SCORE),
             scorer=self.options.judge,
+            tool_calls=calls,
         )
-
-
-def _turns_with_passages(text: Any, passages: list[Any]) -> tuple[str, ...]:
-    """The passages follow the first turn. Empty if no turn has any text."""
-    if is_blank(text):
-        return ()
-    turns = to_turns(text)
-    texts = [to_text(passage) for passage in passages if not is_blank(passage)]
-    if texts:
-        first = to_text("\n\n".join([turns[0], *texts]))
-        turns = (first, *turns[1:])
-    return turns if any(turns) else ()

@@ -39,6 +39,14 @@ def to_time(cell: Any, day_first: bool | None) -> datetime | None:
         raise BadValue("the time is not understood, so it is left out. Write it as 2025-01-31 14:30.") from None
 
 
+def as_in_keys(cell: Any, moment: datetime) -> datetime:
+    """Release 0.1 took 99 for 2099, and the keys of stored votes are made so."""
+    match = _NUMERIC.match(cell_text(cell).strip())
+    if match and len(match[1]) < 4 and len(match[4]) == 2 and _century(match[4]) == "19":
+        return moment.replace(year=moment.year + 100)
+    return moment
+
+
 def _parse(text: str, day_first: bool | None) -> datetime:
     if len(text) != 8 and text.replace(".", "", 1).isdecimal():
         return _from_number(float(text))
@@ -64,11 +72,16 @@ def _parse_written(text: str, day_first: bool | None) -> datetime:
         raise BadValue("the date could have its day or its month first, so it is left out. Write it as 2025-01-31.")
     else:
         day, month = (first, second) if day_first or int(first) > 12 else (second, first)
-        year = third if len(third) == 4 else "20" + third
+        year = third if len(third) == 4 else _century(third) + third
     text = f"{year}-{month:0>2}-{day:0>2} {clock}".strip()
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     return _try_formats(text, ("%Y-%m-%d",))
+
+
+def _century(year: str) -> str:
+    """As POSIX has it, and so as for the dates whose month is named."""
+    return "19" if int(year) >= 69 else "20"
 
 
 def _try_formats(text: str, days: tuple[str, ...]) -> datetime:

@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from exchange.readers.cells.messages import as_messages, content_text, split_turns, to_messages
+from exchange.readers.cells.messages import as_messages, content_text, is_plain_chat, split_turns, to_messages
 from exchange.readers.cells.outcomes import to_winner
 from exchange.readers.cells.values import cell_text, quote, to_number
 from exchange.readers.files.documents import Record
 from exchange.readers.problems import BadValue
 from exchange.readers.records import Winner
-from exchange.readers.tools.base import LeftOut, ToolFormat, dig, has_fields, items, prompt_columns, without
+from exchange.readers.tools.base import (
+    LeftOut,
+    ToolFormat,
+    call_columns,
+    dig,
+    has_fields,
+    items,
+    prompt_columns,
+    without,
+)
 
 
 def _annotation(record: Record) -> Iterator[Record]:
@@ -55,7 +64,8 @@ def _choices(record: Record) -> Iterator[Record]:
 def _messages_of_answer(record: Record) -> Iterator[Record]:
     """A system message here is one model's setting, and no part of the question that all were asked."""
     chat = split_turns(to_messages(as_messages(record.get("messages")) or []))
-    yield without(record, "messages") | {"prompt": chat.turns, "answer": chat.replies}
+    texts = {"prompt": chat.turns, "answer": chat.replies}
+    yield without(record, "messages") | texts | call_columns(tool_calls=chat.calls)
 
 
 def _battle(record: Record) -> Iterator[Record]:
@@ -67,9 +77,14 @@ def _battle(record: Record) -> Iterator[Record]:
     messages_b = as_messages(record.get("conversation_b"))
     if not messages_a or not messages_b:
         raise BadValue("conversation_a and conversation_b should both be lists of messages.")
-    left = split_turns(to_messages(messages_a))
-    right = split_turns(to_messages(messages_b))
-    yield other_fields | prompt_columns(left) | {"answer_a": left.replies, "answer_b": right.replies}
+    # Palate's own battles say how much of each conversation is fixed context.
+    context = to_messages(as_messages(record.get("context")) or []) if "retired" in record else []
+    left = split_turns(to_messages(messages_a)[len(context) :])
+    right = split_turns(to_messages(messages_b)[len(context) :])
+    left = left._replace(context=context + left.context)
+    answers = {"answer_a": left.replies, "answer_b": right.replies}
+    calls = call_columns(tool_calls_a=left.calls, tool_calls_b=right.calls)
+    yield other_fields | prompt_columns(left) | answers | calls
 
 
 def _judge_name(judge: Any) -> Any:
@@ -144,15 +159,15 @@ def _has_choices(record: Record) -> bool:
 
 
 def _is_battle(record: Record) -> bool:
-    return bool(as_messages(record.get("conversation_a")))
+    return is_plain_chat(record.get("conversation_a"))
 
 
 FORMATS = [
     ToolFormat("AlpacaEval annotations", has_fields("instruction", "output_1", "preference"), _annotation),
     ToolFormat("AlpacaEval outputs", has_fields("instruction", "output", "generator"), _output),
     ToolFormat("MT-Bench or Arena-Hard answers", _has_choices, _choices),
-    ToolFormat("Arena-Hard answers", has_fields("uid", "ans_id", "messages"), _messages_of_answer),
-    ToolFormat("Chatbot Arena battles", _is_battle, _battle),
+    ToolFormat("Arena-Hard answers", has_fields("uid", "ans_id", "messages"), _messages_of_answer, reads_chats=True),
+    ToolFormat("Chatbot Arena battles", _is_battle, _battle, reads_chats=True),
     ToolFormat("MT-Bench judgments", has_fields("g1_winner"), _pair_judgment),
     ToolFormat("Arena-Hard judgments", has_fields("judge", "games", "baseline"), _games),
     ToolFormat(

@@ -6,10 +6,12 @@ from typing import Any
 
 from exchange.readers import limits
 from exchange.readers.cells.messages import content_text
+from exchange.readers.cells.reasoning import with_reasoning
 from exchange.readers.cells.values import cell_text
 from exchange.readers.files.documents import Numbered, Record
 from exchange.readers.records import Winner
-from exchange.readers.tools.base import LeftOut, ToolFormat, dig, has_fields, items
+from exchange.readers.tools.base import FORMER, LeftOut, ToolFormat, dig, has_fields, items
+from exchange.readers.tools.openwebui_chats import to_node
 
 _RATINGS = {"1": 1, "0": 0, "-1": -1, "1.0": 1, "0.0": 0, "-1.0": -1}
 
@@ -54,28 +56,36 @@ def _battles(thumbs: Numbered) -> Numbered:
 
 def _ancestors(history: Any, message_id: str) -> Iterator[Record]:
     while isinstance(message := dig(history, message_id), dict):
-        yield {"role": message.get("role"), "content": message.get("content")}
+        yield message
         message_id = cell_text(message.get("parentId"))
 
 
-def _texts(thumb: Record, left: str, right: str) -> Record:
+def _texts(thumb: Record, left: str, right: str) -> tuple[Record, Record]:
+    """The columns of the texts; and the same with each message's bare content, from which a vote's key is made."""
     history = _history(thumb)
     question_id = _question_id(thumb)
     newest_first = list(islice(_ancestors(history, question_id), 2 * limits.TURNS + 3))
     if not newest_first:
-        return {}
-    question, *earlier = newest_first
+        return {}, {}
+    *earlier, question = reversed(newest_first)
     reply_ids = [*items(dig(history, question_id, "childrenIds")), dig(thumb, "meta", "message_id")]
     replies = {}
+    contents = {}
     for reply_id in reply_ids:
-        reply = dig(history, cell_text(reply_id))
-        model = cell_text(dig(reply, "selectedModelId") or dig(reply, "model"))
-        replies[model] = [content_text(dig(reply, "content"))]
-    return {
-        "prompt": [content_text(question["content"])],
-        "context": earlier[::-1],
+        message = dig(history, cell_text(reply_id))
+        reply = to_node(message)
+        replies[reply.model] = [with_reasoning(reply.text, reply.reasoning)]
+        contents[reply.model] = [content_text(dig(message, "content"))]
+    texts = {
+        "prompt": [content_text(question.get("content"))],
+        "context": [{"role": message.get("role"), "content": to_node(message).text} for message in earlier],
         "answer_a": replies.get(left),
         "answer_b": replies.get(right),
+    }
+    return texts, texts | {
+        "context": [{"role": message.get("role"), "content": message.get("content")} for message in earlier],
+        "answer_a": contents.get(left),
+        "answer_b": contents.get(right),
     }
 
 
@@ -96,7 +106,7 @@ def _votes(battle: Record) -> Iterator[Record]:
     if not pairs:
         raise LeftOut("left out, because it does not rate a model against a different one.")
     for (left, right), thumb in sorted(pairs.items()):
-        yield {
+        vote = {
             "voter": dig(thumb, "user", "email") or thumb.get("user_id"),
             "source": "import",
             "model_a": left,
@@ -105,7 +115,9 @@ def _votes(battle: Record) -> Iterator[Record]:
             "topic": dig(thumb, "data", "tags", 0),
             "comment": dig(thumb, "data", "comment"),
             "time": thumb.get("created_at"),
-        } | _texts(thumb, left, right)
+        }
+        texts, bare = _texts(thumb, left, right)
+        yield vote | texts | {FORMER: vote | bare}
 
 
 def _flat_battles(rows: Numbered) -> Numbered:

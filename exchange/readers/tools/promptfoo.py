@@ -4,22 +4,41 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from exchange.readers import limits
-from exchange.readers.cells.messages import as_messages, to_conversation
+from exchange.readers.cells.messages import STEPS_AFTER_REQUEST, as_messages, replies_in, to_request
+from exchange.readers.cells.reasoning import with_reasoning
+from exchange.readers.cells.references import ASSERTIONS_OF_ANSWERS
 from exchange.readers.cells.values import cell_text
-from exchange.readers.files.documents import Record
+from exchange.readers.cells.variables import fill_variables
+from exchange.readers.files.documents import Numbered, Record
 from exchange.readers.problems import BadValue
 from exchange.readers.table import Table, is_blank
-from exchange.readers.tools.base import LeftOut, ToolFormat, dig, items, prompt_columns
+from exchange.readers.tools.base import LeftOut, Remark, ToolFormat, call_columns, dig, items, prompt_columns
+from exchange.readers.tools.promptfoo_grid import Place, with_places
+from exchange.readers.tools.promptfoo_thinking import take_thinking
 
 _VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 _HEADING = re.compile(r"(?:\[([^\]\n]+)\] )?(?:\S+\.(?:txt|md|json|j2): )?(.*)", re.S)
 _GRADE = re.compile(r"\[(PASS|FAIL|ERROR)\] ?(?:\(-?\d[^\n]*\)(?:\n\n|$))?")
+_GRADING_COLUMNS = {"Status", "Score", "Named Scores", "Grader Reason", "Comment"}
+_ESCAPED = re.compile(r"'(?:[\t\r]|[\s\u200b-\u200d]*[=+\-@])")
+_END_OF_REASONING = Remark(
+    "promptfoo does not mark where the reasoning ends, so Palate guessed it from the empty lines. "
+    "Check these answers, or run promptfoo again with showThinking: false."
+)
 
 
-def _prompt(text: Any) -> Record:
-    messages = as_messages(text)
-    return prompt_columns(to_conversation(messages)) if messages else {"prompt": [text]}
+def _reference(test: Any) -> Record:
+    """From the first assertion that gives a whole good answer."""
+    variables = dig(test, "vars")
+    for assertion in items(dig(test, "assert")):
+        value = dig(assertion, "value")
+        if dig(assertion, "type") not in ASSERTIONS_OF_ANSWERS or not isinstance(value, str):
+            continue
+        if "{{" in value:
+            value = _filled_in(value, variables) if isinstance(variables, dict) else None
+        if value and not value.startswith("file://"):
+            return {"reference": value}
+    return {}
 
 
 def _filled_in(template: str, variables: Record) -> str | None:
@@ -28,23 +47,51 @@ def _filled_in(template: str, variables: Record) -> str | None:
     needs_more = re.search(r"\{\{|\{%|\.\.\.$", _VARIABLE.sub("", template))
     if not names or needs_more or not variables.keys() >= set(names):
         return None
-    texts = {name: cell_text(variables[name]) for name in set(names)}
-    if sum(len(texts[name]) for name in names) > limits.CELL_CHARS:
-        raise BadValue(f"a text is longer than the limit of {limits.CELL_CHARS:,} characters.")
-    return _VARIABLE.sub(lambda name: texts[name[1]], template)
+    return fill_variables(template, lambda name: cell_text(variables[name]), _VARIABLE)
 
 
-def _result(record: Record) -> Iterator[Record]:
+def _result(record: Record) -> Iterator[Record | Remark]:
     output = dig(record, "response", "output")
-    provider = record.get("provider")
+    place: Place = record["place"]
     if output is None:  # `error` is also set when an assertion fails on a sound answer.
         raise LeftOut("left out, because the provider gave no answer.")
-    yield _prompt(dig(record, "prompt", "raw")) | {
-        "model": dig(provider, "label") or dig(provider, "id") or provider,
-        "answer": [output if isinstance(output, str) else {"content": output}],
+    asked = dig(record, "prompt", "raw")
+    prompt = {"prompt": [place.prompt or asked]}
+    has_further_steps = False
+    if messages := as_messages(place.prompt or asked):
+        chat, has_further_steps = to_request(messages)
+        prompt = prompt_columns(chat)
+    finish_reason = cell_text(dig(record, "response", "finishReason")).strip().lower()
+    answer, remarks = _answer(output, is_cut_off=finish_reason == "length")
+    yield _with_variables(prompt, place) | {
+        "model": place.model,
+        **answer,
         "latency_ms": record.get("latencyMs"),
         "cost": record.get("cost"),
+        **_reference(record.get("testCase")),
     }
+    yield from place.remarks + remarks
+    if has_further_steps:
+        raise LeftOut(STEPS_AFTER_REQUEST)
+
+
+def _with_variables(prompt: Record, place: Place) -> Record:
+    if not place.appended:
+        return prompt
+    *earlier, last = prompt["prompt"]
+    return prompt | {"prompt": [*earlier, f"{cell_text(last)}\n\n{place.appended}"]}
+
+
+def _answer(output: Any, *, is_cut_off: bool = False) -> tuple[Record, list[Remark]]:
+    status = {"status": "truncated"} if is_cut_off else {}
+    replies = replies_in(output)
+    if len(replies) == 1 and replies[0].calls:
+        return {"answer": [replies[0].text]} | call_columns(tool_calls=[replies[0].calls]) | status, []
+    if not isinstance(output, str):
+        return {"answer": [{"content": output}]} | status, []
+    thought = take_thinking(output, is_cut_off=is_cut_off)
+    answer = {"answer": [with_reasoning(thought.text, thought.reasoning)]}
+    return answer | status, [_END_OF_REASONING] if thought.is_guess else []
 
 
 def _test(record: Record) -> Iterator[Record]:
@@ -53,12 +100,13 @@ def _test(record: Record) -> Iterator[Record]:
         raise BadValue("the test has no vars.")
     templates = [template for template in items(record.get("templates")) if isinstance(template, str)]
     texts = [_filled_in(template, variables) for template in templates]
+    reference = _reference(record)
     if any(texts):
-        yield from ({"prompt": [text]} for text in texts if text)
+        yield from ({"prompt": [text]} | reference for text in texts if text)
     elif len(variables) == 1:
-        yield {"prompt": [*variables.values()]}
+        yield {"prompt": [*variables.values()]} | reference
     else:
-        yield variables
+        yield reference | variables
 
 
 def tests_in(document: Record) -> list[Any] | None:
@@ -79,26 +127,52 @@ def results_table(table: Table) -> ToolFormat | None:
     has_several_templates = len({label for _, label in headings.values()}) > 1
     inputs = _variable_columns(table, outputs)
 
-    def flatten(record: Record) -> Iterator[Record]:
-        cells = record["cells"]
-        variables = {table.columns[index]: cell_text(cells[index]) for index in inputs}
-        for index, (provider, label) in headings.items():
-            prompt = _filled_in(label, variables)
-            if prompt is None:
-                table.warn("the prompt's template cannot be filled in, so its variables stand for it.")
-                prompt = "\n\n".join(text for text in variables.values() if text)
-                if has_several_templates:
-                    provider = f"{provider or ''} {label[:100]}"
-            if not is_blank(cells[index]):
-                answer = _output(cell_text(cells[index]), _status(table, cells, index))
-                yield {"prompt": [prompt], "model": provider} | answer
+    def results(rows: Numbered) -> Numbered:
+        for number, row in rows:
+            cells = list(map(_unescaped, row["cells"]))
+            variables = {table.columns[index]: cell_text(cells[index]) for index in inputs}
+            for index, (provider, label) in headings.items():
+                prompt = _filled_in(label, variables)
+                if prompt is None:
+                    table.warn("the prompt's template cannot be filled in, so its variables stand for it.")
+                    prompt = "\n\n".join(text for text in variables.values() if text)
+                    if has_several_templates:
+                        provider = f"{provider or ''} {label[:100]}"
+                result = {
+                    "testIdx": number,
+                    "promptIdx": index,
+                    "provider": provider,
+                    "prompt": {"raw": prompt, "label": label},
+                    "vars": variables,
+                    "output": cell_text(cells[index]),
+                    "grade": _status(table, cells, index),
+                }
+                yield number, result
 
-    return ToolFormat("promptfoo results", bool, flatten)
+    return ToolFormat("promptfoo results", bool, _table_result, lambda rows: with_places(results(rows)))
+
+
+def _table_result(result: Record) -> Iterator[Record | Remark]:
+    if is_blank(result["output"]):
+        return
+    place: Place = result["place"]
+    prompt = {"prompt": [place.prompt or result["prompt"]["raw"]]}
+    answer, remarks = _output(result["output"], result["grade"])
+    yield _with_variables(prompt, place) | {"model": place.model} | answer
+    yield from place.remarks + remarks
+
+
+def _unescaped(cell: Any) -> Any:
+    """promptfoo puts an apostrophe before whatever a spreadsheet would run."""
+    return cell[1:] if isinstance(cell, str) and _ESCAPED.match(cell) else cell
 
 
 def _variable_columns(table: Table, outputs: list[int]) -> list[int]:
     others = [index for index in range(len(table.columns)) if index not in outputs]
-    variables = [index for index in others if table.columns[index] not in ("Description", "RESULT")]
+    not_variables = {"Description", "RESULT"}
+    if "Grader Reason" in table.columns:
+        not_variables |= _GRADING_COLUMNS - set(_VARIABLE.findall(" ".join(table.headings)))
+    variables = [index for index in others if table.columns[index] not in not_variables]
     before_outputs = [index for index in variables if index < outputs[0]]
     return before_outputs or variables
 
@@ -119,7 +193,7 @@ def _status(table: Table, cells: list[Any], output: int) -> str:
     return ""
 
 
-def _output(text: str, status: str) -> Record:
+def _output(text: str, status: str) -> tuple[Record, list[Remark]]:
     """Older versions wrap the answer in its grade and the grader's reasons."""
     if grade := _GRADE.match(text):
         status = grade[1]
@@ -127,10 +201,16 @@ def _output(text: str, status: str) -> Record:
         text = re.split(r"\n\n(?:Pass|Fail) Reason: ", text)[0]
         if status == "FAIL" and "\n---\n" in text:
             text = text.partition("\n---\n")[2]
-    return {"answer": [""], "status": "failed"} if status == "ERROR" else {"answer": [text]}
+    if status == "ERROR":
+        return {"answer": [""], "status": "failed"}, []
+    return _answer(text)
+
+
+def _is_result(record: Record) -> bool:
+    return dig(record, "prompt", "raw") is not None
 
 
 FORMATS = [
-    ToolFormat("promptfoo results", lambda record: dig(record, "prompt", "raw") is not None, _result),
+    ToolFormat("promptfoo results", _is_result, _result, with_places, reads_chats=True),
     ToolFormat("promptfoo tests", lambda record: isinstance(record.get("vars"), dict), _test),
 ]

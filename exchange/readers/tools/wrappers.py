@@ -8,11 +8,13 @@ from exchange.readers.cells.messages import as_messages
 from exchange.readers.cells.values import quote, shorten
 from exchange.readers.files.documents import Record
 from exchange.readers.problems import ReadError
+from exchange.readers.report import Role
 from exchange.readers.tools import promptfoo
 from exchange.readers.tools.catalogue import recognise_tool
 
 _OF_ONE_RECORD = ("prompt", "question", "instruction", "winner")
 _OF_EVERY_RECORD = ("model", "modelname", "voter")
+_PARTS_OF_A_RECORD = {"tools", "functions", "files", "tool_calls"}
 _WRAPPERS = ("results", "data", "rows", "records", "items", "votes", "answers", "prompts", "questions", "tests")
 _JSON_LINES_NAME = re.compile(r"\.(jsonl|ndjson)(\.gz)?$", re.I)
 
@@ -52,6 +54,9 @@ def _is_list_of_objects(value: Any) -> bool:
 
 def _from_list_of_objects(name: str, document: Record, lists: list[str]) -> list[Any] | None:
     if any(key == "turns" or as_messages(document[key]) for key in lists):
+        return None
+    roles = {ROLE_BY_NAME.get(heading_key(key)) for key in document}
+    if roles & {Role.PROMPT, Role.PROMPT_ID} and set(lists) <= _PARTS_OF_A_RECORD:
         return None
     if "results" in lists:
         lists = ["results"]

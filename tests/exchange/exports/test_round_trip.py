@@ -38,7 +38,15 @@ def varied(member):
     texts = {"answer_a": ("A one", "A two"), "answer_b": ("B one", "B two")}
     votes = [
         vote("two turns", prompt=CHAT, voter="-ann", time=datetime(2024, 3, 4, 5, 6, 7, 890, UTC), **texts),
-        vote("one turn", Winner.BOTH_BAD, prompt=CHAT, turn=1, reasons=("tone", "clear"), comment="=Neither"),
+        vote(
+            "one turn",
+            Winner.BOTH_BAD,
+            prompt=CHAT,
+            turn=1,
+            reasons=("tone", "Cites, or quotes; “it”"),
+            has_own_reasons=True,
+            comment="=Neither",
+        ),
         vote("another text", prompt=CHAT, turn=1, answer_a=("Not what it said",), answer_b=("B one",)),
         vote("judged", Winner.TIE, prompt=CHAT, voter="A judge", by_judge=True, dimension="Tone", **texts),
         vote("id only", Winner.MODEL_B, prompt=PromptRow("17")),

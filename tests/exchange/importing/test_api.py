@@ -112,3 +112,9 @@ def test_a_body_past_the_limit_is_refused_in_the_same_shape(admin, settings):
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
     reply = Api(admin).post("/studies", name="x" * 2**20)
     assert (reply.status_code, reply.json()) == (413, {"detail": "This request is too large. The limit is 1 MB."})
+
+
+def test_nested_fields_are_mapped_by_their_dotted_names(api, study):
+    log = '{"model_a": "x", "model_b": "y", "labels": {"one": 2, "other": 5}}\n' * 2
+    preview = send(api, log, map=["labels.one=score_a", "labels.other=score_b"], dry_run=True).json()
+    assert preview["added"]["votes"] == 2

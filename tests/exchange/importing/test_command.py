@@ -42,7 +42,7 @@ def test_public_files_import_into_a_fresh_study(db, files, options, counts):
 def test_a_guessed_encoding_is_named_with_the_option_that_overrides_it(db, tmp_path):
     (tmp_path / "a.csv").write_bytes("prompt\nНапиши письмо клиенту\n".encode("cp1251"))
     result = import_files("new", tmp_path / "a.csv")
-    (warning,) = result["warnings"]
+    warning = result["warnings"][0]
     assert "Cyrillic (Windows-1251)" in warning
     assert "--encoding" in warning
     assert result["files"][0]["encoding"] == "cp1251"

@@ -6,7 +6,7 @@ from exchange.importing.storing import bundles
 from exchange.importing.storing.bundles import store_bundle
 from exchange.importing.storing.planning import ImportPlan
 from exchange.importing.storing.undoing import undo_import
-from exchange.readers.problems import Notice, ReadError
+from exchange.readers.problems import Code, Notice, ReadError
 from exchange.readers.records import AnswerRow, Bundle, PromptRow, VoteRow, Winner
 from scenes.making import make_study
 from studies.models import Answer, Reply
@@ -23,6 +23,11 @@ def empty(db):
 
 def store(study, **rows):
     return store_bundle(study, Bundle(**rows), name="file")
+
+
+def warnings_of(study, **rows):
+    """But for the one that these few rows make no pair."""
+    return [warning for warning in store(study, **rows).warnings if warning.code is not Code.NOTHING_TO_DEAL]
 
 
 def answer(prompt=HELLO, model="x", text="Hi."):
@@ -54,7 +59,7 @@ def test_a_different_answer_is_reported_and_never_overwrites(empty):
 
 
 def test_an_answer_with_no_prompt_is_listed_by_row(empty):
-    assert store(empty, answers=[answer(), answer(PromptRow("7"))]).warnings == [
+    assert warnings_of(empty, answers=[answer(), answer(PromptRow("7"))]) == [
         Notice("file, row 2: no prompt has the id '7'.")
     ]
 
@@ -125,12 +130,12 @@ def test_an_import_that_another_overtakes_is_planned_again(empty, monkeypatch):
 def test_undated_votes_that_two_files_share_are_reported(empty):
     store(empty, votes=[vote("a")])
     assert store(empty, votes=[vote("a")]).warnings == []
-    (warning,) = store(empty, votes=[vote("a"), vote("b")]).warnings
+    (warning,) = warnings_of(empty, votes=[vote("a"), vote("b")])
     assert "count once (1 in all, the first at row 2)" in warning.text
 
 
 def test_votes_that_number_the_prompts_differently_are_reported(empty):
-    assert store(empty, votes=[vote("a", prompt=PromptRow("7"))], prompts=[HELLO]).warnings == []
-    assert store(empty, votes=[vote("b", prompt=PromptRow("1"))]).warnings == []
-    (warning,) = store(empty, votes=[vote("c", prompt=PromptRow("1-1"))]).warnings
+    assert warnings_of(empty, votes=[vote("a", prompt=PromptRow("7"))], prompts=[HELLO]) == []
+    assert warnings_of(empty, votes=[vote("b", prompt=PromptRow("1"))]) == []
+    (warning,) = warnings_of(empty, votes=[vote("c", prompt=PromptRow("1-1"))])
     assert "a prompt that this study lacks (1 in all, such as '1-1')" in warning.text

@@ -86,8 +86,8 @@ def test_scores_beside_a_vote_are_kept():
 @pytest.mark.parametrize(("column", "cell"), [("left_model", "y"), ("swapped", "TRUE")])
 def test_left_is_not_taken_for_model_a_in_a_log_that_shuffles_the_sides(column, cell):
     log = f"model_a,model_b,{column},choice\nx,y,{cell},"
-    with pytest.raises(ReadError, match=f'by "{column}", "model_a" was not always on the left'):
-        read(log + "left")
+    assert votes(read(log + "left")) == [("", "y", "x", "model_a")]
+    assert warned(read(log + "left"), f'"{column}" decides which model that was')
     assert votes(read(log + "left", columns={column: "ignore"})) == [("", "x", "y", "model_a")]
     assert warned(read(log + "A"), "order shown")
     assert not warned(read(log + "model_a"), "order shown")

@@ -1,0 +1,1 @@
+"""Copying prompts from one study to another, and duplicating a study."""

@@ -1,0 +1,1 @@
+"""Looking after a prompt set: finding, adding, editing, tagging, retiring and erasing prompts."""
