@@ -21,6 +21,7 @@ from plans.drawing.roster import Colleague
 from plans.drawing.sentences import WHY_NO_PLAN, write_advice, write_reasons
 from plans.money.forms import PricesForm, TermsForm, change_some
 from plans.money.pricing import terms_of
+from plans.money.volume import volume_of
 from plans.parts import PLAN_BASIS
 from rankings.boards import Results
 from studies.access import get_study_to_manage
@@ -111,10 +112,12 @@ def _model_to_give(plan: Plan, name: str) -> Contestant:
 def _plan_out(results: Results, plan: Plan | NoPlan, viewer: Viewer) -> schemas.PlanOut:
     if isinstance(plan, NoPlan):
         basis = results.team_part(PLAN_BASIS)
+        terms = terms_of(results.study)
         return schemas.PlanOut(
             votes=basis.votes if basis else 0,
             summary=WHY_NO_PLAN[plan],
-            currency=terms_of(results.study).currency,
+            currency=terms.currency,
+            volume=schemas.VolumeOut.from_orm(volume_of(results.study, terms)),
             adopted=_adopted_out(None, viewer),
         )
     exceptions = count_exceptions(plan, viewer)
@@ -131,6 +134,7 @@ def _plan_out(results: Results, plan: Plan | NoPlan, viewer: Viewer) -> schemas.
         ],
         monthly_cost=plan.monthly_cost,
         currency=plan.terms.currency,
+        volume=schemas.VolumeOut.from_orm(plan.volume),
         options=[_option_out(option) for option in list_options(plan)],
         adopted=_adopted_out(plan, viewer),
     )

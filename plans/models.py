@@ -69,3 +69,29 @@ class Seating(models.Model):
 
     def __str__(self) -> str:
         return f"Seating {self.pk}"
+
+
+class DailyUse(models.Model):
+    """One person's requests to one model through the gateway, summed over a day. Holds no text and no time of day."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
+    model = models.ForeignKey(Contestant, models.SET_NULL, null=True, related_name="+")
+    day = models.DateField()
+    requests = models.PositiveIntegerField(default=0)  # Those that the model began to answer, or was left working on.
+    failures = models.PositiveIntegerField(default=0)  # Those that it failed before its first byte. They cost nothing.
+    estimated = models.PositiveIntegerField(default=0)  # Requests whose tokens the provider did not count.
+    unpriced = models.PositiveIntegerField(default=0)  # Requests whose cost is unknown, and so not in `cost`.
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    cached_tokens = models.PositiveBigIntegerField(default=0)  # Among the input tokens.
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.FloatField(default=0)  # US dollars.
+    waiting_ms = models.PositiveBigIntegerField(default=0)  # Until the first byte.
+    total_ms = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "day", "model"], name="one_use_a_day")]
+        indexes = [models.Index(fields=["study", "day"])]
+
+    def __str__(self) -> str:
+        return f"Use {self.pk} on {self.day}"

@@ -8,6 +8,7 @@ from pydantic import StrictFloat, StrictInt
 from plans.adoption.adopting import MOST_OVERRIDES
 from plans.adoption.in_force import SeatReason
 from plans.drawing.plan import SeatBasis
+from plans.money.volume import VolumeBasis
 from studies.schemas import NO_NUL, without_defaults
 
 
@@ -54,6 +55,21 @@ class AdoptedOut(Schema):
     objections: list[str] = Field(description="What speaks against it now, as sentences.")
 
 
+class EvidenceOut(Schema):
+    people: int
+    requests: int
+    weeks: int = Field(description="Of the person who was measured longest.")
+
+
+class VolumeOut(Schema):
+    basis: VolumeBasis = Field(description="Measured by the gateway, or given by an admin in the plan's terms.")
+    monthly_messages: int | None = Field(description="From each person.")
+    input_tokens: int | None = Field(description="Of one message. If null, each model's average in the study counts.")
+    cached_tokens: int = Field(description="Among the input tokens.")
+    output_tokens: int | None
+    evidence: EvidenceOut | None = Field(description="What was measured. Null if the basis is `given`.")
+
+
 class PlanOut(Schema):
     votes: int = Field(description="How many votes it covers.")
     summary: str = Field(description="The advice, or why there is none. The lists are then empty.")
@@ -64,6 +80,7 @@ class PlanOut(Schema):
     people: list[SeatOut] = Field(default=[], description="Everyone, or those of the groups that you manage.")
     monthly_cost: float | None = Field(default=None, description="In `currency`. Null if unknown.")
     currency: str
+    volume: VolumeOut = Field(description="What the costs of models that are paid by the token rest on.")
     options: list[OptionOut] = Field(default=[], description="The recommended one first.")
     adopted: AdoptedOut | None = Field(description="The plan in force.")
 

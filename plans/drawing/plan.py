@@ -11,6 +11,7 @@ import numpy as np
 from accounts.groups import group_key
 from plans.drawing.roster import Colleague, list_colleagues
 from plans.money.pricing import Price, price_of, terms_of
+from plans.money.volume import volume_of
 from plans.parts import DECISION, PLAN_BASIS, PlanBasis, Usage
 from rankings.boards import Results
 from rankings.stats.allocations import Allocation, Allocator, Unit
@@ -85,9 +86,10 @@ class Plan:
         self.votes = basis.votes
         self.tastes = tastes
         self.terms = terms_of(self.study)
+        self.volume = volume_of(self.study, self.terms)
         self.membership = Membership(self.study)
         self.colleagues = list_colleagues(self.study, self.membership)
-        self.contestants = {str(each.pk): each for each in self.study.contestants.shared()}
+        self.contestants = {str(each.pk): each for each in self.study.contestants.shared().select_related("endpoint")}
         self._usage = basis.usage
         self._number_of = {model: number for number, model in enumerate(tastes.models)}
         in_play = [each for each in self.contestants.values() if not each.retired_at]
@@ -102,7 +104,7 @@ class Plan:
         return self._number_of.get(str(model.pk)) if model else None
 
     def price(self, model: Contestant) -> Price:
-        return price_of(model, self._usage.get(str(model.pk), Usage()), self.terms)
+        return price_of(model, self._usage.get(str(model.pk), Usage()), self.terms, self.volume)
 
     @cached_property
     def is_early(self) -> bool:

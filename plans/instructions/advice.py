@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from plans.instructions.drafting import Line, draft
+from plans.instructions.drafting import Line, draft, taste_of
 from plans.instructions.models import Instructions, Trial
 from rankings.boards import Board, Results
 from rankings.picks import picks_of
@@ -24,7 +24,7 @@ STATUS_BY_LEAD: dict[int, Status] = {1: "better", 0: "unclear", -1: "worse"}
 @dataclass(frozen=True)
 class Outcome:
     trial: Trial
-    result: WinRate  # Of the model with the instructions.
+    result: WinRate  # Of the model with the instructions, or the steered one.
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Advice:
     lines: list[Line]  # The draft.
     saved: str | None
     outcomes: list[Outcome]  # Newest first, and only those with a vote.
+    taste: set[str]
 
     @property
     def model(self) -> Contestant | None:
@@ -65,7 +66,7 @@ class Advice:
     @property
     def outcome(self) -> Outcome | None:
         """Of the present wording; on their best live model, if they have tested it there."""
-        of_this_text = [each for each in self.outcomes if each.trial.text == self.text]
+        of_this_text = [each for each in self.outcomes if each.trial.text == self.text and not each.trial.steered_id]
         for outcome in of_this_text:
             if outcome.trial.base == self.live_model:
                 return outcome
@@ -86,14 +87,14 @@ def advise(results: Results, voter_ids: Collection[int]) -> dict[int, Advice]:
     picks = picks_of(results, voter_ids)
     saved = dict(Instructions.objects.filter(pk__in=voter_ids).values_list("pk", "text"))
     outcomes: dict[int, list[Outcome]] = defaultdict(list)
-    trials = Trial.objects.filter(voter__in=voter_ids).select_related("base")
+    trials = Trial.objects.filter(voter__in=voter_ids).select_related("base", "steered")
     for outcome in outcomes_of(results.study, trials):
         outcomes[outcome.trial.voter_id].append(outcome)
     found = {}
     for pk in voter_ids:
         board = boards.get(pk) or Board(results.contestants)
-        lines = draft(board, picks.get(pk, Picks()))
-        found[pk] = Advice(board, lines, saved.get(pk), outcomes[pk])
+        own_picks = picks.get(pk, Picks())
+        found[pk] = Advice(board, draft(board, own_picks), saved.get(pk), outcomes[pk], taste_of(board, own_picks))
     return found
 
 

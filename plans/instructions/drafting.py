@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rankings.boards import Board
 from rankings.stats.taste import Basis, Liking, Picks, clear_likings
 from rankings.wording import TASTES
-from voting.models import Reason
+from studies.reasons import Reason, is_usual, label_of
 
 # What to ask of a model for someone who likes less, and more, of each style feature.
 FOR_TASTE = {
@@ -25,6 +25,8 @@ FOR_REASON = {
     Reason.LAYOUT: "Lay the answer out so that it is easy to scan.",
     Reason.INSTRUCTIONS: "Do exactly what I ask, in the form that I ask for.",
 }
+FOR_OWN_REASON = "Give me an answer of which I would say: “{reason}”."
+MOST_OWN_REASONS = 3
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,26 @@ def draft(board: Board, picks: Picks) -> list[Line]:
     for reason, text in FOR_REASON.items():
         if picks.often_gives(reason):
             lines.append(Line(text, _said(picks, reason)))
+    for own in _favourite_own_reasons(picks):
+        lines.append(Line(FOR_OWN_REASON.format(reason=own), _said(picks, own)))
     return lines
+
+
+def taste_of(board: Board, picks: Picks) -> set[str]:
+    """The preferences, of those that a model can be steered to, for which the draft has a line."""
+    taste = set()
+    if liking := clear_likings(board.taste, votes=board.votes, picks=picks).get("length"):
+        taste.add("thorough" if liking.more else "concise")
+    if picks.often_gives(Reason.CLEAR):
+        taste.add("simple")
+    return taste
+
+
+def _favourite_own_reasons(picks: Picks) -> list[str]:
+    """Those in a study's own words."""
+    often = [reason for reason in picks.reasons if not is_usual(reason) and picks.often_gives(reason)]
+    often.sort(key=lambda reason: (-picks.reasons[reason], reason))
+    return often[:MOST_OWN_REASONS]
 
 
 def _explain(feature: str, liking: Liking, picks: Picks) -> str:
@@ -59,5 +80,5 @@ def _counted(picks: Picks) -> str:
     return f"You picked the shorter answer in {picks.shorter:,} of the {total:,} votes where lengths differed."
 
 
-def _said(picks: Picks, reason: Reason) -> str:
-    return f"You gave “{reason.label}” as a reason in {picks.reasons[reason]:,} votes."
+def _said(picks: Picks, reason: str) -> str:
+    return f"You gave “{label_of(reason)}” as a reason in {picks.reasons[reason]:,} votes."

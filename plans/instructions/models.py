@@ -25,12 +25,13 @@ class Instructions(models.Model):
 
 
 class Trial(models.Model):
-    """One wording of someone's instructions, set against one model without them."""
+    """One wording of someone's instructions, or one steered model, set against one plain model."""
 
     voter = models.ForeignKey(Voter, models.CASCADE, related_name="+")
     text = models.TextField()
     base = models.ForeignKey(Contestant, models.CASCADE, related_name="+", db_column="plain_id")  # Without them.
     variant = models.OneToOneField(Contestant, models.CASCADE, related_name="+")
+    steered = models.ForeignKey(Contestant, models.CASCADE, null=True, related_name="+")  # What the variant copies.
 
     def __str__(self) -> str:
         return f"Trial {self.pk}"

@@ -9,21 +9,24 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.access import Request
-from plans.instructions.advice import Advice, advise
+from judges.steered.finding import Steered
+from plans.instructions.advice import Advice, Outcome, advise
 from plans.instructions.trials import (
     MAX_CHARACTERS,
     SavedMeanwhile,
+    matching_models,
     require_some,
     reset_instructions,
     save_instructions,
     start_battle,
+    start_steered_battle,
     version_of,
 )
 from rankings.boards import Results
 from studies.access import get_study_results, require_part
 from voting.models import Voter
 from voting.tasks.allowance import check_allowance
-from voting.tasks.battles import MAX_MESSAGE_CHARACTERS
+from voting.tasks.messages import MAX_MESSAGE_CHARACTERS
 from voting.tasks.views.composing import REFUSALS, reason_for
 from voting.voters import voter_for
 
@@ -31,7 +34,8 @@ from voting.voters import voter_for
 @never_cache
 def instructions(request: Request, slug: str) -> HttpResponse:
     voter, advice = _own(request, slug)
-    action = request.POST.get("action")
+    steered = request.POST.get("steered", "")
+    action = "test_steered" if steered else request.POST.get("action")
     if not action:
         return _page(request, voter, advice)
     text = request.POST.get("text", "")
@@ -40,11 +44,14 @@ def instructions(request: Request, slug: str) -> HttpResponse:
     if action in ("ask_reset", "keep"):
         is_asking = action == "ask_reset"
         return _page(request, voter, advice, text=text, task=task, based_on=based_on, is_asking_to_reset=is_asking)
+    key = request.POST.get("key", "")
     try:
+        if action == "test_steered":
+            ballot = start_steered_battle(voter, advice.taste, steered, task=task.strip(), key=key)
+            return redirect("ballot", ballot.pk)
         if action == "test":
             require_some(text)  # Or a refused test would have emptied what was saved.
             text = save_instructions(voter, text, based_on=based_on)
-            key = request.POST.get("key", "")
             ballot = start_battle(voter, advice.live_model, text, task=task.strip(), key=key)
             return redirect("ballot", ballot.pk)
         if action == "reset":
@@ -66,6 +73,8 @@ def instructions(request: Request, slug: str) -> HttpResponse:
 def next_battle(request: Request, slug: str) -> HttpResponse:
     voter, advice = _own(request, slug)
     try:
+        if steered := request.POST.get("steered"):
+            return redirect("ballot", start_steered_battle(voter, advice.taste, steered).pk)
         text = save_instructions(voter, advice.text) if advice.text else ""
         return redirect("ballot", start_battle(voter, advice.live_model, text).pk)
     except REFUSALS as refusal:
@@ -81,12 +90,20 @@ def _own(request: Request, slug: str) -> tuple[Voter, Advice]:
     return voter, advise(Results(study), [voter.pk])[voter.pk]
 
 
+def _steered_offers(voter: Voter, advice: Advice) -> list[tuple[Steered, Outcome | None]]:
+    outcomes = {(each.trial.steered, each.trial.base): each for each in advice.outcomes}
+    offered = matching_models(voter.study, advice.taste)
+    return [(each, outcomes.get((each.contestant, each.plain))) for each in offered]
+
+
 def _page(request: Request, voter: Voter, advice: Advice, **typed: str | bool) -> HttpResponse:
     try:
         check_allowance(voter)
         obstacle = ""
     except REFUSALS as refusal:
         obstacle = reason_for(refusal)
+    offers = _steered_offers(voter, advice)
+    shown = [advice.outcome, *(outcome for _, outcome in offers)]
     context = {
         "study": voter.study,
         "advice": advice,
@@ -94,7 +111,8 @@ def _page(request: Request, voter: Voter, advice: Advice, **typed: str | bool) -
         "based_on": version_of(advice.saved),
         "obstacle": obstacle,
         "provider": advice.live_model and advice.live_model.endpoint,
-        "earlier": [each for each in advice.outcomes if each != advice.outcome],
+        "earlier": [each for each in advice.outcomes if each not in shown],
+        "steered_offers": offers,
         "key": uuid4(),
         "max_characters": MAX_CHARACTERS,
         "max_task_characters": MAX_MESSAGE_CHARACTERS,

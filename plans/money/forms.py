@@ -149,7 +149,9 @@ class PricesForm(forms.ModelForm):
         model = self.instance
         share_study(model.study_id)
         mark_changed(model.study_id)  # First, for the reason in studies.contestants.save_as.
-        model.save(update_fields=list(self.fields))
+        if model.input_price is None:
+            model.cached_input_price = None  # It means nothing alone, and this form does not show it.
+        model.save(update_fields=[*self.fields, "cached_input_price"])
         audit.record("prices changed", by=by, detail=f"{model} in {model.study.slug}")
 
 

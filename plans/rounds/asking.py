@@ -3,19 +3,16 @@
 from collections import Counter, defaultdict
 
 from django.conf import settings
-from django.db.models import Count, Max, Q, QuerySet
-from django.utils import timezone
+from django.db.models import Max, QuerySet
 
 from accounts.models import Person
 from jobs.queueing import enqueue
 from plans.rounds.kinds import MAIL_ASKS
-from plans.rounds.preparing import count_pairs
 from studies.access import people_in
+from voting.ballots.round_quotas import set_quotas
 from voting.mailing import reachable
-from voting.models import Ballot, Matchup, Round
-from voting.rounds import VOTES_A_ROUND, everyones_progress
-
-ROWS_AT_ONCE = 500
+from voting.models import Matchup, Round
+from voting.rounds import everyones_progress
 
 
 def open_voting(round_: Round) -> None:
@@ -23,7 +20,7 @@ def open_voting(round_: Round) -> None:
     study = round_.study
     round_.state = Round.State.VOTING
     round_.after_vote = study.votes.aggregate(last=Max("pk", default=0))["last"]
-    _ask(round_, list(round_.matchups.all()))
+    set_quotas(round_, list(round_.matchups.all()))
     ask_newcomers(round_)
     study.voters.exclude(person=None).update(is_in_round=True)
     if settings.MAIL_ENABLED and not study.is_example:
@@ -56,28 +53,6 @@ def ask_newcomers(round_: Round) -> None:
     for person in newcomers(round_):
         [(model_id, _)] = (of_group[person.group_id] or of_team).most_common(1)
         matchups.append(Matchup(round=round_, person=person, present_id=model_id))
-    _ask(round_, Matchup.objects.bulk_create(matchups))
-
-
-def _ask(round_: Round, matchups: list[Matchup]) -> None:
-    """Nobody gets a pair twice, so someone who has met most of theirs is asked for fewer votes."""
-    pairs = count_pairs(round_)
-    seen = _count_pairs_seen(round_)
-    now = timezone.now()
-    for matchup in matchups:
-        unseen = pairs.get(matchup.present_id, 0) - seen[matchup.person_id, matchup.present_id]
-        matchup.votes_asked = max(0, min(VOTES_A_ROUND, unseen))
-        matchup.asked_at = now
-    Matchup.objects.bulk_update(matchups, ["votes_asked", "asked_at"], batch_size=ROWS_AT_ONCE)
-
-
-def _count_pairs_seen(round_: Round) -> Counter[tuple[int, int]]:
-    """By person and the model that the challenger met."""
-    challenger = round_.challenger_id
-    voted = Ballot.objects.filter(voter__study=round_.study, state=Ballot.State.VOTED, kind=Ballot.Kind.PROMPT_SET)
-    on_challenger = voted.filter(Q(left__contestant=challenger) | Q(right__contestant=challenger))
-    rows = on_challenger.values_list("voter__person", "left__contestant", "right__contestant").annotate(Count("pk"))
-    seen: Counter[tuple[int, int]] = Counter()
-    for person_id, left, right, count in rows:
-        seen[person_id, right if left == challenger else left] += count
-    return seen
+    Matchup.objects.bulk_create(matchups)
+    people = [matchup.person_id for matchup in matchups]
+    set_quotas(round_, list(round_.matchups.filter(person__in=people)))  # SQLite before 3.35 hands back no ids.

@@ -5,7 +5,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from jobs.registry import sweep
-from plans.rounds.running import advance, stop_with_study
+from plans.rounds.running import advance, revise_quotas, stop_with_study
 from studies.lifecycle import study_closed
 from studies.models import Study
 from voting.models import Round
@@ -15,6 +15,12 @@ from voting.models import Round
 def advance_rounds() -> None:
     for round_ in Round.objects.under_way().select_related("study", "challenger"):
         advance(round_)
+
+
+@sweep(every_seconds=30)
+def revise_rounds() -> None:
+    for round_ in Round.objects.filter(state=Round.State.VOTING).select_related("study"):
+        revise_quotas(round_)
 
 
 @receiver(study_closed)

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from django.core.exceptions import ValidationError
 from django.db.models import Avg
 
+from accounts.models import Person
 from judges.judging.planning import VERDICT_TOKENS, plan_verdicts
 from judges.models import Judge
 from plans.rounds.preparing import answer_choices, head_start_judge, judging_scope
 from studies.answering.estimates import CHARS_PER_TOKEN, counted, describe_cost
 from studies.answering.planning import USUAL_REPLY_TOKENS, AnswerPlan, answerable_prompts, plan_answers
 from studies.models import Contestant, Reply, Study
+from voting.models import TOPIC_OF_PROMPT
 from voting.rounds import VOTES_A_ROUND, prompts_answered_by
+from voting.topic_limits import topics_given_by_person
 
 FEW_PROMPTS = 30  # With fewer, the luck of single answers often leaves a verdict open.
 
@@ -41,10 +44,13 @@ class Preview:
     have_it: int  # People whose present model is the challenger.
     answers: AnswerPlan
     judging: Judging | None
+    prompts_by_person: dict[int, int]  # Within their group's topics. What they have stopped is their own affair.
+    short_groups: list[tuple[str, int]]  # The name of each that its topics leave few prompts, and how many.
+    without_pictures: bool  # Whether prompts are left out because the challenger does not accept their pictures.
 
     @property
     def people_asked(self) -> int:
-        return sum(rival.people for rival in self.rivals if rival.prompts)
+        return sum(count > 0 for count in self.prompts_by_person.values())
 
     @property
     def prompts(self) -> int:
@@ -75,10 +81,20 @@ class Preview:
                 f"{self.challenger} is everyone’s present model, so it has nothing to challenge. "
                 "Choose another, or say on the plan what is used today."
             )
+        if self.prompts < VOTES_A_ROUND and self.without_pictures:
+            return (
+                f"A round needs {VOTES_A_ROUND} prompts, and this one would have {self.prompts}: {self.challenger} "
+                "does not accept pictures. Add prompts without them, or say in its settings that it does."
+            )
         if self.prompts < VOTES_A_ROUND:
             return (
                 f"A round needs {VOTES_A_ROUND} prompts with answers from both {self.challenger} and a model that "
                 f"people have, and this one would have {self.prompts}. Add prompts, or upload the missing answers."
+            )
+        if max(self.prompts_by_person.values()) < VOTES_A_ROUND:
+            return (
+                f"A round needs {VOTES_A_ROUND} prompts, and their groups’ topics leave everyone fewer. "
+                "Give the groups more topics, or add prompts."
             )
         return ""
 
@@ -106,10 +122,46 @@ def preview_round(challenger: Contestant, present: dict[int, Contestant]) -> Pre
         return set(stored) | planned.get(model.pk, set())
 
     challengers = will_have_answered(challenger)
-    rivals = [
-        Rival(model, count, len(challengers & will_have_answered(model))) for model, count in people.most_common()
-    ]
-    return Preview(challenger, rivals, have_it, answers, _preview_judging(challenger, rivals))
+    shared = {model: challengers & will_have_answered(model) for model in people}
+    rivals = [Rival(model, count, len(shared[model])) for model, count in people.most_common()]
+    prompts_by_person = _count_within_topics(study, present, shared)
+    with_pictures = answerable_prompts(study).filter(has_pictures=True).values_list("pk", flat=True)
+    return Preview(
+        challenger,
+        rivals,
+        have_it,
+        answers,
+        _preview_judging(challenger, rivals),
+        prompts_by_person,
+        short_groups=_find_short_groups(prompts_by_person, present, shared),
+        without_pictures=not challenger.accepts_images and bool(set(with_pictures) - challengers),
+    )
+
+
+def _count_within_topics(
+    study: Study, present: dict[int, Contestant], shared: dict[Contestant, set[int]]
+) -> dict[int, int]:
+    """By person id. `shared` has the ids of the prompts on which each rival meets the challenger."""
+    topic_of = dict(answerable_prompts(study).values_list("pk", TOPIC_OF_PROMPT))
+    sizes = {rival: Counter(map(topic_of.get, prompt_ids)) for rival, prompt_ids in shared.items()}
+    given = topics_given_by_person(study)
+    counts = {}
+    for person_id, model in present.items():
+        if model in sizes:
+            topic_ids = given[person_id] or sizes[model].keys()
+            counts[person_id] = sum(sizes[model][topic_id] for topic_id in topic_ids)
+    return counts
+
+
+def _find_short_groups(
+    prompts_by_person: dict[int, int], present: dict[int, Contestant], shared: dict[Contestant, set[int]]
+) -> list[tuple[str, int]]:
+    fewest: dict[str, int] = {}
+    for person_id, name in Person.objects.exclude(group=None).values_list("pk", "group__name"):
+        count = prompts_by_person.get(person_id)
+        if count is not None and count < min(FEW_PROMPTS, len(shared[present[person_id]])):
+            fewest[name] = min(count, fewest.get(name, count))
+    return sorted(fewest.items())
 
 
 def _preview_judging(challenger: Contestant, rivals: list[Rival]) -> Judging | None:

@@ -21,6 +21,7 @@ from plans.rounds.preparing import answer_choices, count_pairs, head_start_judge
 from studies.answering import runs as answering
 from studies.answering.planning import plan_answers
 from studies.locks import take_study
+from voting.ballots.round_quotas import find_changed_quotas, set_quotas
 from voting.models import Round
 from voting.rounds import VOTES_A_ROUND, votes_owed
 
@@ -34,6 +35,15 @@ def advance(round_: Round) -> None:
             with changing(round_):
                 if _is_due(round_):
                     _step(round_)
+
+
+def revise_quotas(round_: Round) -> None:
+    """Topics, groups, prompts and answers may all change while people vote."""
+    if not find_changed_quotas(round_, list(round_.matchups.all())):
+        return
+    with suppress(Http404), changing(round_):
+        if round_.state == State.VOTING:
+            set_quotas(round_, list(round_.matchups.all()))
 
 
 def resume_round(round_: Round, *, skip: bool = False) -> None:
@@ -190,6 +200,7 @@ def _finish_step(round_: Round) -> None:
 
 
 def _go_on_voting(round_: Round) -> None:
+    set_quotas(round_, list(round_.matchups.all()))  # A change just before the last vote must not be missed.
     ask_newcomers(round_)
     if not votes_owed(round_.study):
         _end_voting(round_)

@@ -71,8 +71,13 @@ def advice_for(results: Results, voter: Voter) -> Advice:
 
 
 @register.simple_tag
-def trial_outcome(ballot_id: UUID) -> Outcome | None:
-    """How the trial that this ballot belongs to stands."""
-    ballot = Ballot.objects.select_related("left", "right", "voter__study").get(pk=ballot_id)
-    trials = Trial.objects.filter(Q(variant=ballot.left.contestant_id) | Q(variant=ballot.right.contestant_id))
-    return next(iter(outcomes_of(ballot.voter.study, trials)), None)
+def trial_of(ballot_id: UUID) -> Trial | None:
+    ballot = Ballot.objects.filter(pk=ballot_id)
+    has_side = Q(variant__in=ballot.values("left__contestant")) | Q(variant__in=ballot.values("right__contestant"))
+    return Trial.objects.filter(has_side).select_related("voter__study").first()
+
+
+@register.simple_tag
+def trial_outcome(trial: Trial | None) -> Outcome | None:
+    outcomes = outcomes_of(trial.voter.study, [trial]) if trial else []
+    return next(iter(outcomes), None)

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 
 from accounts.access import Request
 from plans.money.forms import PricesForm, TermsForm
+from plans.money.volume import measure_volume
 from studies.access import get_study_to_manage
 
 MOST_ROWS = 250  # A form holds 1,000 fields. The API prices any model.
@@ -34,5 +35,11 @@ def edit_terms(request: Request, slug: str) -> HttpResponse:
                 form.store(by=request.user)
         messages.success(request, "Saved.")
         return redirect("plan" if study.votes.exists() else "setup", slug)
-    context = {"study": study, "terms": terms, "prices": prices, "has_errors": has_errors}
+    context = {
+        "study": study,
+        "terms": terms,
+        "prices": prices,
+        "has_errors": has_errors,
+        "volume": measure_volume(study),
+    }
     return render(request, "plans/money/terms.html", context)

@@ -22,6 +22,7 @@ from voting.visibility import Viewer
 MOST_NAMES = 500
 PRINTED_ROWS = 8  # With more groups, print gives a row to each model instead, and so stays one page.
 ROW_CHARACTERS = 40  # What a group's row counts as.
+MEASURED_USE_CHARACTERS = 250  # The sentences about it.
 PRINT_SIZES = ((600, ""), (1500, "small-print"))  # By the most characters in the parts that hold models' names.
 
 
@@ -47,7 +48,7 @@ def _about(plan: Plan | NoPlan, viewer: Viewer) -> Context:
         "plan": plan,
         "summary": summary,
         "by_model": _groups_by_model(summary.rows) if len(summary.rows) > PRINTED_ROWS else None,
-        "print_size": _print_size(summary, options),
+        "print_size": _print_size(plan, summary, options),
         "fingerprint": fingerprint(plan),
         "options": options,
         "adopted": adopted,
@@ -74,11 +75,13 @@ def _about_people(plan: Plan, viewer: Viewer) -> Context:
     }
 
 
-def _print_size(summary: Summary, options: list[Option]) -> str:
+def _print_size(plan: Plan, summary: Summary, options: list[Option]) -> str:
     """Long names and many models get smaller print, so that the plan stays on one page."""
     in_options = sum(len(model.name) for option in options for model, _ in option.takers)
     characters = in_options + len(summary.advice) + sum(map(len, [*summary.reasons, *summary.gaps]))
     characters += ROW_CHARACTERS * min(len(summary.rows), PRINTED_ROWS)
+    if plan.volume.evidence and plan.pays_by_the_token:
+        characters += MEASURED_USE_CHARACTERS
     return next((size for most, size in PRINT_SIZES if characters <= most), "smallest-print")
 
 

@@ -126,3 +126,11 @@ def test_a_favourite_that_lacks_only_a_price_is_not_said_to_cost_too_much(compan
     company.give_terms(prices={A: {"seat_price": 10}}, budget=1000)
     (reason,) = company.plan()["reasons"]
     assert reason.startswith(f"The budget of $1,000 rules out {B}, whose monthly cost is not known yet.")
+
+
+def test_clearing_the_token_prices_clears_the_price_of_cached_tokens(company):
+    company.study.contestants.filter(name=B).update(input_price=3, output_price=15, cached_input_price=1)
+    company.give_terms(prices={B: {"input_price": 4}})
+    assert company.study.contestants.get(name=B).cached_input_price == 1
+    company.give_terms(prices={B: {"input_price": None, "output_price": None}})
+    assert company.study.contestants.get(name=B).cached_input_price is None

@@ -1,0 +1,1 @@
+"""One OpenAI-compatible address, which sends each person to their model in the adopted plan."""

@@ -1,0 +1,1 @@
+"""The asynchronous process that chat tools talk to."""
