@@ -1,5 +1,6 @@
 """Adding, changing and removing a study's judges."""
 
+from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
@@ -8,11 +9,14 @@ from django.db import IntegrityError, transaction
 
 from accounts import audit
 from accounts.models import Person
+from jobs.deleting import deletions
+from jobs.turns import write_in_turns
 from judges.judging.runs import is_running
 from judges.models import Judge
 from providers.presets import SCORING_ROUTES
 from studies.head_start import set_head_start
 from studies.live.checks import check_live_model
+from studies.locks import take_study
 from studies.models import Study
 from studies.revisions import mark_changed
 from voting.models import Voter
@@ -74,15 +78,25 @@ def _save(judge: Judge, name: str) -> None:
     judge.save()
 
 
-@transaction.atomic
 def remove_judge(judge: Judge, *, by: Person | None) -> None:
     """With its verdicts and scores. What it cost stays on record, and verdicts imported under its name stay too."""
+    write_in_turns(lambda: _removals(judge, by=by))
+
+
+def _removals(judge: Judge, *, by: Person | None) -> Iterator[int]:
+    """The judge itself goes last, so that after a crash it is still there to be removed again."""
+    take_study(judge.study)
+    if not judge.study.judges.filter(pk=judge.pk).exists():
+        return
     if is_running(judge):
         raise ValidationError("This judge is at work. Cancel its run first.")
     if judge.study.voters.filter(pk=judge.voter_id, gives_head_start=True).exists():
         set_head_start(judge.study, None, by=by)
+    for rows in deletions(judge.voter.votes.filter(batch=None)):
+        mark_changed(judge.study_id)
+        yield rows
+    yield from deletions(judge.opinions.all())
     audit.record("judge removed", by=by, detail=_detail(judge))
-    judge.voter.votes.filter(batch=None).delete()
     judge.delete()
     Voter.objects.filter(pk=judge.voter_id, votes=None).delete()
     mark_changed(judge.study_id)

@@ -80,6 +80,7 @@ class JudgeForm(LiveModelForm):
 
     def judge_fields(self, endpoint: Endpoint) -> dict[str, Any]:
         fields = self.model_fields(endpoint)
+        del fields["accepts_images"]  # No judge is shown a picture.
         del fields["unopened_reasoning"]  # It matters only to text that is shown as it arrives.
         own = "profile" if self.kind == Judge.Kind.LANGUAGE else "route"
         return fields | {"endpoint": endpoint, own: self.cleaned_data[own]}

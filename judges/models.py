@@ -78,6 +78,7 @@ class Judge(models.Model):
     encrypted_headers = models.TextField(blank=True)
     input_price = models.FloatField(null=True)
     output_price = models.FloatField(null=True)
+    cached_input_price = models.FloatField(null=True)
     refuses_schema = models.BooleanField(default=False)  # Its server has been seen to reject constrained output.
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -106,6 +107,7 @@ class Judge(models.Model):
             encrypted_headers="" if has_moved else self.encrypted_headers,
             input_price=self.input_price,
             output_price=self.output_price,
+            cached_input_price=self.cached_input_price,
         )
 
 

@@ -10,6 +10,7 @@ from django.db.models import RestrictedError
 from accounts import audit
 from accounts.models import Person
 from judges.models import Dimension, Profile, Variant
+from steering.preferences import BUILT_IN
 from studies.contestants import add_contestant
 from studies.live.checks import check_live_model
 from studies.live.versions import INHERITED
@@ -19,21 +20,6 @@ MAX_IN_PROFILE = 3
 MAX_OWN_DIMENSIONS = 20
 MAX_LABEL_CHARS = 30
 MAX_WISH_CHARS = 1000
-
-BUILT_IN = {
-    "Expertise": [
-        ("simple", "Write so that a schoolchild can follow: use everyday words and short sentences, and no jargon."),
-        ("specialist", "Write for specialists: use the field's precise terms, go into depth and skip the basics."),
-    ],
-    "Length": [
-        ("concise", "Be concise: give what was asked for in as few words as will do, with no preamble or repetition."),
-        ("thorough", "Be thorough: cover everything relevant, with explanations, details and examples."),
-    ],
-    "Tone": [
-        ("friendly", "Be friendly: sound warm and encouraging, as if talking to someone you like."),
-        ("blunt", "Be blunt: say it straight, with no pleasantries, praise or softening."),
-    ],
-}
 
 
 @dataclass(frozen=True)

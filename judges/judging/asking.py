@@ -1,6 +1,6 @@
 """Putting one question to a judge, and storing what it says."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,13 +12,14 @@ from judges.judging.planning import judgeable_answers
 from judges.models import Judge
 from providers.calls import Completion, Fault, Outcome, Target
 from providers.client import complete
-from providers.conversations import Conversation
+from providers.conversations import Conversation, Message
 from providers.scoring import score
 from studies.live.calling import call_model
 from studies.locks import share_study
 from studies.models import USABLE_STATUSES, Answer, Call, Prompt
 from voting.blinding.ballots import asked_so_far, names_to_mask
 from voting.blinding.masking import Mask
+from voting.blinding.replies import mask_replies
 
 QUOTED_CHARS = 120
 _NO_VERDICT = "The reply holds no single, clear verdict."
@@ -29,14 +30,18 @@ _UNFINISHED = "The judge reached its token cap, or stopped, before it gave a ver
 class _Shown:
     prompt: Prompt
     turns: int
-    replies: list[list[str]]  # For each answer, a text for each turn.
+    replies: list[list[Message]]  # For each answer, a reply for each turn.
 
     @property
     def texts(self) -> list[str]:
-        texts = self.prompt.conversation(self.turns).texts
+        texts = [*self.prompt.conversation(self.turns).texts, self.prompt.reference]
         for replies in self.replies:
-            texts += replies
+            texts += _spelled_out(replies)
         return texts
+
+
+def _spelled_out(messages: Sequence[Message]) -> list[str]:
+    return [message.spelled_out for message in messages]
 
 
 def ask(judge: Judge, question: Question, *, should_stop: Callable[[], bool]) -> Completion | None:
@@ -49,11 +54,19 @@ def ask(judge: Judge, question: Question, *, should_stop: Callable[[], bool]) ->
     model = judge.live_model
     if judge.kind == Judge.Kind.LANGUAGE:
         wish = judge.profile.wishes[question.dimension] if judge.profile else ""
-        model = replace(model, system_prompt=rubric.instructions(wish, judge.system_prompt))
+        told = rubric.instructions(wish, judge.system_prompt, has_reference=bool(shown.prompt.reference))
+        model = replace(model, system_prompt=told)
         request = partial(_compare, judge, shown, should_stop)
     else:
         request = partial(_score, judge.route, shown)
-    result = call_model(model, request, study_id=judge.study_id, purpose=Call.Purpose.JUDGE)
+    result = call_model(
+        model,
+        request,
+        study_id=judge.study_id,
+        purpose=Call.Purpose.JUDGE,
+        prompt_tokens=sum(map(len, shown.texts)),
+        should_stop=should_stop,
+    )
     completion = result.completion
     if not result.was_sent:
         return completion
@@ -76,25 +89,29 @@ def _load(judge: Judge, question: Question) -> _Shown | None:
     return _Shown(prompt, question.turns, _masked(prompt, [answers[pk] for pk in ids], question.turns))
 
 
-def _masked(prompt: Prompt, answers: list[Answer], turns: int) -> list[list[str]]:
+def _masked(prompt: Prompt, answers: list[Answer], turns: int) -> list[list[Message]]:
     """Each answer's replies, as a voter would see them."""
     mask = Mask(names_to_mask(prompt))
     sides = [answer.replies.all()[:turns] for answer in answers]
-    masked: list[list[str]] = [[] for _ in answers]
+    masked: list[list[Message]] = [[] for _ in answers]
     for number, replies in enumerate(zip(*sides, strict=False), start=1):
         mask.hear(asked_so_far(prompt, number))
-        for side, text in zip(masked, mask.apply([reply.text for reply in replies]), strict=True):
-            side.append(text)
+        for side, message in zip(masked, mask_replies(mask, [reply.message for reply in replies]), strict=True):
+            side.append(message)
     return masked
 
 
 def _score(route: str, shown: _Shown, target: Target) -> Completion:
-    *earlier, last = shown.replies[0]
-    return score(target, shown.prompt.conversation(shown.turns, earlier), last, route=route)
+    *earlier, last = _spelled_out(shown.replies[0])
+    return score(target, shown.prompt.conversation(shown.turns, earlier), last, route=route, leaves_pauses=True)
 
 
 def _compare(judge: Judge, shown: _Shown, should_stop: Callable[[], bool], target: Target) -> Completion:
-    material = rubric.material(shown.prompt.context, shown.prompt.turns[: shown.turns], *shown.replies)
+    prompt = shown.prompt
+    context = prompt.conversation(turns=0).in_words()
+    asked = _spelled_out(prompt.questions(shown.turns))
+    first, second = map(_spelled_out, shown.replies)
+    material = rubric.material(context, asked, first, second, tools=prompt.tools, reference=prompt.reference)
     completion = _request_verdict(judge, target, Conversation.from_question(material), should_stop)
     return _with_pick(completion, shown)
 
@@ -103,12 +120,13 @@ def _request_verdict(
     judge: Judge, target: Target, conversation: Conversation, should_stop: Callable[[], bool]
 ) -> Completion:
     """As constrained output, unless the server rejects that."""
+    ask_at = partial(complete, conversation=conversation, should_stop=should_stop, leaves_pauses=True)
     if judge.refuses_schema or "response_format" in target.extra_body:
-        return complete(target, conversation, should_stop=should_stop)
+        return ask_at(target)
     constrained = replace(target, settings={**target.settings, "response_format": rubric.RESPONSE_FORMAT})
-    completion = complete(constrained, conversation, should_stop=should_stop)
+    completion = ask_at(constrained)
     if completion.fault is Fault.REJECTED:
-        completion = complete(target, conversation, should_stop=should_stop)
+        completion = ask_at(target)
         if completion.outcome.value in USABLE_STATUSES:
             Judge.objects.filter(pk=judge.pk).update(refuses_schema=True)
     return completion
@@ -135,7 +153,8 @@ def _store(judge: Judge, question: Question, completion: Completion) -> None:
     share_study(judge.study_id)
     if not Judge.objects.select_for_update(no_key=True).filter(pk=judge.pk).exists():
         return
-    if Answer.objects.filter(pk__in=question.answer_ids).count() < len(question.answer_ids):
+    standing = Answer.objects.filter(pk__in=question.answer_ids, prompt__erased_at=None)
+    if standing.count() < len(question.answer_ids):
         return
     # A worker that was thought dead may have got there first. Its opinion stands, unless it failed.
     judge.opinions.filter(**question._asdict(), value=None).delete()

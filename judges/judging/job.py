@@ -44,7 +44,8 @@ def judge_study(run: Run, judge_id: int, retry: bool, scope: dict[str, Any]) -> 
 
 
 def _current(judge_id: int) -> Judge | None:
-    return Judge.objects.select_related("study", "voter", "endpoint", "profile").filter(pk=judge_id).first()
+    judges = Judge.objects.select_related("study", "voter", "endpoint", "profile")
+    return judges.filter(pk=judge_id, study__deleted_at=None).first()
 
 
 def _ask_and_settle(run: Run, judge_id: int, question: Question, waiting: list[Comparison]) -> Completion | None:

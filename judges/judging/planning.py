@@ -11,7 +11,6 @@ from django.db.models.functions import Length
 from judges.judging import rubric
 from judges.judging.comparisons import Comparison, Question, Side, values_of
 from judges.models import Judge
-from providers.conversations import Conversation
 from studies.answering.estimates import CHARS_PER_TOKEN, counted, describe_cost
 from studies.answering.planning import answerable_prompts
 from studies.models import Answer, Prompt, Reply
@@ -47,10 +46,12 @@ class VerdictPlan:
 
 
 def judgeable_answers(judge: Judge) -> QuerySet[Answer]:
-    """Never those of a private task or of one person's own variant."""
+    """Never those of a private task or of one person's own variant, nor to a picture, which no judge is shown."""
     study = judge.study
     return Answer.objects.filter(
-        prompt__in=answerable_prompts(study), contestant__in=study.contestants.in_play(), usable_turns__gt=0
+        prompt__in=answerable_prompts(study).filter(has_pictures=False),
+        contestant__in=study.contestants.in_play(),
+        usable_turns__gt=0,
     )
 
 
@@ -90,9 +91,9 @@ def _sides(answers: QuerySet[Answer], prompts: QuerySet[Prompt]) -> tuple[dict[i
     """By prompt: its answers, and its length."""
     turns = {}
     chars = {}
-    for pk, asked, context in prompts.values_list("pk", "turns", "context").iterator():
-        turns[pk] = len(asked)
-        chars[pk] = Conversation.from_stored(context, asked).characters
+    for asked in prompts.iterator():
+        turns[asked.pk] = len(asked.turns)
+        chars[asked.pk] = asked.conversation(len(asked.turns)).characters + len(asked.reference)
     sides: dict[int, list[Side]] = {pk: [] for pk in turns}
     rows = answers.order_by("contestant").values_list(
         "prompt", "pk", "contestant", "usable_turns", "batch", "contestant__endpoint"

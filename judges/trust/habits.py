@@ -5,6 +5,8 @@ import re
 from django.db.models import Count, Q
 
 from judges.models import Judge, Opinion, Variant
+from steering.names import read_name
+from steering.preferences import full_name
 from studies.models import Contestant
 from voting.models import Voter
 
@@ -96,7 +98,13 @@ def _plain_name(name: str) -> str:
 
 
 def profile_dimensions(contestant: Contestant) -> list[str]:
-    """The `dimension` names of a prompted variant's profile. A new version has them while it keeps the instructions."""
+    """The `dimension` names of a steered model's profile, or a prompted variant's.
+
+    A new version of a variant has them while it keeps the instructions.
+    """
+    steered = read_name(contestant.model_id)
+    if steered and steered.profile:
+        return list(map(full_name, steered.profile))
     version: Contestant | None = contestant
     while version:
         variant = Variant.objects.select_related("profile").filter(contestant=version).first()

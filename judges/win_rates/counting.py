@@ -70,6 +70,10 @@ class WinRates:
                 dimensions.update(names)
         return Row(model, win_rate(tallies_by_judge, self.ties), counted_judges, sorted(dimensions))
 
+    def tallies(self, model: Contestant, judge: Voter) -> list[Tally]:
+        """One for each dimension that the judge was asked about."""
+        return list(self._judges.get(model.pk, {}).get(judge.pk, {}).values())
+
     def dimensions(self, model: Contestant, judge: Voter) -> list[str]:
         return sorted(self._judges.get(model.pk, {}).get(judge.pk, {}))
 

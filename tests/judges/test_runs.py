@@ -160,7 +160,7 @@ def test_a_shared_task_that_is_erased_during_a_run_is_sent_no_more_and_leaves_no
     judge = judge_at(study, provider, Behaviour(erase), concurrency=1)
     run(judge)
     assert len(provider.requests) == 1
-    assert "PLANTED" not in judge.opinions.get().error
+    assert not judge.opinions.exists()
 
 
 def test_a_conversation_is_judged_over_the_turns_that_both_answers_have(provider):
