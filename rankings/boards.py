@@ -13,7 +13,7 @@ from rankings.screening import screen_part
 from rankings.stats.figures import Classic, Estimate, PersonResult, Ranking
 from rankings.stats.verdict import LEAST_VOTES, find_leader, is_all_bad, is_split
 from rankings.stored import Json, PersonStanding, RankedSlice, TeamStanding, read_stored
-from rankings.topics.placements import unnamed_among
+from rankings.topics.placements import retired_topics, unnamed_among
 from studies.access import people_in
 from studies.models import Contestant, Study, Topic
 from voting.models import Voter
@@ -211,6 +211,11 @@ class Results:
     def named_topics(self) -> dict[str, Topic]:
         unnamed = unnamed_among(self.topics.values())
         return {key: topic for key, topic in self.topics.items() if topic.pk not in unnamed}
+
+    @cached_property
+    def retired_topics(self) -> list[int]:
+        """Their ids."""
+        return retired_topics(self.study)
 
     def entries(self, ranking: Ranking | None) -> list[Entry]:
         return entries(ranking, self.contestants)

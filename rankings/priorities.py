@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import chain
 
 from rankings.decks import load_deck
-from rankings.stats.choosing import MOST_MODELS, BallotChooser, Shortlist
+from rankings.stats.choosing import MOST_MODELS, BallotChooser, Deck, Shortlist
 from rankings.stats.pairing import pair_priorities
 from rankings.stats.pooling import PooledFit
 from rankings.stored import Json
@@ -13,6 +13,7 @@ from studies.models import Study
 from voting.ballots.pairing import pack_priorities
 from voting.ballots.shortlists import RANDOM_TASK_EVERY, pack_norms, pack_shortlists
 from voting.models import Exposure
+from voting.topic_limits import limits_by_person
 
 WEIGHTS_AT_ONCE = 2_000_000
 VOTERS_NAMED = 1000  # In one query.
@@ -25,7 +26,8 @@ def chosen_ballots(study: Study, fit: PooledFit, voters: Collection[str]) -> tup
     deck = load_deck(study, models) if 2 <= len(models) <= MOST_MODELS else None
     if not deck or not deck.prompt_ids:
         return _chosen_pairs(fit, voters, models)
-    chooser = BallotChooser(fit, deck.with_topics_of(study))
+    with_topics = deck.with_topics_of(study)
+    chooser = BallotChooser(fit, with_topics)
     pairs = [(int(one), int(other)) for one, other in chooser.pairs]
     prompt_ids = deck.prompt_ids
     norms = pack_norms(percentiles=deck.percentiles.tolist(), usual_styles=deck.usual_styles)
@@ -36,7 +38,8 @@ def chosen_ballots(study: Study, fit: PooledFit, voters: Collection[str]) -> tup
         words = round(found.listed_words + (found.random_words - found.listed_words) / RANDOM_TASK_EVERY)
         return pack_priorities(pairs, found.weights) | pack_shortlists(by_pair, any_pair, words=words) | norms
 
-    found = chooser.for_voters(voters, seen=_seen_prompts(study, voters, prompt_ids))
+    seen = _seen_prompts(study, voters, prompt_ids)
+    found = chooser.for_voters(voters, seen=seen, barred=_barred_prompts(study, voters, with_topics))
     return {voter: pack(shortlist) for voter, shortlist in found}, pack(chooser.for_newcomer())
 
 
@@ -51,6 +54,20 @@ def _seen_prompts(study: Study, voters: Collection[str], prompt_ids: list[int]) 
         if prompt_id in place_of:
             seen[str(voter_id)].append(place_of[prompt_id])
     return seen
+
+
+def _barred_prompts(study: Study, voters: Collection[str], deck: Deck) -> dict[str, list[int]]:
+    """Positions in the deck that are outside a voter's topics."""
+    limits_of = limits_by_person(study)
+    if not limits_of:
+        return {}
+    topic_ids = [int(topic) if topic else None for topic in deck.topics]
+    barred = {}
+    for voter_id, person_id in study.voters.values_list("pk", "person"):
+        limits = limits_of.get(person_id)
+        if limits and str(voter_id) in voters:
+            barred[str(voter_id)] = [place for place, topic in enumerate(topic_ids) if not limits.allows(topic)]
+    return barred
 
 
 def _chosen_pairs(fit: PooledFit, voters: Collection[str], models: Collection[str]) -> tuple[dict[str, Json], Json]:

@@ -4,7 +4,7 @@ A field's name is its stored key, and a named tuple is stored as a list. Frozen 
 so a field is never renamed, and a new one needs a default.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -101,6 +101,7 @@ class FrozenContent:
     team: TeamStanding
     parts: Json  # As in `Analysis.parts`. Each is read when a page asks for it.
     plan: PlanAdvice | None = None
+    retired_topics: list[int] = field(default_factory=list)  # Their ids.
 
 
 @dataclass(frozen=True)

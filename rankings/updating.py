@@ -11,10 +11,15 @@ from django.shortcuts import render
 
 from accounts.access import Request
 from jobs.leases import has_worker
+from jobs.models import Job
+from jobs.queueing import job_key
 from jobs.registry import Queue
 from rankings.boards import Context, Results
+from rankings.jobs import ANALYSE, REFRESH
 from rankings.models import Analysis
 from studies.models import Study
+
+AWAITED_JOBS = {"ranking": REFRESH, "analysis": ANALYSE}
 
 
 def analysis_lags(study: Study, revision: int) -> bool:
@@ -39,11 +44,29 @@ def render_waiting(
     """The page, or nothing if it is asked for again while it still waits for the same thing."""
     if waiting_for and not has_worker(Queue.RANKINGS):
         waiting_for = "worker"
+    elif _has_failed(study, waiting_for):
+        waiting_for = "repair"
     if is_poll(request) and waiting_for == request.GET.get("waiting_for"):
         return HttpResponse(status=204)
     context = build() | {"study": study, "revision": awaited_revision(request, study), "waiting_for": waiting_for}
+    # Without a ranking, each page would say in its own words that nobody has voted.
+    context["has_nothing_to_show"] = waiting_for == "repair" and _lacks_first_ranking(study)
     _forget_poll(request)
     return render(request, template, context)
+
+
+def _has_failed(study: Study, waiting_for: str) -> bool:
+    """Whether the awaited job failed when it last ended. Another try may be under way."""
+    kind = AWAITED_JOBS.get(waiting_for)
+    if not kind:
+        return False
+    ended = Job.objects.filter(key=job_key(kind, study.pk), state__in=(Job.State.DONE, Job.State.FAILED))
+    return ended.order_by("-pk").values_list("state", flat=True).first() == Job.State.FAILED
+
+
+def _lacks_first_ranking(study: Study) -> bool:
+    results = Results(study)
+    return results.is_behind and not results.team().votes
 
 
 def _forget_poll(request: Request) -> None:

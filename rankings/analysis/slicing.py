@@ -108,7 +108,7 @@ def fit_wanted(run: Run, study_id: int) -> None:
     study = Study.objects.filter(pk=study_id, slices__is_wanted=True).first()
     if not study:
         return
-    found = compute(find_wanted, study_id, heavy=is_heavy(study))
+    found = compute(find_wanted, study_id, heavy=is_heavy(study), awaited=True)
     if found:
         store_slices(study_id, found.revision, found.slices, were_wanted=True)
 

@@ -73,7 +73,9 @@ class BallotChooser:
         words = (deck.prompt_words[:, None] + deck.answer_words[:, first] + deck.answer_words[:, second]).T
         look_identical = (deck.style[:, first] == deck.style[:, second]).all(axis=2).T
         usable = ~np.isnan(words) & ~look_identical
-        self.random_words = np.where(usable, words, 0).sum(axis=1) / usable.sum(axis=1).clip(1)
+        self._usable = usable  # This and the next are (pairs, prompts).
+        self._usable_words = np.where(usable, words, 0)
+        self.random_words = self._mean_words(barred=[])
         words = np.where(usable, words, np.inf)
         # These three are (pairs, candidates).
         self.prompt = np.argsort(words, axis=1, kind="stable")[:, : CANDIDATES // len(words)]
@@ -81,9 +83,16 @@ class BallotChooser:
         self.effort = (self.words + WORDS_OF_EFFORT).astype(np.float32)
 
     def for_voters(
-        self, voters: Collection[str] | None = None, *, seen: Mapping[str, list[int]] | None = None
+        self,
+        voters: Collection[str] | None = None,
+        *,
+        seen: Mapping[str, list[int]] | None = None,
+        barred: Mapping[str, list[int]] | None = None,
     ) -> Iterator[tuple[str, Shortlist]]:
-        """`seen` has positions in the deck that a voter cannot be dealt, besides those that they have voted on."""
+        """`seen` has positions in the deck that a voter cannot be dealt, besides those that they have voted on.
+
+        `barred` has those that are outside their topics, and so never come as random tasks either.
+        """
         place_of = {prompt: place for place, prompt in enumerate(self.deck.prompts)}
         for source, wanted in self.fit.sources(voters):
             table = source.table
@@ -96,7 +105,7 @@ class BallotChooser:
                     value = valuer.value(Belief(mean, covariance), chance)
                     name = table.voters[voter]
                     ruled_out = place[rows[voter]].tolist() + (seen or {}).get(name, [])
-                    yield name, self._shortlist(value, chance, seen=ruled_out)
+                    yield name, self._shortlist(value, chance, seen=ruled_out, barred=(barred or {}).get(name, []))
 
     def for_newcomer(self) -> Shortlist:
         posterior = self.fit.posterior
@@ -105,12 +114,18 @@ class BallotChooser:
         mean, covariance = restrict(self.fit.stranger(), self.mixer.dealt)
         (chance,) = chance_of_best(Belief(mean[None], covariance[None]))
         value = BallotValuer(self.fit, self._candidates(), self.mixer.dealt).value(terms, chance)
-        return self._shortlist(value, chance, seen=[])
+        return self._shortlist(value, chance, seen=[], barred=[])
 
-    def _shortlist(self, value: Floats, chance: Floats, *, seen: list[int]) -> Shortlist:
+    def _mean_words(self, *, barred: list[int]) -> Floats:
+        """By pair, of a ballot on a random prompt."""
+        is_allowed = np.ones(len(self.deck.prompts))
+        is_allowed[barred] = 0
+        return (self._usable_words @ is_allowed) / (self._usable @ is_allowed).clip(1)
+
+    def _shortlist(self, value: Floats, chance: Floats, *, seen: list[int], barred: list[int]) -> Shortlist:
         worth = value.reshape(self.effort.shape) / self.effort
         is_unseen = np.ones(len(self.deck.prompts) + 1, bool)
-        is_unseen[seen] = False
+        is_unseen[seen + barred] = False
         unseen_worth = worth * is_unseen[self.prompt]
         pair_worth = (unseen_worth if unseen_worth.any() else worth).max(axis=1)
         (weights,) = self.mixer.mix(pair_worth[None].astype(np.float64), chance[None], sharpness=SHARPNESS)
@@ -124,7 +139,8 @@ class BallotChooser:
 
         by_prompt = np.bincount(self.prompt.ravel(), (weights[:, None] * unseen_worth).ravel())
         any_pair = np.argsort(-by_prompt, kind="stable")[:KEPT_FOR_ANY_PAIR]
-        random_words = float(weights @ self.random_words)
+        words_by_pair = self._mean_words(barred=barred) if barred else self.random_words
+        random_words = float(weights @ words_by_pair)
         has_first = is_kept[:, 0]  # The dealer takes the first of a list.
         first_words = self.words[kept][has_first, 0]
         listed_words = np.average(first_words, weights=weights[listed][has_first]) if has_first.any() else random_words

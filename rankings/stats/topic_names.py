@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rankings.stats.topic_numbers import numbered_name
 from rankings.stats.topic_vectors import embed, stems, words
+from studies.topic_numbers import numbered_name
 
 SUBJECTS = {
     "Programming": "code function program python javascript java bug algorithm implement array html git 代码 函数 编程",

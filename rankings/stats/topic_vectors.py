@@ -94,7 +94,7 @@ def _starts_in_latin(text: str) -> bool:
 def _load_model() -> tuple[Any, Any]:
     try:
         import onnxruntime
-        from tokenizers import Padding, Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
         onnxruntime.disable_telemetry_events()
@@ -105,9 +105,9 @@ def _load_model() -> tuple[Any, Any]:
         raise EmbeddingsUnavailable("Sentence embeddings need Palate's `embeddings` extra.") from error
     except Exception as error:  # The hub, its HTTP client and the runtime share no narrower class.
         raise EmbeddingsUnavailable(f"The model {MODEL} could not be loaded: {error}") from error
-    tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
-    tokenizer.padding = Padding()
-    return tokenizer.compile(), session
+    tokenizer.enable_truncation(max_length=_MAX_TOKENS)
+    tokenizer.enable_padding()
+    return tokenizer, session
 
 
 def _fetch(filename: str) -> str:

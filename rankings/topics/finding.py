@@ -13,7 +13,7 @@ from django.utils.module_loading import import_string
 from jobs.isolation import compute
 from jobs.leases import Run
 from rankings.models import Placement
-from rankings.topics.placements import unsorted_prompts, with_topics
+from rankings.topics.placements import unclaimed_topics, unsorted_prompts, with_topics
 from studies.models import Prompt, Study, Topic, name_key
 from studies.revisions import mark_changed
 
@@ -21,6 +21,9 @@ LEAST_PROMPTS = 12  # For two topics.
 PROMPTS_A_RUN = 2000  # Embedding one takes about 14 ms. The sweep asks for further runs.
 EXAMPLES_A_TOPIC = 30
 ROWS_A_TRANSACTION = 200
+
+# Files alone. Nothing was typed to sort it by, and a discovery would lump all such prompts with some topic.
+_IS_WORDLESS = Q(has_files=True, turns__0="")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ def sort_prompts(run: Run, study_id: int) -> None:
     study = Study.objects.filter(pk=study_id).first()
     if not study:
         return
+    _store(study, _topics_of_earlier_versions(study))
     without_topic: dict[int, int | None] = dict.fromkeys(_waiting(study))
     if not without_topic:
         return
@@ -66,6 +70,8 @@ def place(study_id: int) -> dict[int, int | None]:
     topic_of = _choose_examples(study)
     known = _texts(study.prompts.filter(pk__in=list(topic_of)[:PROMPTS_A_RUN]))
     new = _texts(study.prompts.filter(pk__in=_waiting(study)))
+    if not (known.ids and new.ids):
+        return {}
     examples = [(text, topic_of[pk]) for pk, text in zip(known.ids, known.texts, strict=True)]
     labels = _stats("place_texts")(new.texts, examples=examples, use_embeddings=_embeddings())
     return dict(zip(new.ids, labels, strict=True))
@@ -100,25 +106,36 @@ def _waiting(study: Study) -> list[int]:
     return list(unsorted_prompts().filter(study=study).order_by("pk").values_list("pk", flat=True)[:PROMPTS_A_RUN])
 
 
+def _topics_of_earlier_versions(study: Study) -> dict[int, int | None]:
+    """A corrected prompt stays in its topic, and so with the groups that have that."""
+    corrected = unsorted_prompts().filter(study=study, previous_version__placement__topic__isnull=False)
+    return dict(corrected.values_list("pk", "previous_version__placement__topic"))
+
+
 def _open_to_discovery(study_id: int) -> QuerySet[Prompt]:
-    """Prompts with a file's label, or in a topic that an admin has renamed or merged, stay where they are."""
-    free = Q(placement__topic=None) | Q(placement__topic__discovered=True)
-    return Prompt.objects.filter(free, study=study_id, topic=None).exclude(turns=[])
+    """Prompts with a label, or in a topic that someone has renamed, merged, given or stopped, stay where they are."""
+    replaceable = unclaimed_topics(study_id).filter(discovered=True)
+    free = Q(placement__topic=None) | Q(placement__topic__in=replaceable)
+    return Prompt.objects.filter(free, study=study_id, topic=None).exclude(turns=[]).exclude(_IS_WORDLESS)
 
 
 def _has_outgrown_its_topics(study: Study) -> bool:
-    """Topics are found anew each time the prompts double, until a discovery has seen a full sample."""
+    """Topics are found anew each time the prompts double, until a discovery has seen a full sample.
+
+    Correcting or erasing a prompt of the set moves neither count, since new topics would move the rankings.
+    """
     seeds = Placement.objects.filter(prompt__study=study, is_seed=True).count()
     if seeds >= PROMPTS_A_RUN:
         return False
-    fresh = _open_to_discovery(study.pk).exclude(placement__is_seed=True).count()
-    others = study.prompts.exclude(turns=[]).count() - fresh
+    fresh = _open_to_discovery(study.pk).filter(previous_version=None).exclude(placement__is_seed=True).count()
+    had_text = ~Q(turns=[]) | Q(is_private=False, erased_at__isnull=False)
+    others = study.prompts.filter(had_text, previous_version=None).exclude(_IS_WORDLESS).count() - fresh
     return fresh >= max(LEAST_PROMPTS, others)
 
 
 def _texts(prompts: QuerySet[Prompt]) -> Texts:
     """A random sample if there are too many. A shared task is not public either: its author may take it back."""
-    rows = prompts.exclude(turns=[]).order_by("place").values_list("pk", "turns", "author")
+    rows = prompts.exclude(turns=[]).exclude(_IS_WORDLESS).order_by("place").values_list("pk", "turns", "author")
     sample = Texts(ids=[], texts=[], public=[])
     for pk, turns, author in rows[:PROMPTS_A_RUN]:
         sample.ids.append(pk)
@@ -133,7 +150,7 @@ def _replace_discovered(study: Study, discovery: Discovery) -> dict[int, int | N
     free = set(_open_to_discovery(study.pk).values_list("pk", flat=True))  # An admin may have stepped in meanwhile.
     labels = {pk: label for pk, label in discovery.labels.items() if pk in free}
     Placement.objects.filter(prompt__in=_open_to_discovery(study.pk)).delete()
-    study.topics.filter(discovered=True, prompts=None).exclude(name__in=discovery.names).delete()
+    unclaimed_topics(study.pk).filter(discovered=True, prompts=None).exclude(name__in=discovery.names).delete()
     if len(discovery.names) < 2:
         return dict.fromkeys(labels)
     topics = {name_key(topic.name): topic for topic in study.topics.all()}

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.db.models import F
+
 from rankings.topics.placements import topic_sizes, unnamed_among
 from studies.models import Prompt, Study, Topic
 
@@ -21,7 +23,8 @@ class ListedTopic:
     def example(self) -> str:
         """Something to name it by. Never a person's own task."""
         prompts = Prompt.objects.filter(placement__topic=self.topic, author=None, is_private=False)
-        turns = prompts.exclude(turns=[]).order_by("pk").values_list("turns", flat=True).first()
+        in_play_first = F("retired_at").desc(nulls_first=True)
+        turns = prompts.exclude(turns=[]).order_by(in_play_first, "pk").values_list("turns", flat=True).first()
         return turns[0] if turns else ""
 
 

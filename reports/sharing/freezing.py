@@ -18,6 +18,7 @@ from rankings.stats.classic import classic
 from rankings.stats.figures import Classic
 from rankings.stats.plain import to_plain
 from rankings.stored import FrozenContent, FrozenContestant, Json, LedgerRow, PersonStanding, VoteCounts
+from rankings.topics.placements import retired_topics
 from reports.sharing.records import FrozenResults, read_ledger, records_of
 from studies.access import people_in
 from studies.models import Study
@@ -45,7 +46,7 @@ def freeze(run: Run, study_id: int) -> None:
     waiting = list(FrozenReport.objects.filter(study=study_id, frozen_at=None).select_related("study", "voter"))
     if not waiting:
         return
-    found = compute(find_everything, study_id, heavy=is_heavy(waiting[0].study))
+    found = compute(find_everything, study_id, heavy=is_heavy(waiting[0].study), awaited=True)
     if found:
         for record in waiting:
             _fill(record, found)
@@ -75,6 +76,7 @@ def find_everything(study_id: int) -> Found | None:
         excluded=sorted(map(int, evidence.votes.excluded)),
         team=team_standing(evidence.fit),
         parts=parts.team,
+        retired_topics=retired_topics(study),
     )
     return Found(study.revision, content, people, _ledger(evidence))
 

@@ -99,6 +99,7 @@ class FrozenResults(Results):
             retired_at = record.frozen_at if is_retired else None
             self.contestants[str(pk)] = Contestant(pk=pk, name=name, position=position, retired_at=retired_at)
         self.topics = {str(pk): Topic(pk=pk, name=name) for pk, name in content.topics}
+        self.retired_topics = content.retired_topics
         self.excluded = dict.fromkeys(content.excluded, "")
         self.invited = content.invited
         self._team_standing = content.team

@@ -23,6 +23,7 @@ from reports.sharing.documents import Document, html_file
 from reports.sharing.readers import RecordViewer
 from reports.sharing.records import FrozenResults, records_listed_for, records_of_undone_voters, request_freeze
 from reports.sharing.sheets import sheets_of
+from reports.sharing.shortening import shorten_lists
 from reports.sharing.workbook import workbook
 from studies.access import get_study_results
 from studies.models import Study
@@ -84,7 +85,7 @@ def whole(request: Request, slug: str, pk: int | None = None) -> HttpResponse:
     def build(results: Results) -> Context:
         address = _share_address(study, voter)
         document = Document(results, Viewer(study, request.user), voter)
-        return document.context() | {"address": address, "back": address}
+        return shorten_lists(document.context()) | {"address": address, "back": address}
 
     return render_results(request, study, "reports/sharing/whole.html", build)
 
@@ -99,7 +100,7 @@ def frozen(request: Request, slug: str, record: int) -> HttpResponse:
     document = _frozen_document(request, slug, record)
     study = document.viewer.study
     links = {"study": study, "address": request.path, "back": _share_address(study, document.voter)}
-    return render(request, "reports/sharing/whole.html", document.context() | links)
+    return render(request, "reports/sharing/whole.html", shorten_lists(document.context()) | links)
 
 
 @require_GET

@@ -7,19 +7,26 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Case, Count, Q, QuerySet, When
 from django.utils.text import Truncator
 
+from providers.conversations import Message
 from rankings.boards import Context, Results
 from rankings.parts import HEAD_TO_HEAD
 from reports.team.head_to_head import Record
 from reports.team.topics import withheld_topics
-from studies.models import Contestant, Prompt, Reply, Topic
-from voting.models import Choice, Reason, Vote
+from studies.models import Attachment, Contestant, Prompt, Reply, Topic
+from studies.reasons import label_of
+from voting.models import Choice, Vote
 from voting.visibility import Viewer
 
 VOTES_A_PAGE = 15
 SUMMARY_CHARACTERS = 140
-REASONS = dict(Reason.choices)
 WIN = "win"
 LOSS = "loss"
+
+
+@dataclass(frozen=True)
+class ShownTurn:
+    text: str
+    files: list[Attachment]
 
 
 @dataclass
@@ -32,19 +39,27 @@ class ShownVote:
     voter: str = ""
     comment: str = ""
     topic: str = ""
-    turns: list[str] = field(default_factory=list)
+    turns: list[ShownTurn] = field(default_factory=list)
     no_prompt: str = ""  # Why there are no turns.
-    answers: list[tuple[Contestant, list[str]]] = field(default_factory=list)
+    is_retired: bool = False  # Also an earlier version of a prompt.
+    answers: list[tuple[Contestant, list[Message]]] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
-        on_one_line = " ".join(self.turns[-1].split())
+        last = self.turns[-1]
+        words = last.text.strip() or ", ".join(file.name for file in last.files)
+        on_one_line = " ".join(words.split())
         return Truncator(on_one_line).chars(SUMMARY_CHARACTERS)
+
+    @property
+    def is_whole_in_summary(self) -> bool:
+        """Of its text. It may have files besides."""
+        return [turn.text for turn in self.turns] == [self.summary]
 
     @property
     def is_short(self) -> bool:
         """Whether the summary is the whole prompt."""
-        return bool(self.turns) and self.turns == [self.summary]
+        return bool(self.turns) and self.is_whole_in_summary and not self.turns[0].files
 
 
 def pair_report(results: Results, viewer: Viewer, model: Contestant, other: Contestant, page_number: str) -> Context:
@@ -86,9 +101,9 @@ def _summarise(votes: QuerySet[Vote], model: Contestant) -> tuple[Record, list[t
         outcomes[outcome] += count
         given.update({(reason, outcome): count for reason in reasons})
     rows = []
-    for reason, label in REASONS.items():
+    for reason in sorted({reason for reason, _ in given}, key=label_of):
         if given[reason, WIN] or given[reason, LOSS]:
-            rows.append((label, given[reason, WIN], given[reason, LOSS]))
+            rows.append((label_of(reason), given[reason, WIN], given[reason, LOSS]))
     rows.sort(key=lambda row: row[1] + row[2], reverse=True)
     return Record(outcomes[WIN], outcomes[LOSS], outcomes[Choice.TIE], outcomes[Choice.BOTH_BAD]), rows
 
@@ -118,7 +133,7 @@ def _show(
     viewer: Viewer,
     vote: Vote,
     models: dict[int, Contestant],
-    replies: dict[int | None, list[str]],
+    replies: dict[int | None, list[Message]],
     withheld: set[int],
     named: dict[str, Topic],
 ) -> ShownVote:
@@ -128,7 +143,7 @@ def _show(
     if visible.voter:
         shown.voter = viewer.name(vote.voter_id)
     if visible.reasons:
-        shown.reasons = [REASONS[reason] for reason in vote.reasons if reason in REASONS]
+        shown.reasons = [label_of(reason) for reason in vote.reasons]
     if visible.comment:
         shown.comment = vote.comment
     if not vote.prompt:
@@ -140,11 +155,15 @@ def _show(
     if topic and visible.prompt_id and (visible.voter or topic.pk not in withheld):
         shown.topic = topic.name
     if visible.prompt:
-        shown.turns = vote.prompt.turns[: vote.turns]
+        texts = enumerate(vote.prompt.turns[: vote.turns], start=1)
+        shown.turns = [ShownTurn(text, vote.prompt.files_of(turn)) for turn, text in texts]
+        shown.is_retired = vote.prompt.retired_at is not None
     elif vote.prompt.is_private:
         shown.no_prompt = "A private task."
     elif not visible.prompt_id:
         shown.no_prompt = "The prompt is hidden until the study closes, since the reasons could give a model away."
+    elif vote.prompt.erased_at:
+        shown.no_prompt = "This prompt has been erased."
     for model_id, answer_id in ((vote.left_id, vote.left_answer_id), (vote.right_id, vote.right_answer_id)):
         if visible.answers and answer_id in replies:
             shown.answers.append((models[model_id], replies[answer_id][: vote.turns]))
@@ -158,9 +177,9 @@ def _topic_of(prompt: Prompt) -> Topic | None:
     return placement.topic if placement else None
 
 
-def _replies(votes: list[Vote]) -> dict[int | None, list[str]]:
+def _replies(votes: list[Vote]) -> dict[int | None, list[Message]]:
     answer_ids = {vote.left_answer_id for vote in votes} | {vote.right_answer_id for vote in votes}
-    texts: dict[int | None, list[str]] = {}
-    for answer_id, text in Reply.objects.filter(answer__in=answer_ids - {None}).values_list("answer", "text"):
-        texts.setdefault(answer_id, []).append(text)
-    return texts
+    messages: dict[int | None, list[Message]] = {}
+    for reply in Reply.objects.filter(answer__in=answer_ids - {None}).only("answer", "text", "tool_calls"):
+        messages.setdefault(reply.answer_id, []).append(reply.message)
+    return messages

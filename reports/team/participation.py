@@ -117,7 +117,10 @@ def _cover_models(results: Results, viewer: Viewer, votes: dict[str, int]) -> Co
 
 
 def _cover_topics(results: Results, votes: dict[str, int]) -> Coverage | None:
-    rows = [(topic, votes[key]) for key, topic in results.named_topics.items() if key in votes]
+    rows = []
+    for key, topic in results.named_topics.items():
+        if key in votes and topic.pk not in results.retired_topics:
+            rows.append((topic, votes[key]))
     return _coverage(rows, is_blind=False)
 
 

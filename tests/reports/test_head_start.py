@@ -25,7 +25,7 @@ def judge(study, member, colleague):
     return voter
 
 
-def test_every_report_says_that_it_is_on_and_the_classic_figures_stay(study, judge, member, admin):
+def test_every_report_says_that_it_is_on_and_the_classic_figures_stay(study, judge, member, admin, one_day):
     before = Api(member).get("/studies/demo/rankings/team").json()
     assert before["head_start"] is None
     assert "head start" not in text_of(member, "team/")

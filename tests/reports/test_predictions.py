@@ -162,7 +162,7 @@ def test_a_prediction_does_not_give_a_ranking_that_its_reader_is_shown_apart(stu
     assert route(lawyer, "rankings/me").json()["predicted_from"] == "group"
 
 
-def test_a_period_that_holds_every_vote_leaves_a_groups_ranking_as_it_is(study, legal, lawyer):
+def test_a_period_that_holds_every_vote_leaves_a_groups_ranking_as_it_is(study, legal, lawyer, one_day):
     path = f"team/?group={legal[0].pk}"
     text_of(lawyer, f"{path}&period=90d")
     run_jobs()

@@ -9,6 +9,8 @@ from reports.sharing.records import request_freeze
 from scenes.making import MODELS, Api, make_person, run_jobs, signed_in, vote_for
 from tests.rankings.scenes import add_group, add_votes, sheets, text_of
 
+pytestmark = pytest.mark.usefixtures("one_day")
+
 KEPT_BACK = "This ranking is kept back"
 
 
