@@ -1,5 +1,6 @@
 """The HTTP API: each app's routes, and one shape for every error."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -7,18 +8,22 @@ from typing import Any
 from csp.decorators import csp_update
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import DataError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Swagger, errors
 from ninja.operation import Operation
 
+import exchange.editor.api
 import exchange.exports.api
 import exchange.importing.api
+import gateway.api
 import judges.win_rates.api
 import plans.api
 import plans.instructions.api
 import plans.rounds.api
 import reports.api
 import studies.api
+import studies.files.api
 import voting.api.ballots
 import voting.api.tasks
 from accounts.api import TokenAuth
@@ -62,7 +67,10 @@ api.add_router("", judges.win_rates.api.router)
 api.add_router("", plans.instructions.api.router)
 api.add_router("", plans.api.router)
 api.add_router("", plans.rounds.api.router)
+api.add_router("", gateway.api.router)
 api.add_router("", studies.api.router)
+api.add_router("", studies.files.api.router)
+api.add_router("", exchange.editor.api.router)
 api.add_router("", exchange.importing.api.router)
 api.add_router("", exchange.exports.api.router)
 
@@ -76,12 +84,22 @@ STATUSES: dict[type[Exception], int] = {
     TooManyRequests: 429,
     Refusal: 409,
 }
+BROKEN_TEXT = re.compile(rb"\\u(0000|d[89a-f])|\xed[\xa0-\xbf]", re.IGNORECASE)
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}
 
 
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     status = next(code for kind, code in STATUSES.items() if isinstance(error, kind))
     return JsonResponse({"detail": _detail(error)}, status=status, headers=HEADERS.get(status))
+
+
+def _refuse_broken_text(request: HttpRequest, error: Any) -> HttpResponse:
+    """JSON can spell what no database takes. This covers names that are looked up, and any unchecked field."""
+    escapes = BROKEN_TEXT.search(request.body) if request.content_type != "multipart/form-data" else None
+    if not escapes:
+        raise error
+    detail = "The request holds a null or half of a surrogate pair, such as \\ud800, which cannot be stored."
+    return JsonResponse({"detail": detail}, status=422)
 
 
 def _detail(error: Exception) -> str:
@@ -119,6 +137,8 @@ def _naming_its_methods(view: Callable[..., HttpResponse]) -> Callable[..., Http
 
 for refusal in STATUSES:
     api.add_exception_handler(refusal, _refuse)
+for text_error in (UnicodeEncodeError, DataError):
+    api.add_exception_handler(text_error, _refuse_broken_text)
 
 
 def api_urls() -> tuple[list[Any], str, str]:

@@ -9,6 +9,7 @@ class PalateConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("palate.celery")
+        import_module("palate.deleted_studies")
         pre_migrate.connect(
             import_module("palate.operations.backups").back_up_before_migrating, apps.get_app_config("jobs")
         )

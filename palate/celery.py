@@ -2,6 +2,9 @@
 
 from celery import Celery
 from django.conf import settings
+from kombu.transport import TRANSPORT_ALIASES
+
+TRANSPORT_ALIASES["sqla"] = "jobs.embedded:Transport"
 
 app = Celery("palate", include=["jobs.tasks"])
 app.set_default()

@@ -21,10 +21,14 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--predict", type=Path, metavar="FILE2", help="predict the votes in the rows of this file")
     parser.add_argument("--verdicts", type=Path, metavar="FILE2", help="a judge's verdicts, to give a head start")
     parser.add_argument("--encoding", default="", metavar="NAME", help="such as cp1252, if it is guessed wrongly")
+    parser.add_argument(
+        "--map", action="append", default=[], metavar="COLUMN=ROLE", help="say what a column holds; may be repeated"
+    )
     options = parser.parse_args(arguments)
 
     # Imported late, so that other commands do not wait for numpy and choix.
     from exchange.rank.ranking import REMEDIES, run
+    from exchange.readers.columns.mapping import parse_mapping
     from exchange.readers.problems import ReadError
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may have letters that the terminal's encoding lacks.
@@ -37,6 +41,7 @@ def main(arguments: list[str]) -> None:
             predict=options.predict,
             encoding=options.encoding,
             verdicts=options.verdicts,
+            columns=parse_mapping(options.map),
         )
         print(output)
     except ReadError as error:

@@ -4,19 +4,19 @@ import re
 from pathlib import Path
 from typing import Any
 
-import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
+from palate.operations import environment
 from palate.operations.secret import stored_secret
 
-env = environ.Env()
+env = environment.Environment()
+environment.check_web_address(env, "PALATE_OIDC_URL")
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout keeps them beside it.
 ASSET_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = Path(env.str("PALATE_DATA", "") or platformdirs.user_data_dir("palate")).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+DATA_DIR = environment.data_folder(env, "PALATE_DATA", platformdirs.user_data_dir("palate"))
 
 # Production spans several hosts, so it may not fall back on anything kept in one data directory.
 PRODUCTION = env.bool("PALATE_PRODUCTION", False)
@@ -25,22 +25,25 @@ if PRODUCTION and len(env.str("PALATE_SECRET_KEY", "")) < 50:
     raise ImproperlyConfigured(
         "Set PALATE_SECRET_KEY to 50 or more random characters: `openssl rand -hex 32` makes some."
     )
-SECRET_KEY = env.str("PALATE_SECRET_KEY", "") or stored_secret(DATA_DIR / "secret-key")
+SECRET_KEY_FILE = DATA_DIR / "secret-key"
+SECRET_KEY_IS_NEW = not env.str("PALATE_SECRET_KEY", "") and not SECRET_KEY_FILE.exists()
+SECRET_KEY = env.str("PALATE_SECRET_KEY", "") or stored_secret(SECRET_KEY_FILE)
 
 PUBLIC_URL = env.str("PALATE_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PALATE_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.host_names(env, "PALATE_ALLOWED_HOSTS")]
 if PUBLIC_URL or PRODUCTION:
     address = re.fullmatch(r"https?://([\w.-]+|\[[\w:]+\])(:\d+)?", PUBLIC_URL)
     if not address:
         raise ImproperlyConfigured(
             "Set PALATE_URL to the address that people open, with no path: https://palate.example.org"
         )
+    environment.check_web_address(env, "PALATE_URL")
     ALLOWED_HOSTS.append(address[1])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
 # Palate speaks plain HTTP itself, so an https address means that a proxy is in front.
 BEHIND_HTTPS = PUBLIC_URL.startswith("https://")
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("PALATE_PROXIES", int(BEHIND_HTTPS))
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("PALATE_PROXIES", int(BEHIND_HTTPS), least=0)
 if BEHIND_HTTPS:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
@@ -53,6 +56,8 @@ if BEHIND_HTTPS:
 
 INSTALLED_APPS = [
     "palate",
+    "gateway.kept",
+    "gateway",
     "exchange",
     "reports",
     "plans.instructions",
@@ -79,6 +84,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "palate.middleware.accept_any_host_for_monitors",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "palate.middleware.log_requests",
@@ -129,28 +135,31 @@ DATABASES: dict[str, dict[str, Any]] = {
     "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "palate.sqlite3"}
 }
 if env.str("DATABASE_URL", ""):
-    DATABASES["default"] = env.db_url_config(env.str("DATABASE_URL"))
+    DATABASES["default"] = environment.database(env, "DATABASE_URL")
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["CONN_MAX_AGE"] = None
-    # Without all three, concurrent writers get "database is locked".
+    # Without WAL, the mode and the timeout, concurrent writers get "database is locked".
     DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     }
 else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     _options = DATABASES["default"].setdefault("OPTIONS", {})
-    _options["prepare_threshold"] = 1 if env.bool("PALATE_PREPARE", True) else None
+    # Prepared statements and cursors outlive a transaction, so neither gets through a transaction pooler.
+    _keeps_session = env.bool("PALATE_PREPARE", True)
+    _options["prepare_threshold"] = 1 if _keeps_session else None
+    DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = not _keeps_session
     _options["pool"] = {
         "min_size": 1,
-        "max_size": env.int("PALATE_DATABASE_POOL", 16),
+        "max_size": env.int("PALATE_DATABASE_POOL", 16, least=1),
         "timeout": 15,
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
-BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{BROKER_FILE}"
+BROKER_URL = environment.broker(env, "REDIS_URL") or f"sqla+sqlite:///{BROKER_FILE}"
 
 CACHES = {
     # Sign-in limits must hold across processes, and while Redis is down.
@@ -190,18 +199,23 @@ OIDC_DOMAINS = [domain.strip(" @").lower() for domain in env.list("PALATE_OIDC_D
 OIDC_TRUST_EMAIL = env.bool("PALATE_OIDC_TRUST_EMAIL", False)
 PASSWORDS = env.bool("PALATE_PASSWORDS", True)
 if OIDC_URL:
+    _auth_method = env.str("PALATE_OIDC_AUTH_METHOD", "").strip().lower()
+    if _auth_method not in ("", "client_secret_basic", "client_secret_post"):
+        raise ImproperlyConfigured("Set PALATE_OIDC_AUTH_METHOD to client_secret_basic or client_secret_post.")
     _client = {"client_id": env.str("PALATE_OIDC_CLIENT_ID"), "secret": env.str("PALATE_OIDC_SECRET")}
-    _server = {"server_url": OIDC_URL, "oauth_pkce_enabled": True}
+    _server = {"server_url": OIDC_URL, "oauth_pkce_enabled": True, "token_auth_method": _auth_method}
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [{"provider_id": "sso", **_client, "settings": _server}]}}
 elif not PASSWORDS:
     raise ImproperlyConfigured("With PALATE_PASSWORDS off, nobody could sign in. Set PALATE_OIDC_URL too.")
 SOCIALACCOUNT_ADAPTER = "accounts.single_sign_on.SingleSignOnAdapter"
 SOCIALACCOUNT_LOGIN_ON_GET = True
 
-RETENTION_DAYS = max(0, env.int("PALATE_RETENTION_DAYS", 0))  # For private text. 0 keeps it.
+# Of private text. 0 keeps it. Dates reach back only so far.
+RETENTION_DAYS = min(max(0, env.int("PALATE_RETENTION_DAYS", 0)), 700_000)
 
 MAIL_ENABLED = bool(env.str("PALATE_EMAIL_URL", ""))
 if MAIL_ENABLED:
+    environment.check_sender(env, "PALATE_EMAIL_FROM")
     vars().update(env.email_url("PALATE_EMAIL_URL"))
 DEFAULT_FROM_EMAIL = env.str("PALATE_EMAIL_FROM", "palate@localhost")
 EMAIL_TIMEOUT = 10
@@ -210,6 +224,15 @@ EMAIL_TIMEOUT = 10
 EMBEDDINGS = env.bool("PALATE_EMBEDDINGS", True)
 
 # Limits and headers
+
+# The deadline of one call to a model, with its retries.
+CALL_SECONDS = env.int("PALATE_CALL_SECONDS", 300, least=1, most=86_400)
+
+# Where chat tools reach the gateway. People copy it with or without the /v1 that clients need.
+environment.check_web_address(env, "PALATE_GATEWAY_URL")
+GATEWAY_URL = env.str("PALATE_GATEWAY_URL", "").strip().rstrip("/").removesuffix("/v1")
+# How long a stream may take to begin, while another model could answer instead.
+GATEWAY_PATIENCE_SECONDS = env.int("PALATE_GATEWAY_PATIENCE_SECONDS", 120, least=1, most=86_400)
 
 MAX_REQUEST_BYTES = 512 * 2**20
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
@@ -228,7 +251,7 @@ CONTENT_SECURITY_POLICY = {
 CSRF_FAILURE_VIEW = "palate.views.csrf_failure"
 
 LANGUAGE_CODE = "en-gb"
-TIME_ZONE = env.str("PALATE_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone(env, "PALATE_TIME_ZONE")
 USE_I18N = False
 
 LOGGING = {
@@ -238,7 +261,7 @@ LOGGING = {
         "safe": {"()": "palate.operations.logs.Formatter", "as_json": env.bool("PALATE_LOG_JSON", PRODUCTION)}
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
-    "root": {"handlers": ["stderr"], "level": env.str("PALATE_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": environment.log_level(env, "PALATE_LOG_LEVEL")},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},

@@ -19,6 +19,8 @@ urlpatterns = [
     path("", include("plans.urls")),
     path("", include("reports.urls")),
     path("", include("exchange.urls")),
+    path("", include("gateway.urls")),
+    path("", include("gateway.kept.urls")),
 ]
 
 handler404 = views.not_found

@@ -4,10 +4,11 @@ import sys
 from importlib.metadata import version
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, OperationalError, connection
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views import defaults
+from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from accounts.access import admin_only
@@ -16,17 +17,18 @@ from jobs import broker
 from jobs.health import check_health
 from jobs.leases import recent_heartbeats
 from jobs.models import Job
-from palate.middleware import database_busy
+from palate.middleware import storage_refused
+from palate.operations import health
+from palate.operations.faults import fault_of
 from palate.operations.metrics import Metrics
+from palate.operations.saved_secrets import unreadable_warning
 
 
 @login_not_required
+@never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return JsonResponse({"status": "The database cannot be reached."}, status=503)
+    if fault := health.storage.fault():
+        return JsonResponse({"status": fault.value}, status=503)
     return JsonResponse({"status": "ok"})
 
 
@@ -43,6 +45,8 @@ def metrics(request: HttpRequest) -> HttpResponse:
 def status(request: HttpRequest) -> HttpResponse:
     context = {
         "health": check_health(),
+        "storage_fault": health.storage.fault(),
+        "unreadable_secrets": unreadable_warning(),
         "processes": recent_heartbeats().order_by("name"),
         "failed": Job.objects.filter(state=Job.State.FAILED).order_by("-finished_at")[:20],
         "version": version("palate"),
@@ -60,8 +64,11 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """LostRaceMiddleware sees only what a view raises, but sessions and sent forms meet the database before that."""
-    if isinstance(sys.exception(), OperationalError):
-        return database_busy(request)
+    error = sys.exception()
+    if fault := fault_of(error):
+        return storage_refused(request, error, fault)
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": "Something went wrong. The fault is Palate's, and has been logged."}, status=500)
     return defaults.server_error(request)
 
 

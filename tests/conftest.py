@@ -4,10 +4,12 @@ import random
 import pytest
 from django.core.cache import caches
 from django.db.models.signals import post_migrate
+from django.utils import timezone
 
 from scenes.installation import installation_under_test
 from scenes.making import make_person, make_study
 from scenes.providers.llama import minilm_scorer, smollm_135m, smollm_360m  # noqa: F401
+from studies.live import reservations
 from voting.ballots import pairing
 
 
@@ -46,6 +48,21 @@ def _seeded_dealing(monkeypatch):
     """What a few votes show depends on the pairs that were dealt."""
     random.seed(0)
     monkeypatch.setattr(pairing, "_random", random.Random(0))
+
+
+@pytest.fixture(autouse=True)
+def _no_reservation_outlives_its_test():
+    """Or a thread would go on renewing it, in the database of whichever test runs then."""
+    yield
+    renewer = reservations._renewer
+    renewer.discard(renewer._held.copy())
+
+
+@pytest.fixture
+def one_day(monkeypatch):
+    """For tests of periods such as "the last 7 days", which are fitted again at midnight."""
+    today = timezone.localdate()
+    monkeypatch.setattr(timezone, "localdate", lambda: today)
 
 
 @pytest.fixture

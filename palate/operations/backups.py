@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,16 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.core.management.color import no_style
-from django.db import OperationalError, connection, connections, transaction
+from django.db import DatabaseError, OperationalError, connection, connections, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
 
-from studies.live.keys import KeyUnavailable, decrypt, encrypt
+from exchange.prompt_ids import keep_ids
+from palate.operations.deleted_rows import drop_deleted_studies
+from palate.operations.faults import Fault, fault_of
+from palate.operations.kept_rows import drop_kept_requests
+from palate.operations.saved_secrets import encrypt_again
 from studies.revisions import highest_revision, mark_restored
 
 FILE = "backup"  # The database alias of the file in hand.
@@ -31,6 +35,19 @@ LOCK_ATTEMPTS = 120
 
 def write_backup(path: Path, *, with_secret: bool = True) -> None:
     """A consistent copy of the running installation, readable by its owner alone."""
+    try:
+        _write_backup(path, with_secret)
+    except (OSError, DatabaseError, sqlite3.DatabaseError) as error:
+        if fault_of(error) in (Fault.FULL, Fault.DISK):
+            problem = f"The disk of {path.parent.resolve()} is full or failing, so no backup was made."
+        elif isinstance(error, OSError):
+            problem = f"No backup can be written in {path.parent.resolve()}: {error.strerror}."
+        else:
+            raise
+        raise CommandError(problem) from None
+
+
+def _write_backup(path: Path, with_secret: bool) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch) / "draft"
         draft.touch(mode=0o600)
@@ -40,9 +57,11 @@ def write_backup(path: Path, *, with_secret: bool = True) -> None:
         else:
             with _opened(draft):
                 _migrate_file()
-                with transaction.atomic(), connection.cursor() as cursor:
+                with transaction.atomic(), _streaming_rows(), connection.cursor() as cursor:
                     cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
                     _replace_rows(source="default", target=FILE)
+        drop_kept_requests(draft)
+        drop_deleted_studies(draft)
         with closing(sqlite3.connect(draft)) as file, file:
             file.execute("CREATE TABLE palate_backup (made_at, secret_key)")
             secret = settings.SECRET_KEY if with_secret else ""
@@ -50,21 +69,51 @@ def write_backup(path: Path, *, with_secret: bool = True) -> None:
         draft.replace(path)
 
 
+@contextmanager
+def _streaming_rows() -> Iterator[None]:
+    """Within one transaction even a pooler keeps a cursor, and without one each table would be read into memory."""
+    options = connection.settings_dict
+    were_disabled = options.get("DISABLE_SERVER_SIDE_CURSORS", False)
+    options["DISABLE_SERVER_SIDE_CURSORS"] = False
+    try:
+        yield
+    finally:
+        options["DISABLE_SERVER_SIDE_CURSORS"] = were_disabled
+
+
+def check_backup(path: Path) -> None:
+    with _checked_copy(path):
+        pass
+
+
 def restore_backup(path: Path) -> None:
     """Replace everything with the backup's contents, in one transaction."""
+    with _checked_copy(path) as (copy, secret), _opened(copy):
+        _migrate_file()
+        if secret and secret != settings.SECRET_KEY:
+            encrypt_again(FILE, old_secret=secret)
+            keep_ids(FILE, old_secret=secret)
+        with transaction.atomic():
+            _lock_tables()
+            highest = highest_revision()
+            _replace_rows(source=FILE, target="default")
+            if highest is not None:
+                mark_restored(highest_before=highest)
+
+
+@contextmanager
+def _checked_copy(path: Path) -> Iterator[tuple[Path, str]]:
+    """A copy that can be migrated, and the secret key in it."""
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
-        copy = Path(shutil.copyfile(path, Path(scratch) / "copy"))
-        secret = _check(copy, path.name)
-        with _opened(copy):
-            _migrate_file()
-            if secret and secret != settings.SECRET_KEY:
-                _reencrypt_keys(secret)
-            with transaction.atomic():
-                _lock_tables()
-                highest = highest_revision()
-                _replace_rows(source=FILE, target="default")
-                if highest is not None:
-                    mark_restored(highest_before=highest)
+        try:
+            copy = Path(shutil.copyfile(path, Path(scratch) / "copy"))
+        except OSError as error:
+            if fault_of(error) is not Fault.FULL:
+                raise
+            raise CommandError(
+                f"The disk of {settings.DATA_DIR} is too full to restore. Nothing was changed."
+            ) from None
+        yield copy, _check(copy, path.name)
 
 
 def back_up_before_migrating(using: str, plan: list[Any], **_: Any) -> None:
@@ -114,16 +163,6 @@ def _migrate_file() -> None:
 
 def _tables() -> list[type[Model]]:
     return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
-
-
-def _reencrypt_keys(old_secret: str) -> None:
-    for model in _tables():
-        rows = model._base_manager.using(FILE)
-        encrypted = [each.name for each in model._meta.concrete_fields if each.name.startswith("encrypted_")]
-        for field in encrypted:
-            for pk, token in list(rows.values_list("pk", field)):
-                with suppress(KeyUnavailable):  # It was unreadable before the backup, too.
-                    rows.filter(pk=pk).update(**{field: encrypt(decrypt(token, secret=old_secret))})
 
 
 def _lock_tables() -> None:

@@ -7,6 +7,7 @@ function growChildren(parent, fresh) {
 }
 
 function grow(old, fresh) {
+  if (old instanceof HTMLDetailsElement && fresh instanceof HTMLDetailsElement) fresh.open = old.open;
   if (old.isEqualNode(fresh)) return;
   if (old instanceof Text && fresh instanceof Text && fresh.data.startsWith(old.data)) {
     old.appendData(fresh.data.slice(old.length));
@@ -30,8 +31,7 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.requestConfig.verb !== "post") return;
   if (detail.requestConfig.elt.id === "composer") {
     document.getElementById("live")?.classList.add("roomy");
-    const followUp = [...document.querySelectorAll(".asked")].at(-1);
-    (document.getElementById("file-warning") ?? followUp)?.scrollIntoView();
+    [...document.querySelectorAll(".asked")].at(-1)?.scrollIntoView();
     document.getElementById("message")?.focus({ preventScroll: true });
   } else {
     document.getElementById("booth").focus({ preventScroll: true });

@@ -5,22 +5,15 @@
   if (form) setUp(form);
 
   function setUp(form) {
-    const { prompt: box, file: picker } = form.elements;
+    const box = form.elements.prompt;
     const alert = form.querySelector("[role=alert]");
-    const chip = form.querySelector(".attached");
+    const picker = form.querySelector(".picker");
     let sent = "";
+    let sentFiles = [];
 
-    const warn = (text) => Object.assign(alert, { textContent: text, hidden: !text });
-
-    function showFile() {
-      const [file] = picker.files;
-      if (file?.size > picker.dataset.maxKb * 1024) {
-        warn(`${file.name} is larger than ${picker.dataset.maxKb} KB. Paste the part that matters instead.`);
-        picker.value = "";
-      }
-      chip.hidden = !picker.files.length;
-      chip.textContent = file?.name ?? "";
-      chip.ariaLabel = `Remove ${chip.textContent}`;
+    function warn(text) {
+      Object.assign(alert, { textContent: text, hidden: !text });
+      if (text) alert.scrollIntoView({ block: "nearest" }); // A list of files can put it far from the button.
     }
 
     if (navigator.platform.startsWith("Mac")) form.querySelector("kbd").textContent = "⌘+Enter";
@@ -31,32 +24,21 @@
       if (!event.repeat) form.requestSubmit();
     });
 
-    picker.addEventListener("change", () => (warn(""), showFile()));
-    chip.addEventListener("click", () => ((picker.value = ""), showFile(), box.focus()));
-    form.addEventListener("dragover", (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      form.classList.add("dropping");
-    });
-    form.addEventListener("dragleave", () => form.classList.remove("dropping"));
-    form.addEventListener("drop", (event) => {
-      const { files } = event.dataTransfer;
-      if (!files.length) return;
-      event.preventDefault();
-      form.classList.remove("dropping");
-      warn(files.length > 1 ? "Attach one file at a time." : "");
-      if (files.length === 1) picker.files = files;
-      showFile();
-    });
+    // A system prompt that comes back after a reload must not apply unseen.
+    form.addEventListener("draftrestored", ({ target }) => target.closest("details")?.setAttribute("open", ""));
 
     document.addEventListener("click", ({ target }) => {
       if (!target.matches("[data-edit]")) return;
       if (!box.value.includes(target.dataset.edit)) box.value = [target.dataset.edit, box.value].join("\n\n").trimEnd();
       drafts.keep(box);
+      pickers.show(picker, target.dataset.files.split(" "));
       box.focus();
     });
 
-    form.addEventListener("htmx:beforeSend", () => (sent = box.value));
+    form.addEventListener("htmx:beforeSend", () => {
+      sent = box.value;
+      sentFiles = pickers.idsOf(picker);
+    });
     document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
       if (detail.xhr.status >= 400) return;
       if (detail.requestConfig.verb === "post" || alert.dataset.waiting) warn("");
@@ -66,8 +48,8 @@
       form.elements.key.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
       // Whatever was typed since stays.
       if (box.value.startsWith(sent)) box.value = box.value.slice(sent.length);
-      picker.value = "";
-      showFile();
+      pickers.forget(picker, sentFiles);
+      for (const setting of form.querySelectorAll(".setting textarea")) drafts.forget(setting);
       drafts.keep(box);
     });
 

@@ -15,6 +15,7 @@ AUDIT = """async (options) => (await axe.run(options)).violations
 ANSWER = "## Steps\n\n1. Read **this** and [that](https://example.org).\n\n```python\nprint('hello')  # Greets.\n```\n"
 STUDY_PAGES = ["vote/", "task/", "history/", "me/", "people/", "setup/", "team/", "team/decision/", "team/heat-map/"]
 STUDY_PAGES += ["team/head-to-head/", "plan/", "me/?view=classic", "team/share/", "team/share/whole/"]
+STUDY_PAGES += ["setup/prompts/", "setup/prompts/new/", "setup/duplicate/", "setup/topics/groups/", "vote/topics/"]
 
 
 def simulated_votes():
@@ -75,6 +76,7 @@ def test_voting_works_by_keyboard_alone_and_no_main_page_has_a_serious_violation
     tab_to(page, page.get_by_role("link", name="Start voting"))
     page.keyboard.press("Enter")
     expect(page.locator(".standing")).to_contain_text("0 of 20")
+    page.wait_for_load_state()  # The keys need their script.
     with next_pair(page):
         page.keyboard.press("a")
     tab_to(page, page.get_by_text("Say why"))
@@ -92,6 +94,11 @@ def test_voting_works_by_keyboard_alone_and_no_main_page_has_a_serious_violation
     for path in ["", "people/", *(f"studies/demo/{path}" for path in STUDY_PAGES)]:
         assert page.goto(f"{site.url}/{path}").ok
         found += serious_violations(page, axe)
+    page.goto(f"{site.url}/studies/demo/task/")
+    notes = {"name": "notes.txt", "mimeType": "text/plain", "buffer": b"Minutes"}
+    page.get_by_label("Attach files").set_input_files([notes, notes | {"name": "empty.txt", "buffer": b""}])
+    expect(page.locator(".picked:is(.ready, .failed)")).to_have_count(2)
+    found += serious_violations(page, axe)
     page.goto(f"{site.url}/studies/demo/team/head-to-head/")
     page.locator(".shaded td a").first.click()
     expect(page.get_by_role("heading", name="The votes")).to_be_visible()

@@ -91,7 +91,7 @@ def test_the_plain_view_grows_while_a_model_writes_and_never_shows_its_name(site
         assert page.locator(".asked .prose").inner_text() == TYPED
 
         for behaviour in models.values():
-            behaviour.token_delay = 0.04
+            behaviour.token_delay = 0.3  # Until they have been seen writing, however long that takes.
         page.get_by_label("Follow-up").fill("Again")
         page.get_by_label("Follow-up").press("Control+Enter")
         expect(page.locator(".writing")).to_be_visible()
@@ -99,6 +99,8 @@ def test_the_plain_view_grows_while_a_model_writes_and_never_shows_its_name(site
         pane.get_by_label(SWITCH).check()
         expect(pane.locator(".plain-view")).to_contain_text("**steady**")
         assert not [name for name in models if name in page.content()]
+        for behaviour in models.values():
+            behaviour.token_delay = 0
         expect(ready).to_be_visible()
 
         expect(pane.locator(".plain-view")).to_be_visible()

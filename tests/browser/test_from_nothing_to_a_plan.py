@@ -105,6 +105,7 @@ def test_an_admin_goes_from_an_empty_installation_to_an_adopted_plan_and_through
 
     follow(admin, "See the plan")
     expect(admin.get_by_text(f"The votes now clearly favour {NEW_MODEL} over {TERSE_MODEL}")).to_be_visible()
+    expect(admin.locator(".updating")).to_have_count(0)
     press(admin, "Adopt this plan")
     open_tab(members[0], "My result")
     expect(members[0].locator("#my-model")).to_contain_text(f"Your model is {NEW_MODEL}")

@@ -41,6 +41,9 @@ def test_the_box_loses_nothing_and_live_answers_disturb_nothing(palate, new_page
         expect(task).to_have_value("Sum this up")
         file = {"name": "notes.txt", "mimeType": "text/plain", "buffer": "Café notes".encode("utf-16")}
         page.locator("input[type=file]").set_input_files(file)
+        expect(page.locator(".picked.ready")).to_contain_text("Café notes")
+        page.reload()
+        expect(page.locator(".picked.ready")).to_contain_text("Café notes")
         # The task arrives, but the reply is lost.
         page.route("**/task/", lambda route: (route.fetch(), route.abort()), times=1)
         task.press("Control+Enter")
@@ -50,7 +53,8 @@ def test_the_box_loses_nothing_and_live_answers_disturb_nothing(palate, new_page
         expect(ready).to_be_visible()
         assert len(provider.requests) == 2
 
-        models["quick"].token_delay, models["slow"].token_delay = 0.004, 0.04
+        models["quick"].token_delay = 0.004
+        models["slow"].token_delay = 0.3  # Until it has been seen writing, however long that takes.
         send(follow_up, "Shorter")
         expect(page.locator(".asked")).to_have_count(2)
         expect(follow_up).to_have_value("")
@@ -59,11 +63,13 @@ def test_the_box_loses_nothing_and_live_answers_disturb_nothing(palate, new_page
         page.get_by_role("button", name="Try again").click()
         expect(page.locator(".writing")).to_be_visible()
         page.reload()
-        expect(panes.first).to_contain_text("steady")
+        expect(panes.first).to_contain_text("steady words")
         panes.first.locator("p").dblclick(position={"x": 10, "y": 10})
         lengths = set()
         while page.locator(".writing").count():
             lengths.add(tuple(panes.evaluate_all("panes => panes.map(pane => pane.textContent.length)")))
+            if len(lengths) > 2:
+                models["slow"].token_delay = 0.004
             page.wait_for_timeout(100)
         assert len(lengths) > 2
         assert all(left == right for left, right in lengths)
@@ -80,8 +86,9 @@ def test_the_box_loses_nothing_and_live_answers_disturb_nothing(palate, new_page
         models["slow"].token_delay = 0
         file["buffer"] = "Viele Grüße aus München".encode("cp1252")
         page.locator("input[type=file]").set_input_files(file)
+        expect(page.locator(".picked").get_by_text("notes.txt is not Unicode")).to_be_in_viewport(ratio=1)
         send(follow_up, "And this")
-        expect(page.get_by_text("notes.txt is not Unicode")).to_be_in_viewport(ratio=1)
+        expect(page.locator(".asked")).to_have_count(3)
         expect(ready).to_be_disabled()  # On a phone, until B's new answer has been seen too.
         page.get_by_role("button", name="Show B").click()
         ready.click()

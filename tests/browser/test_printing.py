@@ -12,8 +12,10 @@ from pypdf import PdfReader
 from scenes.browser import chromium
 from scenes.making import Api, make_study, run_jobs, signed_in
 from scenes.simulations.decision import two_camps
+from studies.access import people_in
 from tests.plans.decision.teams import store_votes
 from tests.plans.plan.conftest import add_group, add_votes
+from tests.plans.plan.test_measured_use import work
 
 pytestmark = pytest.mark.browser
 
@@ -71,8 +73,17 @@ def test_printing_keeps_every_folded_list_and_folds_it_again(manager):
             assert folded_lines(page) == folded
 
 
-@pytest.mark.parametrize(("groups", "letters"), [(7, 14), (8, 30), (12, 60), (7, 200)])
-def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, groups, letters):
+@pytest.mark.parametrize(
+    ("groups", "letters", "is_measured"),
+    [
+        (7, 14, False),
+        (8, 30, False),
+        (12, 60, False),
+        (7, 200, False),
+        pytest.param(7, 3, True, marks=pytest.mark.long_journey),
+    ],
+)
+def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, groups, letters, is_measured):
     models = [(f"{letter}-laboratories/large-instruct-2026-preview+" * 5)[:letters] for letter in "abcde"]
     study = make_study(models=models)
     study.name = "Which model should each of our departments get from next year on? " * 3
@@ -85,6 +96,9 @@ def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, gro
             add_votes(study, person, favourites, count=40)
     add_votes(study, people[3], favourites[::-1], count=60)
     prices = {model: {"seat_price": 10 * place} for place, model in enumerate(models, 1)}
+    if is_measured:
+        prices = {model: {"input_price": 5 * place, "output_price": 5 * place} for place, model in enumerate(models, 1)}
+        work(study, people_in(study), days=28)
     terms = {"prices": prices, "todays_model": models[4], "budget": 110 * groups, "currency": "CHF", "rate": 0.99}
     api = Api(admin)
     api.patch("/studies/demo/plan/terms", **terms)
@@ -98,5 +112,6 @@ def test_a_crowded_plan_with_long_names_is_one_page_that_names_nobody(admin, gro
         (sheet,) = PdfReader(io.BytesIO(open_page(browser, html).pdf(prefer_css_page_size=True))).pages
     printed = squeeze(sheet.extract_text())
     assert "@" not in printed
+    assert (squeeze("follow measured use") in printed) == is_measured
     for part in (plan["summary"], "The options", "Saving", "Adopted", "how it was measured", "whether those are right"):
         assert squeeze(part) in printed

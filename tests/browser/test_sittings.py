@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from scenes.browser import DESKTOP, PHONE, ballot_id, go_on, join, next_pair, vote_by_length
+from scenes.browser import DESKTOP, PHONE, SETTLED, ballot_id, go_on, join, next_pair, vote_by_length
 from scenes.installation import installation_under_test
 from scenes.needs import node_package
 from tests.browser.test_accessibility import serious_violations
@@ -53,6 +53,7 @@ def test_a_laptop_gives_the_answers_the_window_and_goes_through_a_pause_to_the_r
     expect(page.get_by_role("link", name="Vote on 2 more")).to_be_visible()
     page.keyboard.press("u")
     expect(page.locator(".standing")).to_contain_text("Pair 5 of 5")
+    page.wait_for_function(SETTLED)
     vote_by_length(page, shorter=True, times=3)
 
     expect(page.locator("#result .lead")).to_contain_text("7 votes")

@@ -61,6 +61,7 @@ def page(site, sessions, new_page):
         window.votes = 0;
         document.addEventListener("submit", ({ target }) => (votes += target.matches(".verdict")), true);
     """)
+    page.add_init_script("performance.now = () => 0")  # No pause in the typing, however slow this machine is.
     page.goto("vote/")
     return page
 
@@ -152,7 +153,6 @@ def test_a_key_that_may_mean_something_else_casts_no_vote(page):
     # The next pair arrives in the middle of a comment that was begun too late.
     on_its_way = []
     page.route("**/vote/", lambda route: on_its_way.append(route), times=1)
-    page.evaluate("performance.now = () => 0")  # No pause in the typing, however slow this machine is.
     with next_pair(page):
         keyboard.type("awbet")
         while not on_its_way:

@@ -23,6 +23,7 @@ class Command(DatabaseCommand):
         add("--model", required=True, metavar="ID", help="the model's name on that server")
         add("--key-env", default="", metavar="VAR", help="the environment variable that holds the key")
         add("--preset", default="", choices=PRESETS, metavar="NAME", help="%(choices)s (default: by the URL)")
+        add("--images", action="store_true", help="the model accepts pictures")
         add("--system-prompt", default="", metavar="TEXT")
         add("--max-tokens", type=int, metavar="N", help="the token cap for each reply")
         add("--temperature", type=float, metavar="T")
@@ -30,7 +31,8 @@ class Command(DatabaseCommand):
         add("--extra-body", default="", metavar="JSON", help="more fields for each request")
         add("--input-price", type=float, metavar="USD", help="for a million tokens")
         add("--output-price", type=float, metavar="USD", help="for a million tokens")
-        add("--concurrency", type=int, metavar="N", help="calls at once, for all models on this endpoint (at first: 4)")
+        add("--cached-input-price", type=float, metavar="USD", help="for a million tokens (default: the input price)")
+        add("--concurrency", type=int, metavar="N", help="calls at once on this endpoint (at first: 4; Ollama: 1)")
         add("--json", action="store_true", help="print the result as JSON")
 
     def handle(self, *args: Any, name: str, url: str, model: str, key_env: str, **options: Any) -> None:
@@ -47,8 +49,10 @@ class Command(DatabaseCommand):
                 extra_body=parse_extra_body(options["extra_body"]),
                 preset=options["preset"],
                 system_prompt=options["system_prompt"],
+                accepts_images=options["images"],
                 input_price=options["input_price"],
                 output_price=options["output_price"],
+                cached_input_price=options["cached_input_price"],
             )
             if contestant.endpoint and options["concurrency"] is not None:
                 contestant.endpoint.concurrency = options["concurrency"]

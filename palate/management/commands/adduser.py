@@ -9,7 +9,7 @@ from django.db import transaction
 from accounts import audit
 from accounts.groups import find_or_create_group
 from accounts.links import issue_link
-from accounts.models import Person, Role
+from accounts.models import ApiToken, Person, Role
 from accounts.people import add_person, change_group, change_role
 from accounts.tokens import issue_token
 from palate.management.base import DatabaseCommand
@@ -23,15 +23,22 @@ class Command(DatabaseCommand):
         parser.add_argument("--role", choices=Role.values, help="default: member")
         parser.add_argument("--group", metavar="NAME", help="put them in this group, which is created if need be")
         parser.add_argument("--token", action="store_true", help="also make an API token")
+        parser.add_argument(
+            "--token-scope",
+            choices=ApiToken.Scope.values,
+            help="make a token of this kind: full (as --token does), for the gateway alone, "
+            "or an admin's for a shared chat server",
+        )
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def handle(self, *args: Any, email: str, role: str | None, **options: Any) -> None:
-        person, is_new = _add_or_change(email, role, options["group"])
+        scope = options["token_scope"] or (ApiToken.Scope.FULL if options["token"] else None)
+        person, is_new = _add_or_change(email, role, options["group"], scope)
         if not is_new:
             self.stderr.write(f"{person.email} was already here; earlier links no longer work.")
         group = person.group.name if person.group else None
         link = issue_link(person)
-        token = issue_token(person, name="Command line") if options["token"] else None
+        token = issue_token(person, name="Command line", scope=scope) if scope else None
         if options["json"]:
             fields = {"email": person.email, "role": person.role, "group": group, "link": link, "token": token}
             self.stdout.write(json.dumps(fields))
@@ -44,7 +51,7 @@ class Command(DatabaseCommand):
 
 
 @transaction.atomic
-def _add_or_change(email: str, role: str | None, group_name: str | None) -> tuple[Person, bool]:
+def _add_or_change(email: str, role: str | None, group_name: str | None, scope: str | None) -> tuple[Person, bool]:
     """The person, and whether they are new. A refusal leaves no new group behind."""
     if group_name and any(category(character) in ("Cc", "Cs") for character in "".join(group_name.split())):
         raise CommandError(f"The group's name {group_name[:80]!r} has a character that cannot be shown.")
@@ -52,6 +59,8 @@ def _add_or_change(email: str, role: str | None, group_name: str | None) -> tupl
     person, is_new = add_person(email=email, role=role or Role.MEMBER, group=group)
     if not person.is_active:
         raise CommandError(f"{person.email} is deactivated. An admin can let them sign in again under People.")
+    if scope == ApiToken.Scope.SERVICE and (role or person.role) != Role.ADMIN:
+        raise CommandError(f"Only an admin can hold a service token, and {person.email} would not be one.")
     if not is_new:
         audit.record("sign-in link made", by=None, person=person)
         if role:

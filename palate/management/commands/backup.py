@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
+from django.db import DatabaseError
 from django.utils import timezone
 
 from accounts import audit
@@ -29,6 +30,9 @@ class Command(DatabaseCommand):
             raise CommandError(f"{path} exists already. Choose another name.")
         if not path.parent.is_dir():
             raise CommandError(f"There is no folder {path.parent}.")
-        audit.record("backup made", by=None)
+        try:
+            audit.record("backup made", by=None)
+        except DatabaseError:  # A full or read-only database is a good reason for a backup.
+            self.stderr.write("The database takes no writes, so this backup will not be in the audit log.")
         write_backup(path, with_secret=not without_secret)
         self.stdout.write(str(path))

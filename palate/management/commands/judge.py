@@ -21,7 +21,7 @@ from studies.models import Contestant, Study, name_key
 
 DEFINING = ("url", "model", "key_env", "preset", "prefer", "route", "extra_body")
 SETTINGS = ("max_tokens", "temperature")
-PRICES = ("input_price", "output_price")
+PRICES = ("input_price", "output_price", "cached_input_price")
 
 
 class Command(DatabaseCommand):
@@ -45,7 +45,7 @@ class Command(DatabaseCommand):
         new.add_argument("--max-tokens", type=int, metavar="N")
         new.add_argument("--temperature", type=float)
         new.add_argument("--extra-body", metavar="JSON")
-        for side in ("input", "output"):
+        for side in ("input", "output", "cached-input"):
             new.add_argument(f"--{side}-price", type=float, metavar="USD", help="for a million tokens")
 
     def handle(self, *args: Any, yes: bool, **options: Any) -> None:

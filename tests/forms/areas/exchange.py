@@ -4,7 +4,7 @@ from tests.forms.scene import prompts_file
 from tests.forms.sendings import Send, sends, to
 
 ONLY_READ = {
-    *("imports", "browse_prompts", "read_prompt", "imported_voters"),
+    *("imports", "browse_prompts", "read_prompt"),
     *("exports", "export", "own_data", "export_own_data"),
 }
 

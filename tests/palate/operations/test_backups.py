@@ -18,12 +18,14 @@ add_live_model(Study.objects.get(slug="smoke"), "Live", base_url="{url}", model_
 SURVEY = """
 import json
 from django.apps import apps
+from exchange.models import PromptIdSecret
 from studies.live.calling import target_of
 from providers.conversations import Conversation
 from providers.client import complete
 from studies.models import Contestant
 passing = ("jobs", "rankings")  # The running app goes on changing these.
 models = [model for model in apps.get_models(include_auto_created=True) if model._meta.app_label not in passing]
+models.remove(PromptIdSecret)  # A restore under another secret key adds its one row.
 reply = complete(target_of(Contestant.objects.get(name="Live").live_model), Conversation.from_question("Hello?"))
 print(json.dumps({"rows": {model._meta.label: model.objects.count() for model in models}, "call": reply.outcome}))
 """
@@ -49,6 +51,7 @@ def test_a_running_embedded_installation_moves_to_another_and_back_whole(palate,
         token = import_answers(old)
         shell(old, FILL.format(url=provider.base_url))
         vote_and_rank(old.serve(), token)
+        old.settle()
         backup = old.run("backup", tmp_path).stdout.strip()
         survey, ranking = shell(old, SURVEY), old.api("GET", "/studies/smoke/rankings/me", token)
         assert json.loads(survey)["call"] == "complete"
@@ -57,6 +60,8 @@ def test_a_running_embedded_installation_moves_to_another_and_back_whole(palate,
         palate.run("restore", backup)
         assert shell(palate, SURVEY) == survey
         assert palate.serve().api("GET", "/studies/smoke/rankings/me", token)["ranking"] == ranking["ranking"]
+        palate.settle()  # A restore has everything fitted again.
+        assert palate.api("GET", "/studies/smoke/rankings/me", token)["ranking"] == ranking["ranking"]
         ballot = palate.api("POST", "/studies/example/ballots", token)
         palate.api("POST", f"/ballots/{ballot['id']}/vote", token, {"choice": "tie"})
 

@@ -13,7 +13,7 @@ import pytest
 
 from scenes.installation import Installation
 from scenes.needs import ROOT, program
-from scenes.services import wait_until
+from scenes.services import free_port, wait_until
 from tests.smoke import import_answers, vote_and_rank
 
 GIVEN = {
@@ -54,8 +54,10 @@ def test_the_services_rank_votes_behind_an_https_proxy_and_pass_their_health_che
     palate.env |= json.loads(environment) | {name: palate.env[name] for name in ("DATABASE_URL", "REDIS_URL")}
     palate.env["PALATE_LOG_LEVEL"] = "DEBUG"
 
+    moved = {"0.0.0.0": "127.0.0.1", "8000": str(palate.port), "8100": str(free_port())}
+
     def here(command):
-        return [part.replace("0.0.0.0", "127.0.0.1").replace("8000", str(palate.port)) for part in command]
+        return [re.sub(r"0\.0\.0\.0|8000|8100", lambda found: moved[found[0]], part) for part in command]
 
     def passes(check):
         name, *arguments = here(check[1:])
