@@ -69,6 +69,12 @@ def suffer(site: Site, tally: Tally, name: str, seconds: float) -> None:
     assert name not in VOTING_GOES_ON or (during and not errors), tally.errors[-1:]
 
 
+def await_lost_replies(site: Site, tally: Tally, seeded: int) -> None:
+    """A vote that was stored just as a fault struck is acknowledged only when its voter has tried again."""
+    rows = query(site, f"SELECT ballot_id::text FROM voting_vote ORDER BY id OFFSET {seeded}")
+    wait_until(lambda: all(ballot in tally.acknowledged for (ballot,) in rows), what="a reply to every stored vote")
+
+
 def query(site: Site, sql: str) -> list[tuple]:
     with psycopg.connect(site.palate.env["DATABASE_URL"]) as connection:
         return connection.execute(sql).fetchall()
@@ -98,6 +104,7 @@ def run(*, people: int, votes: int, every: float, seconds: float) -> None:
             time.sleep(seconds)
             for name in FAULTS:
                 suffer(site, tally, name, seconds)
+            await_lost_replies(site, tally, seeded)
         stored = query(site, f"SELECT ballot_id::text, choice FROM voting_vote ORDER BY id OFFSET {seeded}")
         wait_until(lambda: ranked_votes(site) == seeded + len(stored), seconds=180, what="the last ranking")
         done.set()
