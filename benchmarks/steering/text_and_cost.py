@@ -23,14 +23,14 @@ def asking(question):
     return [{"role": "user", "content": question}]
 
 
-def report_text(palate, cap):
+def report_text(palate, trained, cap):
     palate.run("export", "answers", "--study", "koala", "--out", "answers.jsonl")
     by_model = defaultdict(list)
     for line in (palate.folder / "answers.jsonl").read_text().splitlines():
         answer = json.loads(line)
         if answer["answer"]:
             by_model[answer["model"]].append(answer)
-    writer = load_writer(read_json(Folder(palate.folder / "trained").recipe, Recipe).model)
+    writer = load_writer(read_json(Folder(trained).recipe, Recipe).model)
     rows = [[model, *_measure(writer, answers, cap)] for model, answers in by_model.items()]
     headings = ["Model", "Answers", "Tokens", "Cut", "Syllables a word", "Repetition", "Perplexity"]
     print(tabulate(rows, headings, tablefmt="github", floatfmt=["", "", ".0f", ".0%", ".2f", ".1%", ".2f"]))
@@ -48,9 +48,9 @@ def _measure(writer, answers, cap):
     return len(answers), fmean(lengths), cut, syllables, repetition(texts), perplexity(writer, examples)
 
 
-def report_cost(palate):
+def report_cost(trained):
     """The two take turns on the same prompts. Reading the prompt counts too."""
-    writers = Served(Folder(palate.folder / "trained")).writers
+    writers = Served(Folder(trained)).writers
     questions = [json.loads(line)["prompt"] for line in koala_prompts(32)]
     for size, batches in ((1, 6), (16, 2)):
         _time(writers, TIMED[1], questions[:size])  # The first batch of a size also sets up its memory and kernels.
