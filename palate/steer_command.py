@@ -3,12 +3,12 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from steering.folder import Folder, Recipe, Tuning, digest_of, read_json
+from steering.folder import Folder, Recipe, Trial, Tuning, digest_of, read_json
 from steering.preferences import DIMENSION_OF, Profile, profiles_from, read_end, read_profile, spell
 from steering.problems import SteeringError
 
@@ -62,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="DIR")
     add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     add("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
-    add("--strength", type=_within(float, 0, 100), help="of guidance (default: what training chose)")
+    add("--strength", type=_within(float, 0, 100), help="of guidance (default: what training chose for each)")
 
     commands.add_parser("compare", help="Add the served methods to a study, judge them, and print their win rates.")
     return parser
@@ -112,25 +112,29 @@ def _train(options: argparse.Namespace) -> None:
 
     from steering.training.run import train
 
-    tuning = train(recipe, prompts.items, folder)
-    print(draw_table(["Strength", "Reward", "Perplexity", "Repetition"], _trial_rows(tuning), left=()))
-    print(f"\n{_choice(tuning)} Next: palate steer serve {options.out}")
+    tunings = train(recipe, prompts.items, folder)
+    rows = [row for profile, tuning in tunings.items() for row in _trial_rows(profile, tuning)]
+    headings = ["Profile", "Strength", "Reward", "Perplexity", "Repetition", "Outcome"]
+    print(draw_table(headings, rows, left=("Profile", "Outcome")))
+    print("\nOn held-out prompts, each profile got the best rewarded strength that left its text sound, if any did.")
+    print(f"Next: palate steer serve {options.out}")
 
 
-def _choice(tuning: Tuning) -> str:
+def _trial_rows(profile: str, tuning: Tuning) -> Iterator[list[str]]:
+    for trial in tuning.trials:
+        figures = [f"{trial.reward:+.2f}", f"{trial.perplexity:.2f}", f"{trial.repetition:.1%}"]
+        yield [profile, f"{trial.strength:g}", *figures, _outcome(trial, tuning)]
+
+
+def _outcome(trial: Trial, tuning: Tuning) -> str:
     from steering.training.strength import is_sound
 
-    prompted, *guided = tuning.trials
-    if any(is_sound(trial, prompted) for trial in guided):
-        return f"On held-out prompts, strength {tuning.strength:g} did best of those that left the text sound."
-    return f"On held-out prompts, the text suffered at every strength, so the gentlest, {tuning.strength:g}, is used."
-
-
-def _trial_rows(tuning: Tuning) -> list[list[str]]:
-    return [
-        [f"{trial.strength:g}", f"{trial.reward:+.2f}", f"{trial.perplexity:.2f}", f"{trial.repetition:.1%}"]
-        for trial in tuning.trials
-    ]
+    prompted = tuning.trials[0]
+    if trial is prompted:
+        return "prompting alone"
+    if trial.strength == tuning.strength:
+        return "chosen" if is_sound(trial, prompted) else "the text suffers, but it is the gentlest: chosen"
+    return "" if is_sound(trial, prompted) else "the text suffers"
 
 
 def _profiles(preferences: list[str], combinations: list[str] | None) -> list[Profile]:

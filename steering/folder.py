@@ -64,6 +64,9 @@ class Tuning:
     trials: list[Trial]
 
 
+Tunings = dict[str, Tuning]  # By profile, as it is spelled.
+
+
 @dataclass(frozen=True)
 class Folder:
     path: Path
@@ -94,8 +97,8 @@ class Folder:
     def adapter(self, profile: Profile) -> Path:
         return self.path / "adapters" / spell(profile)
 
-    def trial(self, strength: float) -> Path:
-        return self.path / "trials" / f"{strength:g}.json"
+    def trial(self, profile: Profile, strength: float) -> Path:
+        return self.path / "trials" / spell(profile) / f"{strength:g}.json"
 
     @contextmanager
     def taken(self) -> Iterator[None]:

@@ -12,7 +12,7 @@ from steering.preferences import spell
 
 COLUMNS = {"reward": "Reward model", "language": "Language model", "average": "Average", "rules": "Rules"}
 NOT_INDEPENDENT = (
-    "The reward models also picked the training answers and the strength, so they favour guided, soup and tuned.\n"
+    "The reward models also picked the training answers and the strengths, so they favour guided, soup and tuned.\n"
     "The rules (length, and syllables per word) had no part in training."
 )
 

@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from steering.names import read_name
+from steering.preferences import spell
 from steering.problems import SteeringError, TooLong
 from steering.server.batching import Batcher
 from steering.server.bodies import Chat, Refused, Scoring, read_body
@@ -30,10 +31,11 @@ class _Routes:
 
     async def about(self, request: Request) -> Response:
         writers = self.served.writers
+        strengths = writers.strengths if writers else {}
         about = {
             "models": self.served.chat_names,
             "rewards": list(self.served.rewards),
-            "strength": writers.strength if writers else None,
+            "strengths": {spell(profile): strength for profile, strength in strengths.items()},
             "trained_on": writers.recipe.prompts if writers else [],
             "under_way": self.batcher.under_way,
         }

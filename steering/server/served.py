@@ -6,11 +6,11 @@ from functools import cache
 from steering.adapters import Adapters
 from steering.chats import Messages
 from steering.decoding import Draft, write_steps
-from steering.folder import Folder, Recipe, Tuning, read_json
+from steering.folder import Folder, Recipe, Tunings, damaged, read_json
 from steering.guide import Guidance, Guide
 from steering.models import Model, load_reader, load_writer
 from steering.names import PAIRS_REWARD, STEERED, VANILLA, Method, ModelName, reward_name
-from steering.preferences import instructions_for
+from steering.preferences import Profile, instructions_for, spell
 from steering.reward import Reward, features_of
 
 
@@ -22,7 +22,9 @@ class Writers:
         self.model = load_writer(recipe.model)
         self.guide = Guide.load(folder.guide, reader, self.model.endings)
         self.adapters = Adapters(self.model, folder, recipe.profiles)
-        self.strength = read_json(folder.tuning, Tuning).strength if strength is None else strength
+        self.strengths = _chosen_strengths(folder, recipe)
+        if strength is not None:
+            self.strengths = dict.fromkeys(recipe.profiles, strength)
         self.names = [VANILLA]
         for profile in recipe.profiles:
             self.names += [ModelName(method, profile) for method in STEERED]
@@ -42,16 +44,26 @@ class Writers:
 
     def write_steps(self, name: ModelName, drafts: Sequence[Draft]) -> Iterator[bool]:
         """Steps for other names can come in between."""
-        guidance = Guidance(self.guide, name.profile, self.strength) if name.method is Method.GUIDED else None
+        guidance = None
+        if name.method is Method.GUIDED:
+            guidance = Guidance(self.guide, name.profile, self.strengths[name.profile])
         self.adapters.choose(name)
         for goes_on in write_steps(self.model, drafts, guidance):
             yield goes_on
             self.adapters.choose(name)
 
 
+def _chosen_strengths(folder: Folder, recipe: Recipe) -> dict[Profile, float]:
+    tunings = read_json(folder.tuning, Tunings)
+    try:
+        return {profile: tunings[spell(profile)].strength for profile in recipe.profiles}
+    except KeyError:
+        raise damaged(folder.tuning) from None
+
+
 class Served:
     def __init__(self, folder: Folder, *, strength: float | None = None) -> None:
-        """With no `strength`, it guides as hard as training chose."""
+        """With no `strength`, it guides each profile as hard as training chose."""
         self.writers: Writers | None = None
         self.rewards: dict[str, Reward] = {}
         self._reader = cache(load_reader)

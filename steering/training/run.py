@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import torch
 
 from steering.chats import Messages
-from steering.folder import Folder, Recipe, Tuning, write_json
+from steering.folder import Folder, Recipe, Tunings, write_json
 from steering.guide import Guide
 from steering.models import Model, load_reader, load_writer
-from steering.preferences import Profile, instructions_for, opposite_of
+from steering.preferences import Profile, instructions_for, opposite_of, spell
 from steering.problems import SteeringError
 from steering.reward import Reward, features_of
 from steering.training.adapters import Example, train_adapter
@@ -18,14 +18,14 @@ from steering.training.answers import Answer, best_of, sample_answers
 from steering.training.guide import train_guide
 from steering.training.progress import progress, say
 from steering.training.reward import FEWEST_PROMPTS, Contrast, fit_reward
-from steering.training.strength import tune_strength
+from steering.training.strength import Tuner
 
-HELD_OUT_SHARE = 9  # One prompt in so many.
+HELD_OUT_SHARE = 6  # One prompt in so many.
 MOST_HELD_OUT = 32
 SPARE_TOKENS = 32  # An answer can take more tokens when its text is read again.
 
 
-def train(recipe: Recipe, prompts: Sequence[Messages], folder: Folder) -> Tuning:
+def train(recipe: Recipe, prompts: Sequence[Messages], folder: Folder) -> Tunings:
     run = _Run(recipe, prompts, folder)
     with folder.taken():
         folder.require_same(recipe)
@@ -48,7 +48,7 @@ class _Run:
         self.rewards: dict[str, Reward] = {}
         self._features: dict[tuple[int, str], torch.Tensor] = {}
 
-    def work(self) -> Tuning:
+    def work(self) -> Tunings:
         singles = [(end,) for end in self.recipe.ends]
         answers = {}
         for profile in dict.fromkeys([*singles, *self.recipe.profiles]):
@@ -60,10 +60,10 @@ class _Run:
         for profile in self.recipe.profiles:
             if not self.folder.adapter(profile).exists():
                 train_adapter(self.writer, self._examples(self.writer, kept[profile]), self.folder.adapter(profile))
-        asked_for = {end: self.rewards[end] for end in self.recipe.preferences}
-        tuning = tune_strength(self.writer, guide, asked_for, self.held_out, self.recipe.max_tokens, self.folder)
-        write_json(self.folder.tuning, tuning)
-        return tuning
+        tuner = Tuner(self.writer, guide, self.rewards, self.held_out, self.recipe.max_tokens)
+        tunings = {spell(profile): tuner.tune(profile, self.folder) for profile in self.recipe.profiles}
+        write_json(self.folder.tuning, tunings)
+        return tunings
 
     def _that_fit(self, prompts: Sequence[Messages]) -> list[Messages]:
         """Shuffled, since files are often sorted by topic."""

@@ -61,6 +61,13 @@ def test_openais_client_gets_the_same_answer_whole_and_streamed_from_every_model
         assert last.usage == whole.usage
 
 
+def test_the_server_tells_each_profiles_strength(served):
+    client, loaded = served
+    strengths = client.get("/v1/steering").json()["strengths"]
+    assert list(strengths) == ["concise", "simple", "concise+simple"]
+    assert strengths["concise+simple"] == loaded.writers.strengths["concise", "simple"]
+
+
 def test_preferences_can_come_in_any_order(served):
     assert served[0].post(CHAT, json=BODY | {"model": "soup/simple+concise"}).json()["model"] == "soup/concise+simple"
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from palate import steer_command
-from steering.folder import Folder, Recipe, Tuning, read_json
+from steering.folder import Folder, Recipe, Trial, Tunings, read_json, write_json
 from steering.names import read_name
 from steering.problems import SteeringError
 from steering.server.served import Served
@@ -24,8 +24,31 @@ def test_training_samples_both_ends_and_holds_a_prompt_out(trained):
     sampled = {path.stem: read_json(path, list[Answer]) for path in trained.path.glob("answers/*")}
     assert sorted(sampled) == ["concise", "concise+simple", "simple", "specialist", "thorough"]
     assert {len(own) for own in sampled.values()} == {2 * (len(QUESTIONS) - 1)}
-    tuning = read_json(trained.tuning, Tuning)
-    assert tuning.strength in [trial.strength for trial in tuning.trials[1:]]
+
+
+def test_each_profile_is_served_at_the_strength_that_its_own_trials_chose(model_folder, trained, tmp_path):
+    folder = Folder(shutil.copytree(trained.path, tmp_path / "copy"))
+    perplexities = {
+        ("concise",): {0: 2, 1: 2, 2: 2, 3: 9, 4: 2},
+        ("simple",): {0: 2, 1: 2, 2: 2, 3: 2, 4: 2},
+        ("concise", "simple"): {0: 8, 0.5: 9, 1: 9, 1.5: 9, 2: 20},
+    }
+    for profile, own in perplexities.items():
+        for strength, perplexity in own.items():
+            write_json(folder.trial(profile, strength), Trial(strength, strength, perplexity, repetition=0))
+    train(model_folder, folder.path, *CONCISE, "--prefer", "simple")
+    writers = Served(folder).writers
+    assert writers.strengths == {("concise",): 2, ("simple",): 4, ("concise", "simple"): 1.5}
+
+    def written(writers):
+        name = read_name("guided/simple")
+        draft = writers.draft(name, asking("Hi"), 60)
+        draft.seed = 1
+        list(writers.write_steps(name, [draft]))
+        return draft.tokens
+
+    assert written(writers) == written(Served(folder, strength=4).writers)
+    assert written(writers) != written(Served(folder, strength=2).writers)
 
 
 def test_the_best_answer_is_kept_unless_it_is_empty():
@@ -60,7 +83,9 @@ def test_a_run_that_is_stopped_resumes_and_ends_as_an_unbroken_one(model_folder,
 def test_a_strength_that_spoils_the_text_is_not_called_the_best(model_folder, trained, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("steering.training.strength.MOST_PERPLEXITY_RATIO", 0)
     train(model_folder, shutil.copytree(trained.path, tmp_path / "copy"), *CONCISE, "--prefer", "simple")
-    assert "suffered at every strength, so the gentlest, 0.5, is used" in capsys.readouterr().out
+    assert capsys.readouterr().out.count("the text suffers, but it is the gentlest: chosen") == 3
+    tunings = read_json(Folder(tmp_path / "copy").tuning, Tunings)
+    assert [tuning.strength for tuning in tunings.values()] == [1, 1, 0.5]
 
 
 def test_a_folder_keeps_to_one_run(model_folder, trained):
