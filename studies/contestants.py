@@ -5,6 +5,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Max
+from django.dispatch import Signal
 from django.utils import timezone
 
 from accounts import audit
@@ -14,6 +15,9 @@ from studies.models import Contestant, Study, name_key
 from studies.revisions import mark_changed, update_dealable_prompts
 
 MAX_MODELS = 500
+
+# Sent inside the transaction, with `contestant`, when it is retired or brought back.
+retirement_changed = Signal()
 
 
 def add_contestant(study: Study, name: str, **fields: Any) -> Contestant:
@@ -53,5 +57,6 @@ def set_retired(contestant: Contestant, retired: bool, *, by: Person | None = No
         return
     action = "model retired" if retired else "model brought back"
     audit.record(action, by=by, detail=f"{contestant} in {contestant.study.slug}")
+    retirement_changed.send(Contestant, contestant=contestant)
     update_dealable_prompts(contestant.study_id)
     mark_changed(contestant.study_id)

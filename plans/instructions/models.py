@@ -6,6 +6,7 @@ from django.dispatch import receiver
 
 from accounts.leavers import person_anonymised
 from accounts.models import Person
+from studies.contestants import retirement_changed
 from studies.models import Contestant, Study
 from studies.personal_reports import loosening_asked
 from voting.models import Voter
@@ -41,6 +42,13 @@ class Trial(models.Model):
 def forget(person: Person, **_: Any) -> None:
     Instructions.objects.filter(voter__person=person).delete()
     Trial.objects.filter(voter__person=person).delete()
+
+
+@receiver(retirement_changed)
+def retire_copies_alike(contestant: Contestant, **_: Any) -> None:
+    """Or a test that is under way would go on calling a steered model that was retired."""
+    copies = Trial.objects.filter(steered=contestant).values("variant")
+    Contestant.objects.filter(pk__in=copies).update(retired_at=contestant.retired_at)
 
 
 @receiver(loosening_asked)

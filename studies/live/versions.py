@@ -28,10 +28,11 @@ def has_answers(contestant: Contestant) -> bool:
 
 
 def _was_tested(contestant: Contestant) -> bool:
-    """In a person's blind test, a copy of a steered model answers for it."""
+    """In a person's blind test, a copy of a steered model answers for it, and may yet after a failure."""
+    if contestant.owner_id:
+        return False
     alike = {field: getattr(contestant, field) for field in (*_SHAPING, "endpoint_id")}
-    copies = contestant.study.contestants.exclude(owner=None).filter(**alike)
-    return copies.filter(calls__status__in=USABLE_STATUSES).exists()
+    return contestant.study.contestants.exclude(owner=None).filter(**alike).exists()
 
 
 @transaction.atomic

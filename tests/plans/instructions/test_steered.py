@@ -97,3 +97,21 @@ def test_a_test_stays_with_the_model_as_it_was_before_an_edit(models, member):
     page = browser.get(PAGE).text
     assert "Against vanilla, guided/concise won 1," in page
     assert "tuned/concise won" not in page
+
+
+def test_a_test_that_is_under_way_stays_with_the_model_as_it_was(models, member):
+    browser = signed_in(member)
+    started = browser.post(PAGE, {"steered": models["guided/concise"].pk})
+    edit_live_model(models["guided/concise"], "tuned/concise", by=None, model_id="tuned/concise")
+    set_retired(models["guided/concise"], False)
+    assert "Against vanilla, guided/concise won 1," in vote_for_steered(member, started)
+
+
+def test_a_steered_model_gets_no_follow_up_while_it_is_retired(models, member):
+    started = signed_in(member).post(PAGE, {"steered": models["guided/concise"].pk})
+    run_jobs()
+    follow_up = f"{started.url}follow-up"
+    set_retired(models["guided/concise"], True)
+    assert "no longer available" in Api(member).post(follow_up, prompt="And then?").text
+    set_retired(models["guided/concise"], False)
+    assert Api(member).post(follow_up, prompt="And then?").status_code == 200
