@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from steering.folder import Folder, Recipe, Trial, Tuning, digest_of, read_json
+from steering.folder import MOST_STRENGTH, Folder, Recipe, Trial, Tuning, digest_of, read_json
 from steering.preferences import DIMENSION_OF, Profile, profiles_from, read_end, read_profile, spell
 from steering.problems import SteeringError
 
@@ -62,7 +62,8 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="DIR")
     add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     add("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
-    add("--strength", type=_within(float, 0, 100), help="of guidance (default: what training chose for each)")
+    strength = _within(float, 0, MOST_STRENGTH)
+    add("--strength", type=strength, help="of guidance (default: what training chose for each)")
 
     commands.add_parser("compare", help="Add the served methods to a study, judge them, and print their win rates.")
     return parser

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from steering.preferences import Profile, opposite_of, spell
 from steering.problems import SteeringError
 
 Stored = TypeVar("Stored")
+
+MOST_STRENGTH = 100
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Tuning:
-    strength: float
+    strength: Annotated[float, Field(ge=0, le=MOST_STRENGTH)]
     trials: list[Trial]
 
 

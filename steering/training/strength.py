@@ -31,13 +31,16 @@ class Tuner:
     def tune(self, profile: Profile, folder: Folder) -> Tuning:
         trials: list[Trial] = []
         strengths = [0.0, *strengths_for(profile)]
-        for strength in progress(f"Strength, {spell(profile)}", iterable=strengths, unit="trial"):
-            path = folder.trial(profile, strength)
-            if not path.exists():
-                write_json(path, self._try(profile, strength))
-            trials.append(read_json(path, Trial))
-            if strength and not is_sound(trials[-1], trials[0]):
-                break  # A stronger one could pass only by luck.
+        with progress(f"Strength, {spell(profile)}", total=len(strengths), unit="trial") as bar:
+            for strength in strengths:
+                path = folder.trial(profile, strength)
+                if not path.exists():
+                    write_json(path, self._try(profile, strength))
+                trials.append(read_json(path, Trial))
+                bar.update()
+                if strength and not is_sound(trials[-1], trials[0]):
+                    break  # A stronger one could pass only by luck.
+            bar.total = len(trials)  # Or stopping early would look like a failure.
         return Tuning(choose(trials), trials)
 
     def _try(self, profile: Profile, strength: float) -> Trial:

@@ -88,6 +88,22 @@ def test_a_strength_that_spoils_the_text_is_not_called_the_best(model_folder, tr
     assert [tuning.strength for tuning in tunings.values()] == [1, 1, 0.5]
 
 
+def test_trials_that_stop_early_do_not_look_unfinished(model_folder, trained, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("steering.training.strength.MOST_PERPLEXITY_RATIO", 0)
+    train(model_folder, shutil.copytree(trained.path, tmp_path / "copy"), *CONCISE, "--prefer", "simple")
+    assert "| 2/2 " in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("strength", [-3, 1e40, float("nan")])
+def test_an_edited_strength_must_be_one_that_the_option_allows(trained, tmp_path, strength):
+    folder = Folder(shutil.copytree(trained.path, tmp_path / "copy"))
+    tunings = json.loads(folder.tuning.read_text())
+    tunings["simple"]["strength"] = strength
+    folder.tuning.write_text(json.dumps(tunings))
+    with pytest.raises(SteeringError, match=r"strength\.json is damaged"):
+        Served(folder)
+
+
 def test_a_folder_keeps_to_one_run(model_folder, trained):
     before = files_of(trained)
     with pytest.raises(SystemExit, match="other settings: profiles"):
