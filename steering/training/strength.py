@@ -15,6 +15,7 @@ from steering.soundness import perplexity, repetition
 from steering.training.progress import progress
 
 STRENGTHS = (1, 2, 3, 4)
+SAMPLES = 3  # Of each prompt. With one, a single answer that loops can decide a trial.
 # How much worse than with prompting alone the text may get.
 MOST_PERPLEXITY_RATIO = 1.25  # At 1.5, some held-out answers were already nonsense.
 MOST_ADDED_REPETITION = 0.05
@@ -45,7 +46,7 @@ class Tuner:
 
     def _try(self, profile: Profile, strength: float) -> Trial:
         drafts = {}
-        for place, messages in enumerate(self.prompts):
+        for place, messages in enumerate([*self.prompts] * SAMPLES):
             told = self.writer.prompt_tokens(messages, instructions_for(profile))
             drafts[Draft(told, self.cap, self.guide.reader.prompt_tokens(messages), seed=place)] = messages
         scores = []
