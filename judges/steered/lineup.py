@@ -20,11 +20,10 @@ from steering.preferences import Profile, full_name, spell
 from studies.live.calling import target_of
 from studies.live.endpoints import add_model_at, keep_endpoint
 from studies.live.keys import KeyUnavailable
-from studies.models import Contestant, Endpoint, LiveModel, Study
+from studies.models import TOKEN_PRICES, Contestant, Endpoint, LiveModel, Study
 
 USUAL_SETTINGS = {"max_tokens": 256}
 _CALLING = ("endpoint", "model_id", "system_prompt", "settings", "extra_body", "encrypted_headers", "refuses_schema")
-_PRICES = ("input_price", "output_price", "cached_input_price")
 
 
 class Offer(pydantic.BaseModel):
@@ -137,6 +136,6 @@ def _language_judge(original: Judge, end: str) -> Judge:
     name = f"{str(original)[:180]} ({end})"
     profile = add_profile(study, [full_name(end)])
     known = study.judges.filter(voter__name=name, profile=profile).first()
-    fields = {field: getattr(original, field) for field in (*_CALLING, *_PRICES)}
+    fields = {field: getattr(original, field) for field in (*_CALLING, *TOKEN_PRICES)}
     fields["encrypted_headers"] = original.live_model.encrypted_headers
     return known or add_judge(study, name, Judge.Kind.LANGUAGE, by=None, profile=profile, **fields)

@@ -11,12 +11,11 @@ from providers.presets import PRESETS, preset_named
 from studies.live import checks
 from studies.live.endpoints import draft_endpoint, edited_endpoint, same_address
 from studies.live.keys import encrypt_headers, unless_same
-from studies.models import Endpoint, LiveModel
+from studies.models import TOKEN_PRICES, Endpoint, LiveModel
 
 # htmx keeps the element, with what was typed in it, when the form around it is drawn again.
 KEPT = {"hx-preserve": "true", "spellcheck": "false"}
-_PRICES = ("input_price", "output_price", "cached_input_price")
-_STORED_AS_TYPED = ("model_id", "system_prompt", *_PRICES, "unopened_reasoning", "accepts_images")
+_STORED_AS_TYPED = ("model_id", "system_prompt", *TOKEN_PRICES, "unopened_reasoning", "accepts_images")
 
 
 class SecretLines(forms.Textarea):
@@ -182,7 +181,7 @@ class LiveModelForm(ConnectionForm):
 
     @property
     def shows_prices(self) -> bool:
-        return any(self[name].value() not in (None, "") for name in _PRICES)
+        return any(self[name].value() not in (None, "") for name in TOKEN_PRICES)
 
     @property
     def shows_settings(self) -> bool:

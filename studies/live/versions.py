@@ -14,10 +14,10 @@ from studies.contestants import add_contestant, save_as, set_retired
 from studies.live.checks import CREDENTIAL, check_live_model
 from studies.live.keys import KeyUnavailable, headers_of, unless_same
 from studies.locks import share_study
-from studies.models import USABLE_STATUSES, Contestant, LiveModel, Status, name_key
+from studies.models import TOKEN_PRICES, USABLE_STATUSES, Contestant, LiveModel, Status, name_key
 
 _SHAPING = ("model_id", "system_prompt", "settings", "extra_body")
-_PRICES = ("input_price", "output_price", "cached_input_price", "seat_price")
+_PRICES = (*TOKEN_PRICES, "seat_price")
 INHERITED = (*_SHAPING, *_PRICES, "endpoint", "encrypted_headers", "unopened_reasoning", "accepts_images", "owner")
 
 

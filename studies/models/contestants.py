@@ -7,6 +7,8 @@ from django.utils import timezone
 from accounts.models import Person
 from studies.models.study import Batch, Study
 
+TOKEN_PRICES = ("input_price", "output_price", "cached_input_price")  # The fields that price a call.
+
 
 def name_key(name: str) -> str:
     """Names that differ only in letter case or spacing are one name."""

@@ -17,11 +17,10 @@ from providers.presets import SCORING_ROUTES
 from studies.live.budget import spent
 from studies.live.checks import parse_extra_body
 from studies.live.endpoints import draft_endpoint, keep_endpoint
-from studies.models import Contestant, Study, name_key
+from studies.models import TOKEN_PRICES, Contestant, Study, name_key
 
 DEFINING = ("url", "model", "key_env", "preset", "prefer", "route", "extra_body")
 SETTINGS = ("max_tokens", "temperature")
-PRICES = ("input_price", "output_price", "cached_input_price")
 
 
 class Command(DatabaseCommand):
@@ -109,7 +108,7 @@ def _find_model(study: Study, name: str) -> Contestant:
 def _find_or_add_judge(study: Study, options: dict[str, Any]) -> Judge:
     """The same command can be run again to resume, so a definition is accepted if it is that judge's."""
     judge = study.judges.filter(voter__name=" ".join(options["name"].split())).first()
-    if judge and all(options[name] is None for name in (*DEFINING, *SETTINGS, *PRICES)):
+    if judge and all(options[name] is None for name in (*DEFINING, *SETTINGS, *TOKEN_PRICES)):
         return judge
     if not (options["url"] and options["model"]):
         known = ", ".join(map(str, study.judges.all())) or "none yet"
@@ -127,7 +126,7 @@ def _read_definition(study: Study, options: dict[str, Any]) -> dict[str, Any]:
     key_env = options["key_env"] or ""
     preset = options["preset"] or ""
     draft = draft_endpoint(options["url"], key="", key_env=key_env, preset=preset, by=None)
-    prices = {name: options[name] for name in PRICES}
+    prices = {name: options[name] for name in TOKEN_PRICES}
     if options["route"] and prices["input_price"] is not None:
         prices["output_price"] = 0
     return prices | {
